@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { CRD } from '../../src/catalog/crd.ts';
 import type { ChartEntry, Fact } from '../../src/catalog/entry.ts';
-import { followedBy, isTruthy, mapTexts, pathsOf } from '../../src/catalog/release.ts';
+import { followedBy, isTruthy, pathsOf } from '../../src/catalog/release.ts';
 import { groupOf, type KubeObject } from '../../src/kube/object.ts';
 import { UsageError } from '../../src/repo/errors.ts';
 import { type FieldPath, isObject, type Json, type JsonObject, valueAt, withValue } from '../../src/repo/json.ts';
@@ -39,7 +39,7 @@ export function probe(entry: ChartEntry, chart: string): Fact[] {
     const named = standInsOf(entry, rendering)
       .filter(({ object }) => !entry.fromValues || !(isCustom(object) || object.kind === 'StorageClass'))
       .map((each) => {
-        const object = mapTexts(each.object, (text) => text.replace(/zq(\d+)z/g, (_, index) => `{${marks[index]}}`));
+        const object = JSON.parse(JSON.stringify(each.object).replace(/zq(\d+)z/g, (_, index) => `{${marks[index]}}`));
         return { ...each, object: object as KubeObject };
       });
     return new Map(named.map((each) => [idOf(each), each]));

@@ -19,7 +19,7 @@ export function crdOf(group: string, row: string, { statusDefaults, ...shared }:
   });
   const spec = { group, scope, names: { kind, plural }, versions };
   const crd = { apiVersion: 'apiextensions.k8s.io/v1', kind: CRD, metadata: { name: `${plural}.${group}` }, spec };
-  return mergeMaps(crd, shared) as KubeObject;
+  return (Object.keys(shared).length > 0 ? mergeMaps(crd, shared) : crd) as KubeObject;
 }
 
 /** Rows by API group. */

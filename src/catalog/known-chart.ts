@@ -1,11 +1,11 @@
 import type { KubeObject } from '../kube/object.ts';
 import { withValue } from '../repo/json.ts';
-import { remember } from '../repo/multimap.ts';
+import { groupBy, remember } from '../repo/multimap.ts';
 import { CHARTS } from './charts/index.ts';
 import { crdOf, kindOfRow } from './crd.ts';
 import { doubtAboutValues } from './doubt.ts';
 import type { ChartEntry, Fact, Recording, Release } from './entry.ts';
-import { registeredKindsOf } from './operators.ts';
+import { isRegisteredAtRunTime, registeredKindsOf } from './operators.ts';
 import { defaultsOf, filled, holds, pathsOf, releaseOf } from './release.ts';
 import { RECORDINGS } from './rendered/index.ts';
 import type { ChartQuery, KnownChart } from './types.ts';
@@ -16,13 +16,18 @@ const NAMESAKES = /bitnami|truecharts|trueforge|k8s-at-home/;
 
 export const CHART_NAMES: readonly string[] = [...new Set(CHARTS.map((entry) => entry.name))].sort();
 
+const BY_NAME = groupBy(
+  CHARTS.flatMap((entry) => [entry.name, ...(entry.aliases ?? [])].map((name) => ({ name, entry }))),
+  ({ name }) => name,
+);
+
 function entryFor(name: string, url = ''): ChartEntry | undefined {
   const bare = name.slice(name.lastIndexOf('/') + 1);
   const place = `${url} ${name}`;
-  return CHARTS.find((entry) => {
+  return BY_NAME.get(bare)?.find(({ entry }) => {
     if ((entry.notFrom ?? NAMESAKES).test(place)) return false;
-    return entry.aliases?.includes(bare) || (entry.name === bare && (entry.onlyFrom?.test(place) ?? true));
-  });
+    return entry.aliases?.includes(bare) || (entry.onlyFrom?.test(place) ?? true);
+  })?.entry;
 }
 
 const recordings = new Map<ChartEntry, Recording>();
@@ -51,11 +56,14 @@ export function isNetworkPlugin(chartName: string): boolean {
 
 /** The charts that, at some version and with some values, bring a kind. */
 export function chartsProviding(group: string, kind: string): string[] {
+  const registered = isRegisteredAtRunTime(group, kind);
   const brings = ({ crds, object }: Fact): boolean =>
     crds
       ? crds.group === group && crds.rows.some((row) => kindOfRow(row) === kind)
-      : !!object && registeredKindsOf(object).includes(`${group}/${kind}`);
-  return [...new Set(CHARTS.filter((entry) => recordingOf(entry)?.facts.some(brings)).map((entry) => entry.name))];
+      : registered && !!object && registeredKindsOf(object).includes(`${group}/${kind}`);
+  // A look at the text spares parsing most recordings.
+  const likely = CHARTS.filter((entry) => registered || RECORDINGS[entry.id ?? entry.name]?.includes(`"${kind} `));
+  return [...new Set(likely.filter((entry) => recordingOf(entry)?.facts.some(brings)).map((entry) => entry.name))];
 }
 
 export function answer(entry: ChartEntry, recording: Recording, query: ChartQuery): KnownChart {
@@ -64,12 +72,12 @@ export function answer(entry: ChartEntry, recording: Recording, query: ChartQuer
   const defaults = defaultsOf(entry, facts);
   const release = releaseOf(entry, query, defaults);
   const active = facts.filter(({ when = [] }) => when.every((condition) => holds(condition, release)));
-  const objectsOf = (chosen: (fact: Fact) => boolean): KubeObject[] =>
-    active
-      .filter(chosen)
-      .flatMap(objectsIn)
-      .map((object) => filled(active.reduce(edited, object), entry, release))
-      .map((object) => entry.adjust?.(object, release) ?? object);
+  const edits = active.filter(({ edit }) => edit);
+  const objectsOf = (chosen: (fact: Fact) => boolean): KubeObject[] => {
+    const recorded = active.filter(chosen).flatMap(objectsIn);
+    const objects = recorded.map((object) => edits.reduce(edited, object));
+    return filled(objects, entry, release).map((object) => entry.adjust?.(object, release) ?? object);
+  };
   const gates = [...new Set(active.flatMap((fact) => fact.gate ?? []))];
   const required = entry.requires?.(release);
   return {

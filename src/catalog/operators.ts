@@ -60,6 +60,10 @@ export function operatorOf(workload: KubeObject, beside: readonly KubeObject[] =
   };
 }
 
+export function isRegisteredAtRunTime(group: string, kind: string): boolean {
+  return OPERATORS.some(({ crds }) => textsAt(crds, group).some((row) => kindOfRow(row) === kind));
+}
+
 /** As `group/Kind`. */
 export function registeredKindsOf(workload: KubeObject): string[] {
   const table = Object.entries(recognise(workload)?.entry.crds ?? {});

@@ -1,8 +1,9 @@
-import { isObject, type Json, type JsonObject, valueAt } from '../repo/json.ts';
+import { type Json, type JsonObject, valueAt } from '../repo/json.ts';
 import type { ChartEntry, Fact, Release } from './entry.ts';
 import type { ChartQuery } from './types.ts';
 
 const NAME_LENGTH = 63;
+const PLACEHOLDER = /\{([\w.-]+)\}/g;
 
 /** As a Go template's `if` sees a value. */
 export function isTruthy(value: Json | undefined): boolean {
@@ -54,18 +55,11 @@ export function filled<T extends Json>(template: T, entry: ChartEntry, release: 
   };
   const fallbacks = followedBy(entry);
   const fillText = (text: string): string =>
-    text.replace(/\{([\w.-]+)\}/g, (whole, key: string) => {
+    text.replace(PLACEHOLDER, (whole, key: string) => {
       const fallback = fallbacks[key];
       if (fallback === undefined) return own[key] ?? whole;
       return String(release.value(key) || (own[key] ?? fillText(fallback)));
     });
-  return mapTexts(template, fillText) as T;
-}
-
-export function mapTexts(value: Json, change: (text: string) => string): Json {
-  if (typeof value === 'string') return change(value);
-  if (Array.isArray(value)) return value.map((item) => mapTexts(item, change));
-  if (!isObject(value)) return value;
-  const fields = Object.entries(value).filter((field): field is [string, Json] => field[1] !== undefined);
-  return Object.fromEntries(fields.map(([key, field]) => [key, mapTexts(field, change)]));
+  const inJson = (placeholder: string): string => JSON.stringify(fillText(placeholder)).slice(1, -1);
+  return JSON.parse(JSON.stringify(template).replace(PLACEHOLDER, inJson));
 }

@@ -18,9 +18,12 @@ export function chooseVersion(recording: Recording, wanted = ''): { version: str
   const asked = wanted.trim() || 'the newest version';
   const outside = `the catalogue knows ${oldest} to ${newest}, not ${asked}`;
   // An OCI tag has `_` for `+` and may carry a digest. Helm lets commas join constraints.
-  const range = validRange(wanted.replace(/@.*/, '').replace('_', '+').replaceAll(',', ' '));
+  const written = wanted.replace(/@.*/, '').replace('_', '+').replaceAll(',', ' ');
+  // Reading a range costs far more than reading a version.
+  const plain = parse(written)?.version;
+  const range = plain ?? validRange(written);
   if (range === null) return { version: newest, doubt: outside };
-  const exact = parse(range)?.version;
+  const exact = plain ?? parse(range)?.version;
   if (exact && versions.includes(exact)) return { version: exact };
   const reaches = (version: string): boolean => (exact ? gt(exact, version) : intersects(range, `>${version}`));
   if (reaches(newest)) return { version: newest, doubt: outside };
@@ -28,9 +31,9 @@ export function chooseVersion(recording: Recording, wanted = ''): { version: str
   // Helm takes the highest match, which is at or below `upper`.
   const index = versions.findIndex((version) => !reaches(version));
   const [lower, upper = newest] = [versions[index - 1], versions[index]];
-  if (satisfies(upper, range)) return { version: upper };
+  if (!exact && satisfies(upper, range)) return { version: upper };
   if (!lower) return { version: oldest, doubt: outside };
-  const least = minVersion(range)?.version ?? lower;
+  const least = exact ?? minVersion(range)?.version ?? lower;
   const version = sharedParts(least, upper) > sharedParts(least, lower) ? upper : lower;
   if (!changesAfter(recording, lower, upper)) return { version };
   return { version, doubt: `the chart changes between ${lower} and ${upper}, and the catalogue lacks ${asked}` };

@@ -1,7 +1,8 @@
-import { mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
 import { messageOf } from '../../repo/errors.ts';
+import { remember } from '../../repo/multimap.ts';
 import { writeWhole } from '../../repo/write-whole.ts';
 import { sha256 } from './digest.ts';
 
@@ -22,6 +23,7 @@ export function cacheFolder(): string {
 
 /** Entries appear whole or not at all, so runs need no lock. A damaged entry is a miss. */
 export class Cache {
+  readonly #shelves = new Map<Shelf, boolean>();
   #writable = true;
 
   constructor(
@@ -31,6 +33,11 @@ export class Cache {
 
   pathOf(shelf: Shelf, digest: string): string {
     return join(this.folder, FORMAT, shelf, digest);
+  }
+
+  /** Whether earlier runs left anything there. If not, the caller can spare itself a digest. */
+  holds(shelf: Shelf): boolean {
+    return remember(this.#shelves, shelf, () => existsSync(join(this.folder, FORMAT, shelf)));
   }
 
   read<T>(shelf: Shelf, digest: string): T | undefined {

@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
 import { isObject } from '../../repo/json.ts';
-import { byteOrder } from '../../repo/tree.ts';
 
 export function sha256(content: string | Uint8Array): string {
   return createHash('sha256').update(content).digest('hex');
@@ -8,7 +7,14 @@ export function sha256(content: string | Uint8Array): string {
 
 /** Of a JSON value, whatever the order of its keys. */
 export function digestOf(value: unknown): string {
-  const sorted = (_: string, each: unknown): unknown =>
-    isObject(each) ? Object.fromEntries(Object.entries(each).sort(([a], [b]) => byteOrder(a, b))) : each;
-  return sha256(JSON.stringify(value, sorted));
+  return sha256(JSON.stringify(withSortedKeys(value)));
+}
+
+function withSortedKeys(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withSortedKeys);
+  if (!isObject(value)) return value;
+  // With no prototype, `__proto__` is a key like any other.
+  const sorted = Object.create(null);
+  for (const key of Object.keys(value).sort()) sorted[key] = withSortedKeys(value[key]);
+  return sorted;
 }

@@ -1,7 +1,7 @@
 import { UnreadableError } from '../../repo/errors.ts';
 import type { Lock } from '../lock/lock.ts';
 import { answer } from './answer.ts';
-import { namesOf, type Release, type Releases } from './release.ts';
+import { namesOf, type Release, type Releases, titleOfChart } from './release.ts';
 import type { HelmKnowledge, Renderings } from './renderings.ts';
 import { asWrapper, fromCatalogue, withDependencies } from './stand-ins.ts';
 import type { ChartRequest, ChartResult, Charts, RenderedChart } from './types.ts';
@@ -27,7 +27,11 @@ export class ChartKnowledge implements Charts {
   #render(release: Release): ChartResult {
     const { request, name, version } = release;
     if (request.chart.type === 'tree' && !release.local)
-      return { status: 'failed', name, message: `no chart found at ${release.title}: Chart.yaml file is missing` };
+      return {
+        status: 'failed',
+        name,
+        message: `no chart found at ${titleOfChart(release)}: Chart.yaml file is missing`,
+      };
     const found = this.renderings.of(release);
     if (!found) return { status: 'unseen', name, version, why: 'it is still being rendered' };
     const known: HelmKnowledge =
@@ -56,11 +60,12 @@ function standInFor(release: Release, version: string | undefined): RenderedChar
 
 /** Stand-ins hold too little to be patched, and a remote chart's values files cannot be read. */
 function withDoubts(chart: RenderedChart, request: ChartRequest): RenderedChart {
+  if (chart.doubt) return chart;
   const reshapes = /\$patch|failurePolicy|CustomResourceDefinition|Webhook|\/metadata\/name/.test(
     JSON.stringify(request.postRenderers?.map(({ fields }) => fields) ?? []),
   );
   const files = [...(request.defaultValuesFiles?.paths ?? []), ...(request.valuesFiles?.paths ?? [])];
   const unread = request.chart.type !== 'tree' && files.find((path) => path !== 'values.yaml');
   const doubt = reshapes ? 'a post-renderer changes its objects' : unread && `its ${unread} could not be read`;
-  return doubt && !chart.doubt ? { ...chart, doubt } : chart;
+  return doubt ? { ...chart, doubt } : chart;
 }

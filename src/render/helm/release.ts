@@ -1,6 +1,7 @@
 // A request with its chart located, and the keys under which its facts are stored.
 import { essenceRules } from '../../kube/essence.ts';
 import { type JsonObject, textAt } from '../../repo/json.ts';
+import { remember } from '../../repo/multimap.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { type FileTree, joinPath } from '../../repo/tree.ts';
 import { digestOf, sha256 } from '../cache/digest.ts';
@@ -15,18 +16,21 @@ export interface Release {
   readonly request: ChartRequest;
   readonly name: string;
   readonly version?: string;
-  /** Where the chart is from, for messages. */
-  readonly title: string;
   /** With neither of these two, the chart is nowhere that we know. */
   readonly local?: LocalChart;
   readonly remote?: RepositoryChart | OciSource;
   /** The request's values files that the tree has, by field and path. */
   readonly valuesFiles: ReadonlyMap<string, SourceFile>;
   readonly secrets: Secrets;
+  /** Worked out on first use: a run with no helm, cache or lock file needs none. */
+  readonly keys: () => Keys;
+}
+
+interface Keys {
   /** Of all that the user wrote. The same in every checkout. */
-  readonly lockKey: string;
+  readonly lock: string;
   /** Also of what only this machine has: copies under `[sources]`, archives from `helm dependency build`. */
-  readonly cacheKey: string;
+  readonly cache: string;
 }
 
 interface Located {
@@ -35,7 +39,7 @@ interface Located {
   readonly exact: string;
 }
 
-const RULES = sha256(essenceRules());
+let rules: string | undefined;
 
 export class Releases {
   readonly #located = new WeakMap<FileTree, Map<string, Located | undefined>>();
@@ -59,44 +63,51 @@ export class Releases {
     const place = chart.type === 'tree' ? chart : remote && this.copies.findChart(remote);
     const located = place && this.#locate(place);
     const valuesFiles = chart.type === 'tree' ? valuesFilesOf(request, chart) : new Map<string, SourceFile>();
-    const lockKey = digestOf({
-      chart: remote ? idOf(remote) : located?.portable,
-      files: [defaultValuesFiles, request.valuesFiles, [...valuesFiles.values()].map(fingerprint)],
-      postRenderers: request.postRenderers?.map(({ fields, includeHooks }) => [fields, !!includeHooks]) ?? [],
-      settings: [releaseName, namespace, kubeVersion, !!request.templateOnly, !!request.skipsSchema],
-      secrets: request.secrets?.toSorted() ?? [],
-      values,
-    });
+    const files = [defaultValuesFiles, request.valuesFiles, [...valuesFiles.values()].map(fingerprint)];
+    let keys: Keys | undefined;
+    const makeKeys = (): Keys => {
+      const lock = digestOf({
+        chart: remote ? idOf(remote) : located?.portable,
+        files,
+        postRenderers: request.postRenderers?.map(({ fields, includeHooks }) => [fields, !!includeHooks]) ?? [],
+        settings: [releaseName, namespace, kubeVersion, !!request.templateOnly, !!request.skipsSchema],
+        secrets: request.secrets?.toSorted() ?? [],
+        values,
+      });
+      rules ??= sha256(essenceRules());
+      return { lock, cache: digestOf([lock, located?.exact, rules]) };
+    };
     return {
       ...namesOf(chart, located?.chart),
       request,
-      title: remote ? titleOf(remote) : chart.type === 'tree' ? joinPath(chart.path) : namesOf(chart).name,
       local: located?.chart,
       remote,
       valuesFiles,
       secrets: new Secrets(request.secrets),
-      lockKey,
-      cacheKey: digestOf([lockKey, located?.exact, RULES]),
+      keys: () => {
+        keys ??= makeKeys();
+        return keys;
+      },
     };
   }
 
   #locate(place: TreePath): Located | undefined {
-    const inTree = this.#located.get(place.tree) ?? new Map<string, Located | undefined>();
-    this.#located.set(place.tree, inTree);
-    if (!inTree.has(place.path)) {
+    const inTree = remember(this.#located, place.tree, () => new Map<string, Located | undefined>());
+    return remember(inTree, place.path, () => {
       const chart = findLocalChart(place, this.copies);
-      inTree.set(
-        place.path,
-        chart && { chart, portable: digestOfChart(chart, false), exact: digestOfChart(chart, true) },
-      );
-    }
-    return inTree.get(place.path);
+      return chart && { chart, portable: digestOfChart(chart, false), exact: digestOfChart(chart, true) };
+    });
   }
 }
 
 function isSameButForApis(one: ChartRequest, other: ChartRequest): boolean {
   const fields = Object.keys({ ...one, ...other }) as (keyof ChartRequest)[];
   return fields.every((field) => field === 'apis' || one[field] === other[field]);
+}
+
+/** Where the chart is from, for messages. */
+export function titleOfChart({ remote, request: { chart } }: Release): string {
+  return remote ? titleOf(remote) : chart.type === 'tree' ? joinPath(chart.path) : namesOf(chart).name;
 }
 
 export function namesOf(chart: ChartSource, local?: LocalChart): { name: string; version?: string } {
@@ -145,7 +156,5 @@ const fingerprints = new WeakMap<SourceFile, string>();
 /** The same whichever line ends Git checked the file out with. */
 function fingerprint(file: SourceFile): string {
   const { bytes } = file;
-  const known = fingerprints.get(file) ?? sha256(bytes.includes(13) ? bytes.filter((byte) => byte !== 13) : bytes);
-  fingerprints.set(file, known);
-  return known;
+  return remember(fingerprints, file, () => sha256(bytes.includes(13) ? bytes.filter((byte) => byte !== 13) : bytes));
 }

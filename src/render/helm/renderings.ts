@@ -43,7 +43,9 @@ export class Renderings {
 
   /** Undefined while it is under way. */
   of(release: Release): HelmKnowledge | Refused | undefined {
-    const prepared = this.#prepared.get(release.cacheKey);
+    const hopeless = !this.cache.holds('charts') && this.#obstacle(release);
+    if (hopeless) return { status: 'unseen', message: hopeless };
+    const prepared = this.#prepared.get(release.keys().cache);
     if (prepared && 'status' in prepared) return prepared;
     const chart = this.#chart(release);
     const served = servedOf(chart?.asks ?? [], release.request.apis);
@@ -52,7 +54,7 @@ export class Renderings {
     if (known && (prepared || this.downloads.isFresh(chart))) return { ...known, missing: prepared?.missing ?? [] };
     const obstacle = this.#obstacle(release);
     if (obstacle) return known ? { ...known, missing: [] } : { status: 'unseen', message: obstacle };
-    this.pending.want(`chart ${release.cacheKey} ${prepared ? served.join() : '?'}`, () => this.#work(release));
+    this.pending.want(`chart ${release.keys().cache} ${prepared ? served.join() : '?'}`, () => this.#work(release));
     return undefined;
   }
 
@@ -67,7 +69,8 @@ export class Renderings {
     return this.#helm.build;
   }
 
-  #chart({ cacheKey, secrets }: Release): ChartEntry | undefined {
+  #chart({ keys, secrets }: Release): ChartEntry | undefined {
+    const cacheKey = keys().cache;
     if (!this.#charts.has(cacheKey) && !this.options.wholeObjects)
       this.#charts.set(cacheKey, secrets.reveal(this.cache.read<ChartEntry>('charts', cacheKey)));
     return this.#charts.get(cacheKey);
@@ -83,7 +86,7 @@ export class Renderings {
   }
 
   async #work(release: Release): Promise<void> {
-    const { cacheKey, request } = release;
+    const cacheKey = release.keys().cache;
     const { prepare } = await import('./renderer.ts');
     const preparing = this.#preparing.get(cacheKey) ?? prepare(release, this.downloads);
     this.#preparing.set(cacheKey, preparing);
@@ -94,7 +97,7 @@ export class Renderings {
     this.#charts.set(cacheKey, chart);
     // A dependency that is missing now may be there next time.
     if (!prepared.gap) this.#keep(release, 'charts', cacheKey, chart);
-    const served = servedOf(chart.asks, request.apis);
+    const served = servedOf(chart.asks, release.request.apis);
     const key = keyOf(release, chart, served);
     if (this.#stored(release, key)) return;
     if (!this.#rendering.has(key)) this.#rendering.set(key, this.#render(release, prepared, served, key));
@@ -125,8 +128,8 @@ export class Renderings {
   }
 }
 
-function keyOf({ cacheKey }: Release, { content }: ChartEntry, served: readonly string[]): string {
-  return digestOf([cacheKey, content, served]);
+function keyOf({ keys }: Release, { content }: ChartEntry, served: readonly string[]): string {
+  return digestOf([keys().cache, content, served]);
 }
 
 /** Tells one build of helm from another without starting it. */

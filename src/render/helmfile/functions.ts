@@ -1,8 +1,10 @@
 // What Helmfile adds to Sprig. Nothing here runs a program or reads our environment.
 import { posix } from 'node:path';
 import { isObject } from '../../repo/json.ts';
+import type { SourceFile } from '../../repo/source-file.ts';
 import { entryAt, type FileTree, joinPath } from '../../repo/tree.ts';
-import { readYaml } from '../template/function-sets.ts';
+import { parseYaml } from '../../repo/yaml.ts';
+import { firstDocument } from '../template/function-sets.ts';
 import {
   any,
   declines,
@@ -49,6 +51,26 @@ function get(path: string, values: readonly Value[]): Value {
   return values.length === 2 ? values[0] : fail(`no value exist for key "${path}"`);
 }
 
+const WITHOUT_CONTEXT: Functions = {
+  requiredEnv: fixed([text], (name) => unknown(`it needs the environment variable ${name}`)),
+  exec: declines('it is the output of a command (exec), which coldstart never runs'),
+  envExec: declines('it is the output of a command (envExec), which coldstart never runs'),
+  fetchSecretValue: declines('it comes from a secret store'),
+  expandSecretRefs: declines('it comes from a secret store'),
+  readDirEntries: declines('a template calls readDirEntries, which coldstart does not implement'),
+  setValueAtPath: {
+    ...declines('a template calls setValueAtPath, which coldstart does not implement'),
+    mutates: true,
+  },
+  toYaml: prints(fixed([any], (value) => formatYaml(value, 'v3'))),
+  get: moves(variadic([key], any, get)),
+  getOrNil: moves(fixed([key, any], (path, root) => valueAtPath(path, root) ?? null)),
+  sprigGet: STANDARD_FUNCTIONS.get,
+  required: moves(fixed([text, any], (message, value) => (isNil(value) || value === '' ? fail(message) : value))),
+  tpl: moves({ call: ([source, data], caller) => caller.evaluate(text(source), data) }),
+  include: moves({ call: ([name, data], caller) => caller.include(key(name), data) }),
+};
+
 export function helmfileFunctions({ tree, directory, emptyEnvironment, assume }: FunctionContext): Functions {
   const locate = (path: string): string => {
     const why = whyOutOfReach(directory, path);
@@ -66,40 +88,29 @@ export function helmfileFunctions({ tree, directory, emptyEnvironment, assume }:
     assume(`${why}, taken to be unset`);
     return fallback;
   };
+  // `fromYaml (readFile ...)` takes the parse that the rest of the run shares.
+  let lastRead: SourceFile | undefined;
+  const readFile = (path: string): string => {
+    lastRead = tree.file(locate(path)) ?? missing(path);
+    return lastRead.text;
+  };
+  const fromYaml = (source: string): Value => {
+    const parsed = lastRead?.text === source ? lastRead.yaml('kustomize') : parseYaml(source, 'kustomize');
+    return fromData(firstDocument(parsed, (each) => isObject(each) || isUnknown(each)) ?? {}, 'integer');
+  };
   const readDir = (path: string): string[] =>
     [...(tree.list(locate(path)) ?? missing(path))]
       .filter(([, { type }]) => type === 'file')
       .map(([name]) => posix.join(path, name));
 
   return {
+    ...WITHOUT_CONTEXT,
     env: fixed([text], env),
     default: moves(variadic([any], any, orDefault)),
-    requiredEnv: fixed([text], (name) => unknown(`it needs the environment variable ${name}`)),
-    exec: declines('it is the output of a command (exec), which coldstart never runs'),
-    envExec: declines('it is the output of a command (envExec), which coldstart never runs'),
-    fetchSecretValue: declines('it comes from a secret store'),
-    expandSecretRefs: declines('it comes from a secret store'),
-    readDirEntries: declines('a template calls readDirEntries, which coldstart does not implement'),
-    setValueAtPath: {
-      ...declines('a template calls setValueAtPath, which coldstart does not implement'),
-      mutates: true,
-    },
-    readFile: fixed([text], (path) => tree.file(locate(path))?.text ?? missing(path)),
+    readFile: fixed([text], readFile),
     readDir: fixed([text], readDir),
     isFile: fixed([text], (path) => entryAt(tree, locate(path))?.type === 'file'),
     isDir: fixed([text], (path) => entryAt(tree, locate(path))?.type === 'directory'),
-    toYaml: prints(fixed([any], (value) => formatYaml(value, 'v3'))),
-    fromYaml: prints(
-      fixed([text], (source) => {
-        const value = readYaml(source, 'kustomize', (each) => isObject(each) || isUnknown(each));
-        return fromData(value ?? {}, 'integer');
-      }),
-    ),
-    get: moves(variadic([key], any, get)),
-    getOrNil: moves(fixed([key, any], (path, root) => valueAtPath(path, root) ?? null)),
-    sprigGet: STANDARD_FUNCTIONS.get,
-    required: moves(fixed([text, any], (message, value) => (isNil(value) || value === '' ? fail(message) : value))),
-    tpl: moves({ call: ([source, data], caller) => caller.evaluate(text(source), data) }),
-    include: moves({ call: ([name, data], caller) => caller.include(key(name), data) }),
+    fromYaml: prints(fixed([text], fromYaml)),
   };
 }

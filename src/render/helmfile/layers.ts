@@ -40,6 +40,7 @@ function mapLeaves(value: Json | undefined, change: (leaf: Json) => Json): Json 
 
 /** Helmfile resolves a `ref+...` text from a secret store. */
 export function withoutReferences<T extends Json>(value: T): T {
+  if (!JSON.stringify(value).includes('ref+')) return value;
   const refers = (leaf: Json): boolean => typeof leaf === 'string' && /ref\+[a-z\d]+:\/\//.test(leaf);
   return mapLeaves(value, (leaf) => (refers(leaf) ? unknown('it comes from a secret store (ref+)') : leaf)) as T;
 }

@@ -7,7 +7,7 @@ import { formatYaml } from '../template/go-yaml.ts';
 import { isUnknown, unknown, whyUnknown, withPlaceholders } from '../template/unknown.ts';
 import { Declined, fromData, type Struct } from '../template/values.ts';
 import { whyOutOfReach } from './files.ts';
-import { readLayers, unknownMap, withoutReferences } from './layers.ts';
+import { type Layer, readLayers, unknownMap, withoutReferences } from './layers.ts';
 import { type Fields, itemsOf, type StateNode, textOf } from './nodes.ts';
 import type { Renderer } from './renderer.ts';
 import { StateError, unlessUnknown } from './stops.ts';
@@ -36,8 +36,8 @@ export function releaseValues(
 
 class Merger {
   #values: JsonObject = {};
-  /** The entry that first brought each reason for an unknown value. */
-  readonly #origins = new Map<string, Origin>();
+  readonly #layers: Layer[] = [];
+  /** The last entry. */
   #origin?: Origin;
 
   constructor(
@@ -67,22 +67,23 @@ class Merger {
   }
 
   add(values: JsonObject, origin: Origin): void {
-    this.#note(values, origin);
+    this.#layers.push({ values, origin });
+    this.#origin = origin;
     this.#values = mergeMaps(this.#values, values);
   }
 
   result(): ReleaseValues {
+    if (!isUnknown(JSON.stringify(this.#values))) return { values: this.#values, unknownValues: [] };
+    // Each unknown value is blamed on the last entry that has it.
+    const origins = new Map<string, Origin>();
+    for (const { values, origin } of this.#layers)
+      withoutStandIns(values, [], (why, path) => origins.set(`${path.join('.')} ${why}`, origin));
     const unknownValues: ReleaseValues['unknownValues'][number][] = [];
     const values = withoutStandIns(this.#values, [], (why, path) => {
-      const origin = this.#origins.get(`${path.join('.')} ${why}`) ?? this.#origin;
+      const origin = origins.get(`${path.join('.')} ${why}`) ?? this.#origin;
       if (origin) unknownValues.push({ path, why, origin });
     });
     return { values: values as JsonObject, unknownValues };
-  }
-
-  #note(values: JsonObject, origin: Origin): void {
-    this.#origin = origin;
-    withoutStandIns(values, [], (why, path) => this.#origins.set(`${path.join('.')} ${why}`, origin));
   }
 
   /** Helmfile prints a map under `valuesTemplate` as YAML, and renders that. */

@@ -1,11 +1,10 @@
 // One entry of `releases`, with everything that Helmfile works out before it calls Helm.
-import { isDeepStrictEqual } from 'node:util';
 import { isObject, type Json, type JsonObject, valueAt } from '../../repo/json.ts';
 import type { Origin } from '../../repo/origin.ts';
 import { isUnknown, whyUnknown, withPlaceholders } from '../template/unknown.ts';
-import { Struct } from '../template/values.ts';
+import { type Dict, deepEqual, Struct, type Value } from '../template/values.ts';
 import { resolveChart } from './chart.ts';
-import { type Environment, struct } from './environment.ts';
+import type { Environment } from './environment.ts';
 import { helmArgumentsOf, switchIn, unknownFlagIn } from './helm-arguments.ts';
 import { hooksOf } from './hooks.ts';
 import { withInherited } from './inherit.ts';
@@ -55,6 +54,16 @@ function matches(selector: string, labels: ReadonlyMap<string, string>): boolean
   });
 }
 
+/** Notes which of its entries are read. */
+class WatchedDict extends Map<string, Value> {
+  readonly read = new Set<string>();
+
+  override get(key: string): Value {
+    this.read.add(key);
+    return super.get(key);
+  }
+}
+
 export function resolveRelease(entry: StateNode, context: StateContext): HelmfileRelease {
   return new Resolver(entry.origin, withInherited(entry.fields, context.fields, context.renderer), context).release();
 }
@@ -74,7 +83,7 @@ class Resolver {
     const own = [...fields].filter(([, { value }]) => value !== null && value !== '');
     this.#settings = new Map([...fieldsOf(context.fields, 'helmDefaults'), ...own]);
     this.#identity = this.#settle();
-    this.#data = this.#dataFor(this.#identity);
+    this.#data = this.#dataFor(this.#releaseData(this.#identity));
   }
 
   release(): HelmfileRelease {
@@ -128,25 +137,24 @@ class Resolver {
     return this.context.environment.namespace || textOf(this.context.fields, 'namespace');
   }
 
-  #dataFor({ name, namespace, chart, version, labels }: Identity): Struct {
+  /** `.Release` */
+  #releaseData({ name, namespace, chart, version, labels }: Identity): WatchedDict {
+    const release = new WatchedDict();
+    release.set('Name', name).set('Namespace', namespace).set('Chart', chart).set('ChartVersion', version);
+    return release.set('Labels', new Map(labels)).set('KubeContext', textOf(this.#settings, 'kubeContext'));
+  }
+
+  #dataFor(release: Dict): Struct {
     const { data, fields } = this.context;
-    const release = struct({
-      Name: name,
-      Namespace: namespace,
-      Chart: chart,
-      ChartVersion: version,
-      Labels: new Map(labels),
-      KubeContext: textOf(this.#settings, 'kubeContext'),
-    });
     const overrides = {
       Namespace: this.#forcedNamespace(),
       KubeContext: textOf(fields, 'kubeContext'),
       Chart: textOf(fields, 'chart'),
     };
-    return new Struct(new Map([...data.fields, ...Object.entries(overrides)]).set('Release', release));
+    return new Struct(new Map([...data.fields, ...Object.entries(overrides)]).set('Release', new Struct(release)));
   }
 
-  /** Helmfile renders these fields again and again, each time with the last result, until nothing changes. */
+  /** Helmfile renders these fields again and again, each time with the last result, until what they read stands still. */
   #settle(): Identity {
     const { fields, context } = this;
     const labels = [...fieldsOf(fields, 'labels'), ...fieldsOf(context.fields, 'commonLabels')];
@@ -163,12 +171,14 @@ class Resolver {
         labels: new Map(labels.map(([key, node]) => [key, read(node)])),
       };
     };
-    let previous = identity(({ text }) => text);
+    let before = this.#releaseData(identity(({ text }) => text));
     for (let pass = 0; pass < RENDER_PASSES; pass++) {
-      const data = this.#dataFor(previous);
-      const next = identity(({ text, origin }) => context.renderer.field(text, origin, data));
-      if (isDeepStrictEqual(previous, next)) return next;
-      previous = next;
+      const data = this.#dataFor(before);
+      const rendered = identity(({ text, origin }) => context.renderer.field(text, origin, data));
+      const after = this.#releaseData(rendered);
+      const changed = [...after].filter(([key, value]) => before.read.has(key) && !deepEqual(value, before.get(key)));
+      if (changed.length === 0) return rendered;
+      before = after;
     }
     return context.renderer.fail("recursive references can't be resolved", this.origin);
   }

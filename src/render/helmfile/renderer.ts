@@ -1,13 +1,14 @@
 import { posix } from 'node:path';
+import { remember } from '../../repo/multimap.ts';
 import type { Origin } from '../../repo/origin.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
-import type { FileTree } from '../../repo/tree.ts';
-import type { Dialect } from '../../repo/yaml.ts';
-import { parseYaml, type YamlDocument } from '../../repo/yaml.ts';
+import { type FileTree, joinPath } from '../../repo/tree.ts';
+import { type Dialect, parseYaml, type YamlDocument } from '../../repo/yaml.ts';
 import { evaluateTemplate, type TemplateResult } from '../template/index.ts';
+import type { ParsedTemplate } from '../template/parser.ts';
 import { standInsAsEntries, unknown, whyUnknown } from '../template/unknown.ts';
 import type { Struct } from '../template/values.ts';
-import { filesAt, glob, type TreeFile } from './files.ts';
+import { filesAt, type TreeFile } from './files.ts';
 import { helmfileFunctions } from './functions.ts';
 import { nodeOf, type StateNode } from './nodes.ts';
 import { StateError, Unknowable, unlessUnknown } from './stops.ts';
@@ -17,6 +18,9 @@ type Trace = (piece: string, offset: number, copied: boolean) => void;
 
 /** Renders the templates of one state, and collects what their results take for granted. */
 export class Renderer {
+  readonly #parsed = new Map<string, ParsedTemplate>();
+  readonly #helpers = new Map<string, string[]>();
+
   /** @param doubts Shared with the state: while it holds one, Helmfile may well succeed where we fail. */
   constructor(
     readonly tree: FileTree,
@@ -35,6 +39,7 @@ export class Renderer {
 
   /** One field of a release. What cannot be known becomes a stand-in. */
   field(source: string, origin: Origin, data: Struct): string {
+    if (!source.includes('{{')) return source;
     const render = (): string => this.#render(source, data, this.directory, () => origin).text;
     return unlessUnknown(origin, render, ({ why }) => unknown(why));
   }
@@ -79,9 +84,8 @@ export class Renderer {
     directory: string,
     place: (offset: number) => Origin,
   ): { text: string; sourceOffset: (offset: number) => number } {
-    if (!source.includes('{{')) return { text: source, sourceOffset: (offset) => offset };
     const { tree } = this;
-    const helpers = filesAt(tree, glob(tree, directory, '_*.tpl')).map(({ file }) => file.text);
+    const helpers = remember(this.#helpers, directory, () => helpersIn(tree, directory));
     const assume = (why: string): void => this.doubt(why, place(0));
     let map = new SourceMap();
     const attempt = (emptyEnvironment: boolean): TemplateResult => {
@@ -92,6 +96,7 @@ export class Renderer {
         partial: true,
         functions,
         helpers,
+        parsed: this.#parsed,
         trace: map.trace,
       });
     };
@@ -102,6 +107,12 @@ export class Renderer {
     if ('error' in result) this.fail(result.error, place(result.offset));
     return { text: result.text, sourceOffset: (offset) => map.sourceOffset(offset) };
   }
+}
+
+function helpersIn(tree: FileTree, directory: string): string[] {
+  const names = [...(tree.list(directory)?.keys() ?? [])].filter((name) => /^_.*\.tpl$/.test(name));
+  const paths = names.map((name) => joinPath(directory, name));
+  return filesAt(tree, paths).map(({ file }) => file.text);
 }
 
 /** From a template's output back to its source: to the very character of copied text, else to the action. */

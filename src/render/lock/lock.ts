@@ -1,9 +1,10 @@
 import { messageOf } from '../../repo/errors.ts';
 import { type Json, listAt, textAt, valueAt } from '../../repo/json.ts';
+import { remember } from '../../repo/multimap.ts';
 import { byteOrder, type FileTree } from '../../repo/tree.ts';
 import type { LazyFiles } from '../cache/pack.ts';
-import { type Knowledge, servedOf } from '../helm/facts.ts';
-import type { Release } from '../helm/release.ts';
+import { type ChartFacts, type Knowledge, servedOf } from '../helm/facts.ts';
+import { type Release, titleOfChart } from '../helm/release.ts';
 import { Secrets } from '../helm/secrets.ts';
 import type { Lookup } from '../pending.ts';
 import { idOf, titleOf } from '../remote/source.ts';
@@ -13,6 +14,13 @@ import { decodeRemote, encodeRemote } from './remote-entry.ts';
 import { LOCK_FILE, type LockOptions, type LockState, type LockText, type StaleEntry } from './types.ts';
 
 const KEY_LENGTH = 32;
+
+interface ChartQuestion {
+  readonly release: Release;
+  readonly fromHelm: Lookup<Knowledge>;
+  /** What the entry for these very inputs says, if there is one. */
+  readonly locked?: ChartFacts & { readonly knowledge?: Knowledge };
+}
 
 interface AskedChart {
   readonly release: Release;
@@ -32,7 +40,7 @@ interface AskedRemote {
 /** Reads coldstart.lock, and gathers what the next one must hold. */
 export class Lock implements LockState {
   #entries?: { readonly charts: Map<string, Json>; readonly remotes: Map<string, Json> };
-  readonly #charts = new Map<string, AskedChart>();
+  readonly #questions: ChartQuestion[] = [];
   readonly #remotes = new Map<string, AskedRemote>();
   readonly #missingFiles: StaleEntry[] = [];
 
@@ -43,25 +51,32 @@ export class Lock implements LockState {
 
   /** What the lock file knows of a release. `fromHelm` is helm's own answer. */
   chart(release: Release, fromHelm: Lookup<Knowledge>): Knowledge | undefined {
-    const rendered = 'value' in fromHelm ? fromHelm.value : undefined;
-    const key = release.lockKey.slice(0, KEY_LENGTH);
-    const asked: AskedChart = this.#charts.get(key) ?? { release, variants: new Map() };
-    this.#charts.set(key, asked);
-    if ('unseen' in fromHelm) asked.why = fromHelm.unseen;
-    const entry = release.secrets.reveal(this.#read().charts.get(key));
-    let locked: Knowledge | undefined;
-    if (entry) {
-      const facts = decodeChart(entry);
-      const served = servedOf(facts.asks, release.request.apis);
-      const rendering = decodeRendering(entry, served);
-      locked = rendering && { ...facts, served, rendering };
-      const moved =
-        rendered && rendered.version !== facts.version && `the chart is now ${rendered.version}, not ${facts.version}`;
-      asked.misfit = moved || (rendering ? undefined : 'it has no rendering for the APIs that the cluster now serves');
+    const locked = this.#locked(release);
+    this.#questions.push({ release, fromHelm, locked });
+    return locked?.knowledge;
+  }
+
+  #locked(release: Release): ChartQuestion['locked'] {
+    const { charts } = this.#read();
+    const entry = charts.size > 0 && release.secrets.reveal(charts.get(inputsOf(release)));
+    if (!entry) return undefined;
+    const facts = decodeChart(entry);
+    const served = servedOf(facts.asks, release.request.apis);
+    const rendering = decodeRendering(entry, served);
+    return { ...facts, knowledge: rendering && { ...facts, served, rendering } };
+  }
+
+  #askedCharts(): Map<string, AskedChart> {
+    const charts = new Map<string, AskedChart>();
+    for (const { release, fromHelm, locked } of this.#questions) {
+      const asked = remember(charts, inputsOf(release), (): AskedChart => ({ release, variants: new Map() }));
+      const rendered = 'value' in fromHelm ? fromHelm.value : undefined;
+      if ('unseen' in fromHelm) asked.why = fromHelm.unseen;
+      if (locked) asked.misfit = misfitOf(locked, rendered);
+      const best = rendered ?? locked?.knowledge;
+      if (best) asked.variants.set(best.served.join(), best);
     }
-    const best = rendered ?? locked;
-    if (best) asked.variants.set(best.served.join(), best);
-    return locked;
+    return charts;
   }
 
   remote(source: RemoteSource): LazyFiles | undefined {
@@ -77,11 +92,13 @@ export class Lock implements LockState {
   }
 
   stale(): StaleEntry[] {
-    if (this.#charts.size + this.#remotes.size === 0) return [];
+    if (this.#questions.length + this.#remotes.size === 0) return [];
     const { charts, remotes } = this.#read();
-    const oldReleases = new Set(unasked(charts, this.#charts).map((entry) => textAt(entry, 'release')));
+    if (charts.size + remotes.size === 0) return [];
+    const asked = this.#askedCharts();
+    const oldReleases = new Set(unasked(charts, asked).map((entry) => textAt(entry, 'release')));
     const oldPlaces = new Set(unasked(remotes, this.#remotes).map((entry) => textAt(entry, 'place')));
-    const ofCharts = [...this.#charts].flatMap(([key, { release, misfit }]) => {
+    const ofCharts = [...asked].flatMap(([key, { release, misfit }]) => {
       const changed = !charts.has(key) && oldReleases.has(labelOf(release));
       const why = changed ? 'its chart or its values have changed' : misfit;
       return why ? [{ what: `release ${labelOf(release)}`, why, origin: release.request.origin }] : [];
@@ -97,11 +114,14 @@ export class Lock implements LockState {
     const secrets = new Secrets(options.secrets);
     const old = this.#read();
     const leftOut: string[] = [];
-    const charts = [...this.#charts].flatMap(([inputs, { release, variants, why }]) => {
+    const asked = this.#askedCharts();
+    const charts = [...asked].flatMap(([inputs, { release, variants, why }]) => {
       const ordered = [...variants].sort(([left], [right]) => byteOrder(right, left)).map(([, each]) => each);
       const facts = ordered.length > 0 && release.secrets.conceal(encodeChart(ordered));
       if (!facts) leftOut.push(`release ${labelOf(release)}: ${why ?? 'its objects hold a Secret value'}`);
-      return facts ? [{ release: labelOf(release), chart: secrets.scrub(release.title), inputs, ...facts }] : [];
+      return facts
+        ? [{ release: labelOf(release), chart: secrets.scrub(titleOfChart(release)), inputs, ...facts }]
+        : [];
     });
     const remotes = [...this.#remotes].flatMap(([inputs, { source, content }]) => {
       if ('unseen' in content) leftOut.push(`${titleOf(source)}: ${content.unseen}`);
@@ -115,7 +135,7 @@ export class Lock implements LockState {
     };
     const content = {
       lockVersion: LOCK_VERSION,
-      charts: section(charts, unasked(old.charts, this.#charts), 'release'),
+      charts: section(charts, unasked(old.charts, asked), 'release'),
       remotes: section(remotes, unasked(old.remotes, this.#remotes), 'source'),
     };
     return {
@@ -152,6 +172,16 @@ export class Lock implements LockState {
 
 function unasked(entries: ReadonlyMap<string, Json>, asked: ReadonlyMap<string, unknown>): Json[] {
   return [...entries].filter(([key]) => !asked.has(key)).map(([, entry]) => entry);
+}
+
+function misfitOf(locked: NonNullable<ChartQuestion['locked']>, rendered: Knowledge | undefined): string | undefined {
+  if (rendered && rendered.version !== locked.version)
+    return `the chart is now ${rendered.version}, not ${locked.version}`;
+  return locked.knowledge ? undefined : 'it has no rendering for the APIs that the cluster now serves';
+}
+
+function inputsOf(release: Release): string {
+  return release.keys().lock.slice(0, KEY_LENGTH);
 }
 
 function labelOf({ request }: Release): string {

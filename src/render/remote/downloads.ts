@@ -47,6 +47,7 @@ export class Downloads {
 
   /** What the cache has, however old. */
   stored(source: RemoteSource): Download | undefined {
+    if (!this.cache.holds('downloads')) return undefined;
     const id = idOf(source);
     if (!this.#stored.has(id)) {
       const pointer = this.cache.read<Pointer>('downloads', id);

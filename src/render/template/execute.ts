@@ -1,9 +1,18 @@
 import { LIMITS, LimitError } from '../../repo/limits.ts';
+import { remember } from '../../repo/multimap.ts';
 import { formatValue } from './format.ts';
 import type { Caller, Functions } from './functions/define.ts';
 import { STANDARD_FUNCTIONS } from './functions/standard.ts';
 import type { Delimiters } from './lexer.ts';
-import { type Branch, type Command, type Node, type Operand, type Pipeline, parseTemplate } from './parser.ts';
+import {
+  type Branch,
+  type Command,
+  type Node,
+  type Operand,
+  type ParsedTemplate,
+  type Pipeline,
+  parseTemplate,
+} from './parser.ts';
 import { isUnknown, unknown } from './unknown.ts';
 import {
   checkSize,
@@ -33,6 +42,8 @@ export interface Settings {
   readonly helpers?: readonly string[];
   /** A function that declines gives a stand-in (see unknown.ts), and only a branch on one declines the whole. */
   readonly partial?: boolean;
+  /** Templates by their source, for evaluations with the same delimiters to share. */
+  readonly parsed?: Map<string, ParsedTemplate>;
   /** Told where each piece of the output comes from: text copied from `offset`, or printed by the action there. */
   readonly trace?: (piece: string, offset: number, copied: boolean) => void;
 }
@@ -68,15 +79,18 @@ export class Execution implements Caller {
 
   #parse(source: string): readonly Node[] {
     this.#spend(source.length >> 6);
-    const { nodes, definitions, functions } = parseTemplate(source, this.settings.delimiters ?? ['{{', '}}']);
+    const { delimiters = ['{{', '}}'], parsed = new Map() } = this.settings;
+    const { nodes, definitions, functions } = remember(parsed, source, () => parseTemplate(source, delimiters));
     for (const name of functions) if (name !== 'and' && name !== 'or') this.#function(name);
     for (const [name, body] of definitions) this.#definitions.set(name, body);
     return nodes;
   }
 
   #function(name: string): NonNullable<Functions[string]> {
-    const owner = [this.settings.functions ?? {}, STANDARD_FUNCTIONS].find((set) => Object.hasOwn(set, name));
-    return owner?.[name] ?? decline(`a template calls "${name}", a function that coldstart does not know`);
+    const { functions } = this.settings;
+    const owner = functions && Object.hasOwn(functions, name) ? functions : STANDARD_FUNCTIONS;
+    const found = Object.hasOwn(owner, name) ? owner[name] : undefined;
+    return found ?? decline(`a template calls "${name}", a function that coldstart does not know`);
   }
 
   #spend(steps: number): void {

@@ -1,15 +1,13 @@
 // What Flux Operator and Argo CD add to Sprig, and take away from it.
 import { isObject, type Json, type JsonObject } from '../../repo/json.ts';
-import type { Dialect } from '../../repo/yaml.ts';
-import { parseYaml } from '../../repo/yaml.ts';
+import { type ParsedYaml, parseYaml } from '../../repo/yaml.ts';
 import { any, bool, type Functions, fixed, int, moves, prints, text, variadic } from './functions/define.ts';
 import { trimAll } from './functions/strings.ts';
 import { formatYaml } from './go-yaml.ts';
 import { decline, fromData, type Value } from './values.ts';
 
 /** The first document of a text, which must be empty or have the shape that `fits` asks for. */
-export function readYaml(source: string, dialect: Dialect, fits: (value: Json) => boolean): Json | undefined {
-  const { documents, error } = parseYaml(source, dialect);
+export function firstDocument({ documents, error }: ParsedYaml, fits: (value: Json) => boolean): Json | undefined {
   const value = documents[0]?.value;
   return error || (value !== undefined && !fits(value))
     ? decline('fromYaml is given a text that it cannot read')
@@ -66,6 +64,8 @@ export const APPLICATION_SET_FUNCTIONS: Functions = {
   ),
   slugify: variadic([], any, slugifyWithOptions),
   toYaml: prints(fixed([any], (value) => formatYaml(value, 'kubernetes').slice(0, -1))),
-  fromYaml: fixed([text], (source) => fromData(readYaml(source, 'kubectl', isObject) ?? {}, 'float')),
-  fromYamlArray: fixed([text], (source) => fromData(readYaml(source, 'kubectl', Array.isArray) ?? [], 'float')),
+  fromYaml: fixed([text], (source) => fromData(firstDocument(parseYaml(source, 'kubectl'), isObject) ?? {}, 'float')),
+  fromYamlArray: fixed([text], (source) =>
+    fromData(firstDocument(parseYaml(source, 'kubectl'), Array.isArray) ?? [], 'float'),
+  ),
 };

@@ -6,6 +6,8 @@ import { checkSize, type Dict, decline, isNil, NIL_LIST, type Value } from './va
 export type YamlStyle = 'kubernetes' | 'v3';
 
 const WIDTH = 80;
+/** Most keys and values, which need no closer look. */
+const WORD = /^[a-zA-Z][\w./-]*$/;
 const NOT_TEXT =
   /^(?:|~|null|Null|NULL|[yYnN]|yes|Yes|YES|no|No|NO|on|On|ON|off|Off|OFF|true|True|TRUE|false|False|FALSE)$/;
 const SPECIAL_FLOAT = /^(?:[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))$/;
@@ -33,12 +35,17 @@ function doubleQuoted(text: string): string {
   });
 }
 
+function isLetter(character: string): boolean {
+  return character < '\x80' ? /[a-z]/i.test(character) : /\p{L}/u.test(character);
+}
+
 /** Letters come last, and runs of digits compare as numbers. */
 function compareKeys(left: string, right: string, style: YamlStyle): number {
   let at = 0;
   while (at < left.length && left[at] === right[at]) at++;
   if (at === left.length || at === right.length) return left.length - right.length;
-  const [leftLetter, rightLetter] = [left, right].map((text) => /\p{L}/u.test(text.charAt(at)));
+  const leftLetter = isLetter(left.charAt(at));
+  const rightLetter = isLetter(right.charAt(at));
   const byCharacter = left.charCodeAt(at) - right.charCodeAt(at);
   if (leftLetter && rightLetter) return byCharacter;
   if (leftLetter || rightLetter) return leftLetter === (style === 'v3' && /\d/.test(left.charAt(at - 1))) ? -1 : 1;
@@ -62,7 +69,7 @@ class Printer {
     const isBlock = (Array.isArray(value) && value.length > 0) || (value instanceof Map && value.size > 0);
     if (!isBlock) {
       const start = underKey ? `${line} ` : line;
-      const text = typeof value === 'string' ? this.#text(value, [...start].length, indent || 2) : this.#scalar(value);
+      const text = typeof value === 'string' ? this.#text(value, start, indent || 2) : this.#scalar(value);
       this.#size += start.length + text.length;
       checkSize(this.#size);
       return `${start}${text}\n`;
@@ -90,8 +97,9 @@ class Printer {
     return this.style === 'kubernetes' && Number.isSafeInteger(value) ? String(value) : formatValue(value);
   }
 
-  /** `column` is undefined for a key, which is never folded. */
-  #text(text: string, column: number | undefined, indent: number): string {
+  /** `line` is what comes before it. It is undefined for a key, which is never folded. */
+  #text(text: string, line: string | undefined, indent: number): string {
+    if (WORD.test(text) && !NOT_TEXT.test(text)) return text;
     if (/[\x7f-\x9f\u2028\u2029\ufeff]/.test(text)) decline('a text has an unusual control character');
     const multiline = text.includes('\n');
     const special = UNPRINTABLE.test(multiline && this.style === 'v3' ? text.replaceAll('\t', '') : text);
@@ -100,15 +108,15 @@ class Printer {
         (/^[ \n]/.test(text) ? '2' : '') + (/(?:^|\n)\n$/.test(text) ? '+' : text.endsWith('\n') ? '' : '-');
       return `|${hints}\n${text.replace(/\n$/, '').replace(/^(?=.)/gm, ' '.repeat(indent))}`;
     }
-    if (multiline || special || looksTyped(text)) return this.#fold('"', doubleQuoted(text), column, indent);
-    if (INDICATOR.test(text)) return this.#fold("'", text.replaceAll("'", "''"), column, indent);
-    return this.#fold('', text, column, indent);
+    if (multiline || special || looksTyped(text)) return this.#fold('"', doubleQuoted(text), line, indent);
+    if (INDICATOR.test(text)) return this.#fold("'", text.replaceAll("'", "''"), line, indent);
+    return this.#fold('', text, line, indent);
   }
 
-  #fold(mark: string, body: string, start: number | undefined, indent: number): string {
-    if (start === undefined || this.style === 'v3' || start + body.length < WIDTH) return mark + body + mark;
+  #fold(mark: string, body: string, line: string | undefined, indent: number): string {
+    if (line === undefined || this.style === 'v3' || line.length + body.length < WIDTH) return mark + body + mark;
     const characters = [...body];
-    let column = start + mark.length;
+    let column = [...line].length + mark.length;
     const folded = characters.map((character, at) => {
       const doubled = characters[at + 1] === ' ';
       const inside = at > 0 && at < characters.length - 1 && characters[at - 1] !== ' ';

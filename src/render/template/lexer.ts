@@ -15,12 +15,17 @@ const SPACE = ' \t\r\n';
 const PATTERNS: [Token['type'], RegExp][] = [
   ['symbol', /:=|[()|,=]/y],
   ['number', /[-+]?\.?\d(?:[eEpP][-+]|[\w.])*/y],
-  ['field', /\.[\p{L}\p{Nd}_]*/uy],
-  ['variable', /\$[\p{L}\p{Nd}_]*/uy],
-  ['word', /[\p{L}_][\p{L}\p{Nd}_]*/uy],
+  ['field', /\.[\w\x80-\uffff]*/y],
+  ['variable', /\$[\w\x80-\uffff]*/y],
+  ['word', /[\w\x80-\uffff]+/y],
   ['string', /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|`[^`]*`/y],
   ['char', /'(?:[^'\\\n]|\\.){0,12}'/y],
 ];
+
+/** Unicode classes are slow to compile, so they wait for a name that needs them. */
+function isName(text: string): boolean {
+  return !/[\x80-\uffff]/.test(text) || /^[.$]?[\p{L}\p{Nd}_]+$/u.test(text);
+}
 
 export function tokenize(source: string, [open, close]: Delimiters): Token[] {
   const tokens: Token[] = [];
@@ -42,6 +47,8 @@ export function tokenize(source: string, [open, close]: Delimiters): Token[] {
       pattern.lastIndex = offset;
       const text = pattern.exec(source)?.[0];
       if (!text) continue;
+      if (type !== 'string' && type !== 'char' && !isName(text))
+        throw new TemplateError(`bad character in ${JSON.stringify(text)}`, offset);
       at += text.length;
       return { type, text, offset, spaced: isSpace(offset - 1) };
     }

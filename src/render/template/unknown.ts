@@ -26,5 +26,5 @@ export function standInsAsEntries(text: string): string {
 
 /** For use outside: each stand-in becomes a short word that is valid in a name. */
 export function withPlaceholders(text: string): string {
-  return text.replace(new RegExp(STAND_IN, 'g'), 'unknown');
+  return isUnknown(text) ? text.replace(new RegExp(STAND_IN, 'g'), 'unknown') : text;
 }

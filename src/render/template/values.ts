@@ -63,8 +63,9 @@ export function fromData(data: Json | undefined, numbers: Numbers): Value {
   }
   if (Array.isArray(data)) return data.map((item) => fromData(item, numbers));
   if (!isObject(data)) return data;
-  const entries = Object.entries(data).filter(([, value]) => value !== undefined);
-  return new Map(entries.map(([key, value]) => [key, fromData(value, numbers)]));
+  const map: Dict = new Map();
+  for (const key of Object.keys(data)) if (data[key] !== undefined) map.set(key, fromData(data[key], numbers));
+  return map;
 }
 
 export function integerOf(value: Value): bigint | undefined {
