@@ -63,16 +63,13 @@ export async function analyse(options: AnalyseOptions = {}): Promise<Analysis> {
   const renderOptions = { ...options, root, tree, offline: !!options.offline, sources: config.sources ?? {} };
   const renderers = openRenderers(renderOptions);
   const asked: [ChartRequest, ChartResult][] = [];
-  const charts: Charts = traced(
-    {
-      render(request) {
-        const result = renderers.charts.render(request);
-        asked.push([request, result]);
-        return result;
-      },
+  const charts: Charts = traced({
+    render(request) {
+      const result = renderers.charts.render(request);
+      asked.push([request, result]);
+      return result;
     },
-    renderOptions,
-  );
+  });
   const { pending, remotes, lock, notices } = renderers;
   const kustomize = createKustomizer({ pending, remotes, charts });
   const survey = new Survey(tree);

@@ -31,11 +31,13 @@ export async function openBase(ref: string, options: AnalyseOptions = {}): Promi
     judgeChange(model, all) {
       const before = earlierModel(model, all, clusters);
       if (!before) return [];
+      // `fix` comes here again for each repair that it tries.
+      const isFirst = !earlierEntries.has(model.entry);
       earlierEntries.set(model.entry, before.entry);
       const change = new Change(ref, before, model);
       const unjudged = change.unjudged().map(({ title }) => title);
       const notice = `what this change deletes is not known for ${listed(unjudged)}: part of it could not be read`;
-      if (unjudged.length > 0) notices.add(withoutSecrets(notice, model.secrets));
+      if (isFirst && unjudged.length > 0) notices.add(withoutSecrets(notice, model.secrets));
       return problemsOfChange(change);
     },
     onlyNew(result) {

@@ -2,20 +2,20 @@
 import type { ClusterModel } from '../engines/model/types.ts';
 import { definitionOf, isCrd } from '../kube/crd.ts';
 import type { Manifest } from '../kube/manifest.ts';
+import type { KubeObject } from '../kube/object.ts';
 import type { ChartRequest, ChartResult, Charts, RenderedChart } from '../render/helm/types.ts';
-import type { RenderOptions } from '../render/renderers.ts';
 import { type FieldPath, valueAt, withValue } from '../repo/json.ts';
 import { uniqueBy } from '../repo/multimap.ts';
 import { type ChartCrds, writtenCrds } from '../rules/crd-drift.ts';
 
-const requests = new WeakMap<ChartResult, { request: ChartRequest; options: RenderOptions }>();
+const requests = new WeakMap<ChartResult, ChartRequest>();
 
 /** The same answers, of which `requestOf` can tell what was asked. */
-export function traced(charts: Charts, options: RenderOptions): Charts {
+export function traced(charts: Charts): Charts {
   return {
     render(request) {
       const result = charts.render(request);
-      requests.set(result, { request, options });
+      requests.set(result, request);
       return result;
     },
   };
@@ -23,12 +23,7 @@ export function traced(charts: Charts, options: RenderOptions): Charts {
 
 /** Undefined for a folder of manifests that Helmfile treats as a chart. */
 export function requestOf(chart: ChartResult): ChartRequest | undefined {
-  return requests.get(chart)?.request;
-}
-
-/** What it takes to render a chart again, in another way. */
-export function renderOptionsOf(chart: ChartResult): RenderOptions | undefined {
-  return requests.get(chart)?.options;
+  return requests.get(chart);
 }
 
 export function crdsIn({ crds, templates }: RenderedChart): Manifest[] {
@@ -36,9 +31,9 @@ export function crdsIn({ crds, templates }: RenderedChart): Manifest[] {
 }
 
 /** As `group/Kind`. */
-export function kindDefinedBy({ object }: Pick<Manifest, 'object'>): string {
+export function kindDefinedBy(object: KubeObject): string | undefined {
   const definition = definitionOf(object);
-  return `${definition?.group}/${definition?.kind}`;
+  return definition && `${definition.group}/${definition.kind}`;
 }
 
 /**
@@ -65,7 +60,7 @@ export function withSwitchOn(request: ChartRequest, path: FieldPath): ChartReque
 
 /** Every chart of a cluster. One is rendered again only where its switched-off CRDs have a copy. Use `Pending.settle`. */
 export function chartCrdsOf(model: ClusterModel, charts: Charts): ChartCrds[] {
-  const copied = new Set(writtenCrds(model).map(({ manifest }) => kindDefinedBy(manifest)));
+  const copied = new Set(writtenCrds(model).map(({ manifest }) => kindDefinedBy(manifest.object)));
   const running = model.units.filter(({ type, suspended }) => type !== 'given' && !suspended);
   return running.flatMap((unit) =>
     (unit.charts ?? []).map((each) => {

@@ -1,12 +1,13 @@
 // The files of a folder that holds a copy of a chart's CRDs: new, or brought up to date in place.
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { kustomizationIn, manifestsIn } from '../engines/survey.ts';
+import { isYamlOrJson, kustomizationIn, manifestsIn } from '../engines/survey.ts';
 import { isCrd } from '../kube/crd.ts';
 import { RECORD_FILE, RECORD_FORMAT, recordIn } from '../kube/crd-record.ts';
 import type { Manifest } from '../kube/manifest.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { UsageError } from '../repo/errors.ts';
+import { markOf } from '../repo/exact-text.ts';
 import { objectAt, textAt } from '../repo/json.ts';
 import { groupBy } from '../repo/multimap.ts';
 import type { SourceFile } from '../repo/source-file.ts';
@@ -16,7 +17,7 @@ import type { Extraction } from './extract.ts';
 import { withResources } from './resources.ts';
 
 export interface Bundle {
-  /** The new text of each file that changes, by its path in the tree. `null` deletes it. */
+  /** The new text of each file that changes, by its path in the tree, with any byte order mark. `null` deletes it. */
   readonly files: ReadonlyMap<string, string | null>;
   readonly added: readonly KubeObject[];
   readonly updated: readonly { readonly before: KubeObject; readonly after: KubeObject }[];
@@ -33,7 +34,7 @@ export interface BundleOptions {
 }
 
 const CRD_NAME = /^[a-z\d][a-z\d.-]{0,240}$/;
-const KUSTOMIZATION_HEAD = { apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization' };
+export const KUSTOMIZE_HEAD = { apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization' };
 
 /** Whatever else the folder holds stays as it is. Throws a UsageError where that cannot be done. */
 export function bundleOf(extraction: Extraction, tree: FileTree, folder: string, options: BundleOptions = {}): Bundle {
@@ -64,42 +65,51 @@ export function bundleOf(extraction: Extraction, tree: FileTree, folder: string,
     files.set(file.path, rewritten(file, inFile));
   const gone = [...files].flatMap(([path, text]) => (text === null ? posix.basename(path) : []));
   const created: string[] = [];
+  const neighbour = (kustomization ?? copies[0]?.origin.file)?.text ?? '';
   for (const crd of added) {
     const path = options.appendTo ?? newPath(tree, folder, crd);
     const before = files.get(path) ?? tree.file(path)?.text;
-    files.set(
-      path,
-      before ? `${before.replace(/\n?$/, '\n')}${inStyleOf(before, `---\n${toYaml(crd)}`)}` : toYaml(crd),
-    );
+    const addition = before ? `${before.endsWith('\n') ? '' : '\n'}---\n${toYaml(crd)}` : toYaml(crd);
+    files.set(path, (before ?? '') + inStyleOf(before ?? neighbour, addition));
     if (!options.appendTo) created.push(posix.basename(path));
   }
 
   if (kustomization && created.length + gone.length > 0) {
     files.set(kustomization.path, withResources(kustomization, created, gone));
-  } else if (!kustomization && [...walkFiles(tree, folder)].every((path) => !isManifestFile(path))) {
+  } else if (!kustomization && [...walkFiles(tree, folder)].every((path) => !isYamlOrJson(path))) {
     // Beside other manifests, a kustomization that lists only ours would have the rest pruned.
-    files.set(joinPath(folder, 'kustomization.yaml'), toYaml({ ...KUSTOMIZATION_HEAD, resources: created }));
+    files.set(joinPath(folder, 'kustomization.yaml'), toYaml({ ...KUSTOMIZE_HEAD, resources: created }));
   }
   const names = retired.map(({ object }) => nameOf(object));
-  if (!options.shared) files.set(joinPath(folder, RECORD_FILE), recordText(extraction, options.prune ? [] : names));
+  const recordPath = joinPath(folder, RECORD_FILE);
+  const text = recordText(extraction, options.prune ? [] : names);
+  if (!options.shared) files.set(recordPath, inStyleOf(tree.file(recordPath)?.text ?? neighbour, text));
   return {
-    files: new Map([...files].filter(([path, text]) => text !== tree.file(path)?.text)),
+    files: changedIn(tree, files),
     added,
     updated: updated.map(({ copy, after }) => ({ before: copy.object, after })),
     retired: names,
   };
 }
 
-export function crdsInFolder(tree: FileTree, folder: string): Manifest[] {
+function changedIn(tree: FileTree, texts: Bundle['files']): Bundle['files'] {
+  const changed = new Map<string, string | null>();
+  for (const [path, text] of texts) {
+    const file = tree.file(path);
+    if (text !== file?.text) changed.set(path, file && text !== null ? markOf(file) + text : text);
+  }
+  return changed;
+}
+
+function crdsInFolder(tree: FileTree, folder: string): Manifest[] {
   return [...walkFiles(tree, folder, () => false)]
-    .flatMap((path) => (isManifestFile(path) && tree.file(path)) || [])
+    .flatMap((path) => (isYamlOrJson(path) && tree.file(path)) || [])
     .flatMap(manifestsIn)
     .filter(({ object }) => isCrd(object) && groupDefinedBy(object));
 }
 
 const nameOf = (crd: KubeObject): string => crd.metadata.name;
 const groupDefinedBy = (crd: KubeObject): string | undefined => textAt(crd, 'spec', 'group');
-const isManifestFile = (path: string): boolean => /\.(ya?ml|json)$/.test(path);
 const inStyleOf = (file: string, text: string): string =>
   file.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text;
 

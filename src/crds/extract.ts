@@ -10,12 +10,11 @@ import { UsageError } from '../repo/errors.ts';
 import { type Json, objectAt, valueAt, withValue } from '../repo/json.ts';
 import { uniqueBy } from '../repo/multimap.ts';
 import { byteOrder } from '../repo/tree.ts';
+import { KEEP } from '../rules/running/lifecycle.ts';
 import type { ChartRelease } from './releases.ts';
 
-export { type Bundle, bundleOf } from './bundle.ts';
-export { type ChartRelease, releasesOf } from './releases.ts';
+export type { Bundle } from './bundle.ts';
 
-export const KEEP = 'helm.sh/resource-policy';
 const SHORTEST_SECRET = 6;
 
 export interface Extraction {

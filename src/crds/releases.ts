@@ -14,7 +14,7 @@ export interface ChartRelease {
   readonly unit?: Unit;
 }
 
-export function releasesOf(unit: Unit): ChartRelease[] {
+function releasesOf(unit: Unit): ChartRelease[] {
   return (unit.charts ?? []).flatMap(({ chart }) => {
     const request = requestOf(chart);
     return request ? [{ request, unit }] : [];

@@ -1,6 +1,7 @@
 // Findings taken apart into complaints that keep their identity while files and units change around them.
 import type { AnalysedCluster } from '../check/analyse.ts';
 import type { ObjectRef } from '../kube/object.ts';
+import { addTo } from '../repo/multimap.ts';
 import { type Problem, severityOf } from '../rules/rule.ts';
 
 export interface Complaint {
@@ -38,7 +39,7 @@ export class Complaints {
     this.all = clusters.flatMap((cluster) =>
       [...cluster.problems, ...cluster.ignored].flatMap((problem) => complaintsAbout(cluster, problem)),
     );
-    for (const { key, rank } of this.all) this.#ranks.set(key, [...(this.#ranks.get(key) ?? []), rank]);
+    for (const { key, rank } of this.all) addTo(this.#ranks, key, rank);
   }
 
   /** How many like this one there are, that are at least as bad. */

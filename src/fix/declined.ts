@@ -1,4 +1,4 @@
-import { UnreadableError } from '../repo/errors.ts';
+import { UnreadableError, UsageError } from '../repo/errors.ts';
 
 /** A repair cannot be made safely. The message says why, as a clause that follows "no repair:". */
 export class Declined extends Error {}
@@ -12,8 +12,13 @@ export function attempt<T>(work: () => T): T | Declined {
   try {
     return work();
   } catch (error) {
-    if (error instanceof Declined) return error;
-    if (error instanceof UnreadableError) return new Declined(error.message);
-    throw error;
+    return asDeclined(error);
   }
+}
+
+/** A file or a chart that one repair cannot read stops that repair alone. Any other error is thrown on. */
+export function asDeclined(error: unknown): Declined {
+  if (error instanceof Declined) return error;
+  if (error instanceof UnreadableError || error instanceof UsageError) return new Declined(error.message);
+  throw error;
 }

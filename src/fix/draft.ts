@@ -1,15 +1,16 @@
 // Turns edits into the new text of each file.
-import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isYaml } from '../engines/survey.ts';
+import { exactText, markOf } from '../repo/exact-text.ts';
 import { type FieldPath, valueAt } from '../repo/json.ts';
 import { groupBy, uniqueBy } from '../repo/multimap.ts';
 import type { Origin } from '../repo/origin.ts';
 import type { SourceFile } from '../repo/source-file.ts';
-import { entryAt, type FileTree, isWithin, joinPath } from '../repo/tree.ts';
+import { byteOrder, entryAt, type FileTree, isWithin, joinPath } from '../repo/tree.ts';
 import { attempt, Declined, decline } from './declined.ts';
 import type { Edit } from './repair.ts';
+import type { FileChange } from './result.ts';
 import { appendIn, removeIn, renameIn, setIn, takeComment } from './yaml/splice.ts';
 import { type Style, styleOf } from './yaml/style.ts';
 
@@ -18,15 +19,19 @@ export type Texts = ReadonlyMap<string, string | null>;
 
 type NodeEdit = Extract<Edit, { at: Origin }>;
 
-const BOM = '\uFEFF';
 const SEPARATOR = /^---[ \t]*(?:#.*)?\r?$/gm;
 
 export const pathOf = (edit: Edit): string => ('at' in edit ? edit.at.file.path : edit.path);
 
-/** The text with its byte order mark, which gives the file's bytes back. */
-export function exactText(file: SourceFile): string {
-  if (!isUtf8(file.bytes)) decline(`${file.path} is not UTF-8`);
-  return new TextDecoder('utf-8', { ignoreBOM: true }).decode(file.bytes);
+/** Those of these texts that differ from the tree, by path. */
+export function changesTo(tree: FileTree, texts: Texts): FileChange[] {
+  return [...texts]
+    .map(([path, after]) => {
+      const file = tree.file(path);
+      return { path, before: file ? exactText(file) : null, after };
+    })
+    .filter(({ before, after }) => before !== after)
+    .sort((left, right) => byteOrder(left.path, right.path));
 }
 
 /** The style of a file, or where it has no example, of those beside it. */
@@ -43,7 +48,9 @@ export function applyEdits(tree: FileTree, edits: readonly Edit[]): Texts {
   for (const [path, own] of groupBy(edits, pathOf)) {
     if (own.some((edit) => 'at' in edit && edit.at.file.external)) decline(`${path} is not in this repository`);
     refuseLinks(tree, path);
-    const text = attempt(() => editFile(tree, path, own));
+    const file = tree.file(path);
+    const mark = file ? markOf(file) : '';
+    const text = attempt(() => editFile(tree, file, mark, own));
     if (text instanceof Declined) decline(`${path}: ${text.message}`);
     texts.set(path, text);
   }
@@ -60,15 +67,14 @@ function refuseLinks(tree: FileTree, path: string): void {
   }
 }
 
-function editFile(tree: FileTree, path: string, edits: readonly Edit[]): string | null {
+function editFile(tree: FileTree, file: SourceFile | undefined, mark: string, edits: readonly Edit[]): string | null {
   const [write, ...others] = edits.filter((edit) => edit.type === 'write');
   if (write) {
     if (others.length < edits.length - 1 || others.some(({ text }) => text !== write.text))
       decline('two repairs want different things of it');
     return write.text;
   }
-  const file = tree.file(path) ?? decline('it is not in this repository');
-  const mark = exactText(file).startsWith(BOM) ? BOM : '';
+  if (!file) decline('it is not in this repository');
   const nodeEdits = edits.filter((edit) => 'at' in edit);
   const text = nodeEdits.length > 0 ? editDocuments(file, nodeEdits, styleAt(tree, file)) : file.text;
   return mark + edits.reduce((result, edit) => (edit.type === 'rewrite' ? edit.change(result) : result), text);

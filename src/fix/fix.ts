@@ -2,10 +2,9 @@
 import type { AnalyseOptions } from '../check/analyse.ts';
 import { withoutSecrets } from '../check/findings.ts';
 import { remember, uniqueBy } from '../repo/multimap.ts';
-import { byteOrder } from '../repo/tree.ts';
 import { complaintsAbout, RANKS, rankOf } from './complaints.ts';
-import { attempt, Declined } from './declined.ts';
-import { exactText, pathOf } from './draft.ts';
+import { asDeclined, attempt, Declined } from './declined.ts';
+import { changesTo, pathOf } from './draft.ts';
 import { historyOf } from './history.ts';
 import { NO_HELP, prove, type Trial } from './prove.ts';
 import type { Candidate, Change, Context, History, Proposal, Repair, Strategy } from './repair.ts';
@@ -20,8 +19,6 @@ export interface FixOptions extends AnalyseOptions {
   /** No cluster runs this repository yet. */
   readonly fresh?: boolean;
   readonly strategy?: Strategy;
-  /** In place of Git. */
-  readonly history?: History;
 }
 
 /** Each pass mends what the one before uncovered. Real repositories take two or three. */
@@ -47,7 +44,6 @@ class Run {
   /** The rank of each task that was mended. */
   readonly #successes: number[] = [];
   readonly #tasks = new WeakMap<State, Task[]>();
-
   readonly #history: History;
 
   constructor(
@@ -55,7 +51,7 @@ class Run {
     private readonly original: State,
   ) {
     this.#state = original;
-    this.#history = options.history ?? historyOf(original.analysis.root);
+    this.#history = historyOf(original.analysis.root, options.offline);
   }
 
   async mend(): Promise<void> {
@@ -113,8 +109,7 @@ class Run {
       try {
         return await (proposals[index] as Proposal)();
       } catch (error) {
-        if (!(error instanceof Declined)) throw error;
-        this.#refuse(key, error.message);
+        this.#refuse(key, asDeclined(error).message);
       }
     }
     return undefined;
@@ -168,13 +163,7 @@ class Run {
 
   result(): FixResult {
     const { texts, clusters, analysis } = this.#state;
-    const files = [...texts]
-      .map(([path, after]) => {
-        const file = this.original.tree.file(path);
-        return { path, before: file ? exactText(file) : null, after };
-      })
-      .filter(({ before, after }) => before !== after)
-      .sort((left, right) => byteOrder(left.path, right.path));
+    const files = changesTo(this.original.tree, texts);
     const changes = uniqueBy(this.#changes, ({ reason }) => reason).map(({ reason, edits }) => ({
       reason,
       files: [...new Set(edits.map(pathOf))],

@@ -6,11 +6,13 @@ import type { Followed, History } from './repair.ts';
 export const NO_HISTORY: History = { exists: false, branches: [], versionsOf: () => [], following: () => NO_HISTORY };
 
 /** Asks Git only when a repair needs to know, and only through commands that run no hook or filter. */
-export function historyOf(root: string): History {
+export function historyOf(root: string, offline = false): History {
+  // A partial clone fetches what it lacks.
+  const env = { ...process.env, GIT_TERMINAL_PROMPT: '0', ...(offline && { GIT_ALLOW_PROTOCOL: 'none' }) };
   const answers = new Map<string, string | undefined>();
   const git = (...args: string[]): string | undefined =>
     remember(answers, args.join(' '), () => {
-      const { status, stdout } = spawnSync('git', args, { cwd: root, maxBuffer: LIMITS.fileBytes });
+      const { status, stdout } = spawnSync('git', args, { cwd: root, env, maxBuffer: LIMITS.fileBytes });
       return status === 0 ? new TextDecoder().decode(stdout) : undefined;
     });
   const resolve = (name: string, ...flags: string[]): string | undefined =>

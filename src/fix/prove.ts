@@ -1,12 +1,12 @@
 // Checks candidates in memory. Nothing is offered that has not been through here.
 import type { AnalyseOptions } from '../check/analyse.ts';
 import { UsageError } from '../repo/errors.ts';
-
 import { type Complaint, RANKS } from './complaints.ts';
 import { attempt, Declined } from './declined.ts';
 import { applyEdits } from './draft.ts';
 import { isUnder, unintendedDifference } from './received.ts';
 import type { Candidate, Intent } from './repair.ts';
+import { leakIn } from './secrets.ts';
 import { type State, stateAfter } from './state.ts';
 
 export const NO_HELP = 'the edit that usually mends this would not help here';
@@ -19,7 +19,6 @@ export interface Trial {
 
 export interface Verdicts {
   readonly state: State;
-  readonly accepted: readonly Trial[];
   readonly refused: ReadonlyMap<Trial, string>;
 }
 
@@ -42,7 +41,7 @@ export async function prove(options: AnalyseOptions, before: State, trials: read
     }
   }
   await settle(trials);
-  return { state, accepted, refused };
+  return { state, refused };
 }
 
 /** The new state, or why it will not do. */
@@ -51,6 +50,8 @@ async function outcomeOf(options: AnalyseOptions, before: State, trials: readonl
   const edits = changes.flatMap((change) => change.edits);
   const texts = attempt(() => applyEdits(before.tree, edits));
   if (texts instanceof Declined) return texts.message;
+  const leak = leakIn(texts, before.tree, before.clusters);
+  if (leak) return leak;
   const after = await stateAfter(options, before, texts).catch((error: unknown) => {
     if (error instanceof UsageError) return `the repository could no longer be checked: ${error.message}`;
     throw error;
@@ -67,11 +68,15 @@ async function outcomeOf(options: AnalyseOptions, before: State, trials: readonl
   );
   const isNew = (complaint: Complaint): boolean =>
     after.complaints.count(complaint) > before.complaints.count(complaint);
-  const fresh = after.complaints.all.find(
+  const caused = after.complaints.all.find(
     (complaint) =>
       complaint.rank >= limit && isNew(complaint) && !(limit === RANKS.stuck && wasHidden(complaint, intents)),
   );
-  if (fresh) return `it would cause another finding: ${fresh.problem.message}`;
+  if (caused) {
+    const { message } = caused.problem;
+    const isSame = trials.some(({ targets }) => targets[0]?.problem.message === message);
+    return isSame ? NO_HELP : `it would cause another finding: ${message}`;
+  }
   const stays = (target: Complaint): boolean => after.complaints.count(target) >= before.complaints.count(target);
   if (trials.some(({ candidate, targets }) => (candidate.partial ? targets.every(stays) : targets.some(stays))))
     return NO_HELP;

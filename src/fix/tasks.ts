@@ -1,5 +1,4 @@
 import type { AnalysedCluster, Analysis } from '../check/analyse.ts';
-
 import { findingsOf } from '../check/findings.ts';
 import type { Finding } from '../check/result.ts';
 import { groupBy } from '../repo/multimap.ts';

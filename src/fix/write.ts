@@ -1,4 +1,4 @@
-// Puts a repair on the disk: all of its files, or none.
+// Puts changed files on the disk: all of them, or none.
 import { randomBytes } from 'node:crypto';
 import { chmodSync, lstatSync, mkdirSync, readFileSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
@@ -14,10 +14,12 @@ export function writeFiles(root: string, files: readonly FileChange[]): void {
     renameSync(from, to);
     undo.push(() => renameSync(to, from));
   };
+  let failing = '';
   try {
     // Everything that takes space comes first. After it there are only renames, which can be taken back.
     for (const { path, before, after } of files) {
       if (after === null) continue;
+      failing = path;
       const target = join(root, path);
       const made = mkdirSync(dirname(target), { recursive: true });
       undo.push(() => rmSync(made ?? `${target}${suffix}.new`, { recursive: true, force: true }));
@@ -25,13 +27,16 @@ export function writeFiles(root: string, files: readonly FileChange[]): void {
       if (before !== null) chmodSync(`${target}${suffix}.new`, lstatSync(target).mode);
     }
     for (const { path, before, after } of files) {
+      failing = path;
       const target = join(root, path);
       if (before !== null) rename(target, `${target}${suffix}.old`);
       if (after !== null) rename(`${target}${suffix}.new`, target);
     }
   } catch (error) {
     for (const step of undo.toReversed()) step();
-    throw new UsageError(`cannot write the repair: ${messageOf(error)}`, 'no file was changed');
+    // The rest of the message names a temporary file.
+    const [why] = messageOf(error).split(',');
+    throw new UsageError(`cannot write ${failing}: ${why}`, 'no file was changed');
   }
   for (const { path, after } of files) {
     rmSync(join(root, `${path}${suffix}.old`), { force: true });

@@ -1,8 +1,35 @@
 // A patch in Git's own format.
 import { type StructuredPatchHunk, structuredPatch } from 'diff';
 import type { FileChange } from '../fix/result.ts';
+import { secretLinesOf } from '../fix/secrets.ts';
+import { printable } from './style.ts';
 
-export function diffOf(files: readonly FileChange[]): string {
+export interface Diff {
+  readonly text: string;
+  /** The files with a line that may not be shown. With any, all of `text` is comments, so that no part gets applied. */
+  readonly withheld: readonly string[];
+}
+
+interface Line {
+  readonly text: string;
+  readonly isSecret?: boolean;
+}
+
+/** A terminal would act on it, or a CI runner take it for a command. */
+const ACTIVE = /[^\P{Cc}\t\r]|\r\s*\S|[\u202a-\u202e\u2066-\u2069]|^\s*::|##\[/u;
+
+const isWithheld = ({ text, isSecret }: Line): boolean => isSecret || ACTIVE.test(text);
+
+export function diffOf(files: readonly FileChange[]): Diff {
+  const sections = sectionsOf(files);
+  const withheld = sections.filter(({ lines }) => lines.some(isWithheld)).map(({ path }) => path);
+  const asComment = ({ text, isSecret }: Line): string =>
+    `# ${isSecret ? text.replace(/^(. *).*/s, '$1***') : printable(text.trimEnd())}`;
+  const lines = sections.flatMap((section) => section.lines);
+  return { text: lines.map((line) => `${withheld.length > 0 ? asComment(line) : line.text}\n`).join(''), withheld };
+}
+
+function sectionsOf(files: readonly FileChange[]): { path: string; lines: Line[] }[] {
   const deleted = new Set(files.filter(({ after }) => after === null));
   const sources = new Map<FileChange, FileChange>();
   for (const file of files.filter(({ before }) => before === null)) {
@@ -13,34 +40,46 @@ export function diffOf(files: readonly FileChange[]): string {
     .filter((file) => file.after !== null || deleted.has(file))
     .map((file) => {
       const from = sources.get(file)?.path;
-      const head = `diff --git ${quoted(`a/${from ?? file.path}`)} ${quoted(`b/${file.path}`)}\n`;
-      return (
-        head +
-        (from ? `similarity index 100%\nrename from ${quoted(from)}\nrename to ${quoted(file.path)}\n` : hunksOf(file))
-      );
-    })
-    .join('');
+      const head = [
+        `diff --git ${quoted(`a/${from ?? file.path}`)} ${quoted(`b/${file.path}`)}`,
+        ...(from
+          ? ['similarity index 100%', `rename from ${quoted(from)}`, `rename to ${quoted(file.path)}`]
+          : sidesOf(file)),
+      ];
+      return { path: file.path, lines: [...head.map((text) => ({ text })), ...(from ? [] : changesIn(file))] };
+    });
 }
 
-function hunksOf({ path, before, after }: FileChange): string {
-  const range = (start: number, length: number): string => `${length === 0 ? start - 1 : start},${length}`;
-  const hasSecret =
-    /\bkind"?: *["']?Secret\b["']?\s*(,|#|$)/m.test(before ?? '') && /\b(data|stringData)"?:/.test(before ?? '');
-  const patch = structuredPatch('', '', before ?? '', after ?? '', '', '', { context: hasSecret ? 1 : 3 });
-  const hunks = hasSecret ? patch.hunks.map(withoutLeadingContext) : patch.hunks;
+function sidesOf({ path, before, after }: FileChange): string[] {
   return [
     ...(before === null ? ['new file mode 100644'] : after === null ? ['deleted file mode 100644'] : []),
     `--- ${before === null ? '/dev/null' : quoted(`a/${path}`)}`,
     `+++ ${after === null ? '/dev/null' : quoted(`b/${path}`)}`,
-    ...hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
-      `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@`,
-      ...lines,
-    ]),
-    '',
-  ].join('\n');
+  ];
 }
 
-/** The line before a change can be a Secret's value. Git needs only the line after it. */
+/** With the usual context, or with the least that Git needs where that would show too much. */
+function changesIn(file: FileChange): Line[] {
+  const [before, after] = [file.before ?? '', file.after ?? ''];
+  const [secretBefore, secretAfter] = [secretLinesOf(before), secretLinesOf(after)];
+  const hunksWith = (context: number): StructuredPatchHunk[] =>
+    structuredPatch('', '', before, after, '', '', { context }).hunks;
+  const range = (start: number, length: number): string => `${length === 0 ? start - 1 : start},${length}`;
+  const linesOf = ({ oldStart, oldLines, newStart, newLines, lines }: StructuredPatchHunk): Line[] => {
+    let [old, now] = [oldStart, newStart];
+    return [
+      { text: `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@` },
+      ...lines.map((text) => {
+        const [was, is] = [/^[- ]/.test(text) && secretBefore.has(old++), /^[+ ]/.test(text) && secretAfter.has(now++)];
+        return { text, isSecret: was || is };
+      }),
+    ];
+  };
+  const usual = hunksWith(3).flatMap(linesOf);
+  return usual.some(isWithheld) ? hunksWith(1).map(withoutLeadingContext).flatMap(linesOf) : usual;
+}
+
+/** Git needs only the line after a change. */
 function withoutLeadingContext(hunk: StructuredPatchHunk): StructuredPatchHunk {
   const { oldStart, oldLines, newStart, newLines, lines } = hunk;
   if (!lines[0]?.startsWith(' ') || oldStart === 1) return hunk;

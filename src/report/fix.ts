@@ -1,14 +1,14 @@
 import type { FixResult, Remaining } from '../fix/result.ts';
-import { plural } from '../rules/words.ts';
+import { listed, plural } from '../rules/words.ts';
 import { SEVERITY_COLOURS, type TextOptions } from './diagnostic.ts';
-import { diffOf } from './fix-diff.ts';
+import type { Diff } from './fix-diff.ts';
 import { printable, wrapped } from './style.ts';
 
 /** The reasons as comments, which `git apply` passes over, and then the diff. */
-export function patchText({ changes, files }: FixResult, { paint }: TextOptions): string {
+export function patchText({ changes, files }: FixResult, { text }: Diff, { paint }: TextOptions): string {
   if (files.length === 0) return '';
   const reasons = changes.map(({ reason }) => `# ${printable(reason)}\n`).join('');
-  const diff = diffOf(files).replace(/^(diff --git|[-+@])[^\r\n]*/gm, (line, start) =>
+  const diff = text.replace(/^(diff --git|[-+@])[^\r\n]*/gm, (line, start) =>
     paint(start === '+' ? 'green' : start === '-' ? 'red' : start === '@' ? 'cyan' : 'bold', line),
   );
   return `${reasons}\n${diff}`;
@@ -17,17 +17,22 @@ export function patchText({ changes, files }: FixResult, { paint }: TextOptions)
 /** What was not mended and why, and what to do now. */
 export function fixSummary(
   { changes, files, remaining, next }: FixResult,
+  { withheld }: Diff,
   options: TextOptions,
   written: boolean,
 ): string {
   const { paint, width } = options;
   const count = `${plural(changes.length, 'change')} to ${plural(files.length, 'file')}`;
+  const how =
+    withheld.length > 0
+      ? `add --write. The diff is only for reading, since it hides a Secret's values or control codes in ${printable(listed(withheld))}`
+      : 'add --write, or pipe this into git apply';
   const outcome =
     files.length === 0
       ? `Nothing to ${remaining.length > 0 ? 'write' : 'mend'}.`
       : written
         ? `Wrote ${count}.`
-        : `${count}, checked in memory. Nothing was written: add --write, or pipe this into git apply.`;
+        : `${count}, checked in memory. Nothing was written: ${how}.`;
   const steps = next.map((step) => `${paint('bold', 'next')}: ${wrapped(printable(step), width, 6)}`);
   return `${[...remaining.map((each) => remainingText(each, options)), outcome, ...steps].join('\n')}\n`;
 }

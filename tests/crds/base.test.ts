@@ -118,6 +118,7 @@ describe.skipIf(!hasHelm)('CRDs of a Flux release', () => {
     const { stdout, stderr } = await cli(root, ['check', '--base', 'HEAD', '--offline']);
     expect(stderr).toContain('what this change deletes is not known for HelmRelease default/widgets');
     expect(stdout).not.toContain('crd-deleted');
+    expect((await cli(root, ['fix', '--base', 'HEAD', '--offline'])).stderr).toContain(stderr);
   });
 });
 

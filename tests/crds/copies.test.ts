@@ -1,10 +1,10 @@
-import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { withResources } from '../../src/crds/resources.ts';
 import { SourceFile } from '../../src/repo/source-file.ts';
 import { startChartRepository } from '../support/chart-repository.ts';
-import { run } from '../support/cli.ts';
+import { CLI, run } from '../support/cli.ts';
 import { program } from '../support/programs.ts';
 import { folderWith } from '../support/scratch.ts';
 import {
@@ -89,6 +89,31 @@ describe.skipIf(!hasHelm)('crds extract', () => {
       /^# ours\n.*resources:\n- widgets.example.com.yaml\n- gizmos.example.com.yaml\nnamePrefix/s,
     );
     expect(readdirSync(join(root, 'crds'))).not.toContain('gadgets.example.com.yaml');
+  });
+
+  it('keeps line ends and byte order marks', async () => {
+    const root = folderWith(withCopy({}));
+    await extract(root);
+    const paths = readdirSync(join(root, 'crds')).map((name) => `crds/${name}`);
+    edit(root, Object.fromEntries(paths.map((path) => [path, `\uFEFF${read(root, path).replaceAll('\n', '\r\n')}`])));
+    expect((await extract(root)).stdout).toContain('already match');
+    edit(root, chart({ templated: [crd('Widget', { spec: COLOURED }), crd('Gadget'), crd('Gizmo')] }));
+    expect((await extract(root)).stdout).toContain('added gizmos.example.com\nupdated widgets.example.com');
+    expect(paths.filter((path) => !read(root, path).startsWith('\uFEFF'))).toEqual([]);
+    expect([...paths, 'crds/gizmos.example.com.yaml'].filter((path) => /(?<!\r)\n/.test(read(root, path)))).toEqual([]);
+  });
+
+  it('leaves nothing half written when the space runs out', async () => {
+    const root = folderWith(
+      chart({ templated: [crd('Gadget'), crd('Widget', { spec: { ...SIZE, description: '{{ repeat 9000 `x` }}' } })] }),
+    );
+    const before = readdirSync(root, { recursive: true });
+    const command = [process.execPath, CLI, 'crds', 'extract', './chart', '-o', 'new/crds', '--offline'];
+    expect(await run('sh', ['-c', 'ulimit -f 8; exec "$@"', 'sh', ...command], { cwd: root })).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('cannot write new/crds/widgets.example.com.yaml: EFBIG'),
+    });
+    expect(readdirSync(root, { recursive: true })).toEqual(before);
   });
 
   it('adds no kustomization beside other manifests, which would prune them', async () => {
@@ -226,6 +251,14 @@ describe.skipIf(!hasHelm)('crd-drift', () => {
     expect((await fix(root)).stderr).toContain('The chart no longer has gadgets.example.com');
     expect(await driftIn(root)).toEqual([]);
     expect(read(root, 'crds/kustomization.yaml')).toMatch(/gadgets.*widgets.*gizmos/s);
+  });
+
+  it('is left, by fix and by extract, in a copy that is not UTF-8', async () => {
+    const root = folderWith(skipping({ ...bump, 'crds/bundle.yaml': '' }));
+    writeFileSync(join(root, 'crds/bundle.yaml'), `\uFEFF${yaml(...BOTH)}`, 'utf16le');
+    const why = 'crds/bundle.yaml is not UTF-8';
+    expect(await fix(root)).toMatchObject({ status: 0, stderr: expect.stringContaining('Nothing to write') });
+    expect(await extract(root)).toMatchObject({ status: 2, stderr: expect.stringMatching(`^error: ${why}.*\n$`) });
   });
 
   it.each<[string, Files]>([

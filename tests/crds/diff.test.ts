@@ -193,8 +193,7 @@ describe('a CRD', () => {
       const [old, now] = [one, other].map((field) => withField(field as object));
       const isSame = schemaDigestOf(old?.spec.versions[0] as Json) === schemaDigestOf(now?.spec.versions[0] as Json);
       expect(summary(old, structuredClone(old))).toEqual([]);
-      expect(isSame && summary(old, now).length > 0).toBe(false);
-      summary(old, now);
+      expect(summary(old, now).length > 0 && isSame).toBe(false);
     });
     fc.assert(property, { seed: 7, numRuns: 500 });
   });

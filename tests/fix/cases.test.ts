@@ -26,7 +26,8 @@ describe.each(['flux', 'charts', 'bootstrap'])('%s cases', (group) => {
       const unmended = remaining.map(({ message }) => message);
       expect(findings.filter((finding) => finding.fix?.available === unmended.includes(finding.message))).toEqual([]);
 
-      if (files.length > 0) execFileSync('git', ['apply', '--whitespace=nowarn'], { cwd: root, input: diffOf(files) });
+      if (files.length > 0)
+        execFileSync('git', ['apply', '--whitespace=nowarn'], { cwd: root, input: diffOf(files).text });
       for (const { path, after } of files) if (after !== null) expect(read(root, path)).toBe(after);
       expect((await fix({ root, ...OPTIONS })).files).toEqual([]);
       if (!each.fixed) return;

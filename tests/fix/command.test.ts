@@ -5,19 +5,7 @@ import { writeFiles } from '../../src/fix/write.ts';
 import { checkJson } from '../support/cases.ts';
 import { CLI, coldstart, run } from '../support/cli.ts';
 import { folderWith } from '../support/scratch.ts';
-import {
-  after,
-  commit,
-  database,
-  deadlocked,
-  git,
-  kustomization,
-  listing,
-  object,
-  read,
-  verdicts,
-  yaml,
-} from './support.ts';
+import { after, commit, deadlocked, git, kustomization, listing, read, verdicts, yaml } from './support.ts';
 
 const FIX = ['fix', '--offline', '--fresh'];
 const contentsOf = (root: string) =>
@@ -44,17 +32,6 @@ describe('coldstart fix', () => {
     await coldstart([...FIX, '--write'], { cwd: written });
     expect(contentsOf(written)).toEqual(contentsOf(patched));
     expect(await verdicts(written)).toBe('clean');
-  });
-
-  it.each(['in the middle', 'at the end'])("shows no Secret's value beside a change %s", async (place) => {
-    const secret = object('v1', 'Secret', 'login', 'database', { stringData: { password: 'correct-horse' } });
-    const more = place === 'at the end' ? [] : [object('v1', 'ConfigMap', 'last', 'database')];
-    const cwd = folderWith({ ...deadlocked(), 'infra/cluster.yaml': yaml(secret, database(), ...more) });
-    commit(cwd);
-    const { stdout } = await coldstart(FIX, { cwd });
-    expect(stdout).not.toContain('correct-horse');
-    expect(await run('git', ['apply'], { cwd, input: stdout })).toMatchObject({ status: 0 });
-    expect(read(cwd, 'infra/cluster.yaml')).toBe(yaml(secret, ...more));
   });
 
   it('exits 1 where an error has no repair, as check foretells', async () => {
@@ -105,6 +82,29 @@ describe('writing', () => {
     symlinkSync(elsewhere, join(root, 'link'));
     expect(() => writeFiles(root, [first, file])).toThrow(why);
     expect([read(root, 'a.yaml'), readdirSync(elsewhere)]).toEqual(['old', []]);
+  });
+
+  it.each([
+    ['changed', { path: 'locked/b.yaml', before: 'old', after: 'new' }],
+    ['deleted', { path: 'locked/b.yaml', before: 'old', after: null }],
+  ])('takes everything back when a file in a read-only folder is to be %s', (_, file) => {
+    const root = folderWith({ 'a.yaml': 'old', 'locked/b.yaml': 'old' });
+    const before = contentsOf(root);
+    const [cwd, isRoot] = [process.cwd(), process.geteuid?.() === 0];
+    chmodSync(root, 0o777);
+    chmodSync(join(root, 'locked'), 0o555);
+    // No mode stops root, and no other user may pass through the folders above.
+    process.chdir(root);
+    if (isRoot) process.seteuid?.(65534);
+    try {
+      const files = [first, { path: 'new/deep/c.yaml', before: null, after: 'new' }, file];
+      expect(() => writeFiles('.', files)).toThrow(/^cannot write locked\/b.yaml: EACCES: permission denied$/);
+    } finally {
+      if (isRoot) process.seteuid?.(0);
+      process.chdir(cwd);
+      chmodSync(join(root, 'locked'), 0o755);
+    }
+    expect(contentsOf(root)).toEqual(before);
   });
 
   it('keeps a mode, and removes only the folders that it empties', () => {

@@ -84,11 +84,13 @@ describe.skipIf(!program('helm4'))('--strategy crds-layer', () => {
     expect(await verdicts(root)).toBe('clean');
   });
 
-  it('declines a chart with no switch, and one that it cannot render', async () => {
+  it('declines a chart with no switch or a misnamed CRD, and one that it cannot render', async () => {
     const whyNot = async (root: string) => (await repair(root, { strategy, fresh: true })).remaining[0]?.why;
     expect(await whyNot(repository({ 'charts/widgets/templates/crd.yaml': CRD }))).toContain(
       'no value that switches off',
     );
+    const misnamed = CRD.replace('name: widgets.example.com', 'name: ../up');
+    expect(await whyNot(repository({ 'charts/widgets/crds/crd.yaml': misnamed }))).toContain('invalid name');
     expect(await whyNot(folderWith(deadlocked()))).toContain('cannot be rendered');
   });
 });

@@ -93,12 +93,13 @@ describe('comments in a kustomization', () => {
 });
 
 it.each([
-  ['infra', true],
-  ['deploy', false],
-])('check and fix agree on an artifact that has the folder as %s', async (path, available) => {
+  ['infra/**', 'infra', true],
+  ['infra/', 'infra', true],
+  ['infra/**', 'deploy', false],
+])('check and fix agree on an artifact that copies %s to %s', async (from, path, available) => {
   const spec = {
     sources: [{ alias: 'fleet', kind: 'GitRepository', name: 'flux-system' }],
-    artifacts: [{ name: 'infra', copy: [{ from: '@fleet/infra/**', to: `@artifact/${path}/` }] }],
+    artifacts: [{ name: 'infra', copy: [{ from: `@fleet/${from}`, to: `@artifact/${path}/` }] }],
   };
   const root = folderWith({
     ...deadlocked({ path: `./${path}`, sourceRef: { kind: 'ExternalArtifact', name: 'infra' } }),

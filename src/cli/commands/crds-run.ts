@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, relative, resolve, sep } from 'node:path';
+import { bundleOf } from '../../crds/bundle.ts';
 import { type ChartOptions, findChart } from '../../crds/charts.ts';
 import { breakingIn } from '../../crds/diff/compare.ts';
-import { bundleOf, extractCrds } from '../../crds/extract.ts';
+import { extractCrds } from '../../crds/extract.ts';
 import { listCrds } from '../../crds/list.ts';
-import { exactText } from '../../fix/draft.ts';
+import { changesTo } from '../../fix/draft.ts';
 import { writeFiles } from '../../fix/write.ts';
 import { DiskTree } from '../../repo/disk-tree.ts';
 import { UsageError } from '../../repo/errors.ts';
@@ -52,11 +53,7 @@ export async function runExtract(name: string, flags: ExtractFlags): Promise<num
   const { tree, folder } = outputTree(resolve(output), chart.renderOptions.root);
   if (entryAt(tree, folder)?.type === 'file') throw new UsageError(`${output} is not a folder`);
   const bundle = bundleOf(extraction, tree, folder, { prune });
-  const changes = [...bundle.files].map(([path, after]) => {
-    const file = tree.file(path);
-    return { path, before: file ? exactText(file) : null, after };
-  });
-  writeFiles(tree.root, changes);
+  writeFiles(tree.root, changesTo(tree, bundle.files));
   process.stdout.write(bundleText(bundle, title, output, prune));
 
   for (const crd of prune ? [] : bundle.retired)

@@ -25,14 +25,15 @@ export async function runFix(paths: readonly string[], flags: FixFlags): Promise
   const base = flags.base === undefined ? undefined : await openBase(flags.base, options);
   const result = await fix({ ...options, judgeChange: base?.judgeChange, all, fresh, strategy });
   const { root, files, changes, remaining, next, notices } = result;
-  for (const notice of notices) warn(notice);
+  for (const notice of [...notices, ...(base?.notices() ?? [])]) warn(notice);
   if (write) writeFiles(root, files);
+  const diff = diffOf(files);
   if (flags.format === 'json')
-    printJson({ schemaVersion: 1, written: write, changes, remaining, next, diff: diffOf(files) });
+    printJson({ schemaVersion: 1, written: write, changes, remaining, next, diff: diff.text, withheld: diff.withheld });
   else {
     const text = textOptionsOf(flags);
-    process.stdout.write(patchText(result, text));
-    process.stderr.write((files.length > 0 ? '\n' : '') + fixSummary(result, text, write));
+    process.stdout.write(patchText(result, diff, text));
+    process.stderr.write((files.length > 0 ? '\n' : '') + fixSummary(result, diff, text, write));
   }
   return remaining.some(({ severity, underWay }) => severity === 'error' && !underWay) ? 1 : 0;
 }

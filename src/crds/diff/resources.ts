@@ -1,6 +1,6 @@
 import { type AnalyseOptions, analyse } from '../../check/analyse.ts';
 import { resolveTarget } from '../../check/root.ts';
-import { manifestsIn, Survey } from '../../engines/survey.ts';
+import { isYaml, manifestsIn, Survey } from '../../engines/survey.ts';
 import type { Manifest } from '../../kube/manifest.ts';
 import { DiskTree } from '../../repo/disk-tree.ts';
 import { UsageError } from '../../repo/errors.ts';
@@ -24,6 +24,6 @@ export async function resourcesOf(options: AnalyseOptions, secrets: Set<string>)
   if (options.paths?.length) return applied;
   // A patch is read by a build too, and is no object by itself.
   const read = new Set([...models.flatMap(({ files }) => [...files]), ...applied.map(({ origin }) => origin.file)]);
-  const files = new Survey(tree).paths.flatMap((path) => (/\.ya?ml$/.test(path) && tree.file(path)) || []);
+  const files = new Survey(tree).paths.flatMap((path) => (isYaml(path) && tree.file(path)) || []);
   return [...applied, ...files.filter((file) => !read.has(file)).flatMap(manifestsIn)];
 }

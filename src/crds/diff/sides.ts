@@ -4,7 +4,7 @@ import { posix, relative, resolve, sep } from 'node:path';
 import { analyse } from '../../check/analyse.ts';
 import { crdsIn } from '../../check/chart-crds.ts';
 import { resolveTarget } from '../../check/root.ts';
-import { kustomizationIn, manifestsIn } from '../../engines/survey.ts';
+import { isYamlOrJson, kustomizationIn, manifestsIn } from '../../engines/survey.ts';
 import { isCrd } from '../../kube/crd.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { openRenderers } from '../../render/open.ts';
@@ -67,9 +67,9 @@ async function crdsAtRevision(ref: string, subject: string, options: SideOptions
   const { root } = resolveTarget({ ...options, paths: [] });
   const tree = new GitTree(root, ref, options.offline);
   const fromHere = relative(root, resolve(options.cwd ?? '.', subject)).replaceAll(sep, '/');
-  const path = [subject && fromHere, subject]
+  const path = (subject ? [fromHere, subject] : ['.'])
     .map((each) => joinPath(each))
-    .find((each, at) => (at || subject) && entryAt(tree, each));
+    .find((each) => entryAt(tree, each));
   if (path !== undefined) return crdsAtPath(path, { ...options, root, tree });
   if (existsSync(resolve(options.cwd ?? '.', subject)) || /\.(ya?ml|json|tgz)$/.test(subject))
     throw new UsageError(`${subject} does not exist at ${ref}`);
@@ -102,7 +102,7 @@ async function crdsAtPath(path: string, options: SideOptions): Promise<readonly 
     !posix.basename(folder).startsWith('.') &&
     !(posix.basename(folder) === 'templates' && isChartIn(tree, posix.dirname(folder)));
   const inFiles = [...walkFiles(tree, path, enters)]
-    .flatMap((each) => (/\.(ya?ml|json)$/.test(each) && tree.file(each)) || [])
+    .flatMap((each) => (isYamlOrJson(each) && tree.file(each)) || [])
     .flatMap((each) => (each.text.includes('CustomResourceDefinition') ? crdsInFile(each) : []));
   return path === '.' ? [...inFiles, ...(await crdsOfClusters({ ...options, tree }))] : inFiles;
 }

@@ -1,18 +1,19 @@
 // Where new files and folders go.
 import { posix } from 'node:path';
-import { sourceRefAt } from '../../engines/flux/api.ts';
+import { KUSTOMIZE_HEAD } from '../../crds/bundle.ts';
+import { GENERATOR, sourceRefAt } from '../../engines/flux/api.ts';
 import { artifactOf } from '../../engines/flux/artifact.ts';
+import { assembleArtifact } from '../../engines/flux/artifact-generator.ts';
 import type { ClusterModel } from '../../engines/model/types.ts';
-import { documentsIn, kustomizationIn } from '../../engines/survey.ts';
-import { type Json, textAt, textsAt, valueAt } from '../../repo/json.ts';
+import { documentsIn, isYaml, kustomizationIn } from '../../engines/survey.ts';
+import { groupKind } from '../../kube/object.ts';
+import { type Json, listAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
-import { entryAt, type FileTree, isWithin, joinPath, overlay, subtree } from '../../repo/tree.ts';
+import { entryAt, type FileTree, isWithin, joinPath, overlay, subtree, walkFiles } from '../../repo/tree.ts';
 import { decline } from '../declined.ts';
 import type { Context, Edit } from '../repair.ts';
 import { blockOf, type Style, styleOf } from '../yaml/style.ts';
 import { type FluxUnit, folderOf, isKustomization, sourceFolder, specOf } from './units.ts';
-
-export const KUSTOMIZE_HEAD = { apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization' };
 
 /** Lists a file or folder in a kustomization file, with `./` if its neighbours have that. */
 export function listIn(kustomization: SourceFile, name: string): Edit {
@@ -41,7 +42,7 @@ export function habitsIn(
   folder: string,
 ): { style: Style; extension: string; print(value: Json): string } {
   const files = [...(tree.list(folder)?.keys() ?? [])]
-    .filter((name) => /\.ya?ml$/.test(name))
+    .filter(isYaml)
     .flatMap((name) => tree.file(joinPath(folder, name)) ?? []);
   const texts = files.map(({ text }) => text);
   const style = styleOf(texts[0] ?? '', () => texts);
@@ -128,6 +129,24 @@ function isLetIn(tree: FileTree, model: ClusterModel, folder: string): boolean {
     textsAt(source, 'spec', 'sparseCheckout'),
   );
   return !!artifact.file(posix.relative(top, probe));
+}
+
+/** The path at which a Kustomization's source has a folder of the repository, once that is written. */
+export function pathInSource(tree: FileTree, model: ClusterModel, { manifest }: FluxUnit, folder: string): string {
+  const top = sourceFolder(model);
+  if (!isWithin(folder, top)) decline(`${folder} would be outside the cluster's source`);
+  const source = sourceRefAt(manifest.object, 'spec', 'sourceRef');
+  const rules = (source?.kind === 'ExternalArtifact' ? model.inventory.ofKind(groupKind(GENERATOR)) : [])
+    .filter((each) => each.manifest.object.metadata.namespace === source?.namespace)
+    .flatMap((each) => listAt(each.manifest.object, 'spec', 'artifacts'))
+    .find((each) => textAt(each, 'name') === source?.name);
+  if (!rules) return posix.relative(top, folder);
+  // Like `cp`, a generator may put a folder one level deeper than its rule reads.
+  const probe = joinPath(folder, 'kustomization.yaml');
+  const artifact = assembleArtifact(rules, () => ({ value: subtree(overlay(tree, new Map([[probe, '']])), top) }));
+  const copy =
+    'value' in artifact && [...walkFiles(artifact.value)].find((path) => artifact.value.file(path)?.path === probe);
+  return copy ? posix.dirname(copy) : posix.relative(top, folder);
 }
 
 export function emptyKustomization(tree: FileTree, folder: string, like: string): Edit {

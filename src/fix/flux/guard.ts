@@ -122,7 +122,7 @@ export function isOut(history: History, manifest: Manifest, field: FieldPath): b
   return isCommitted(history, originOf(manifest, ...field));
 }
 
-export function isCommitted(history: History, { file, document, path = [] }: Origin): boolean {
+function isCommitted(history: History, { file, document, path = [] }: Origin): boolean {
   // A path can lead into an inline patch, which is then compared whole.
   const depth = path.findIndex((_, index) => valueAt(document?.value, ...path.slice(0, index + 1)) === undefined);
   const fields = [['kind'], ['metadata', 'name'], ['metadata', 'namespace'], depth < 0 ? path : path.slice(0, depth)];

@@ -1,8 +1,9 @@
 // A release gives its CRDs up. When an upgrade stops rendering a CRD, Helm deletes it with all of its objects, unless
 // the live CRD says `keep`. That mark, too, has to go out in a commit of its own.
 import { isDeepStrictEqual } from 'node:util';
+import { CRD } from '../../catalog/crd.ts';
 import { crdsIn, requestOf } from '../../check/chart-crds.ts';
-import { type Extraction, extractCrds, KEEP, wholeRenderer } from '../../crds/extract.ts';
+import { type Extraction, extractCrds, wholeRenderer } from '../../crds/extract.ts';
 import type { ClusterModel } from '../../engines/model/types.ts';
 import { isCrd } from '../../kube/crd.ts';
 import { annotationOf } from '../../kube/object.ts';
@@ -10,6 +11,7 @@ import type { ChartRequest, RenderedChart } from '../../render/helm/types.ts';
 import { UsageError } from '../../repo/errors.ts';
 import { type FieldPath, listAt, valueAt, withValue } from '../../repo/json.ts';
 import { toYaml } from '../../repo/yaml.ts';
+import { KEEP } from '../../rules/running/lifecycle.ts';
 import { decline } from '../declined.ts';
 import { appendToField, removeField, setField } from '../edits.ts';
 import type { Change, Context } from '../repair.ts';
@@ -36,29 +38,16 @@ const SWITCHES = [
   'createCRDs',
 ];
 
-const CRD = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };
-const POST_RENDERERS = ['spec', 'postRenderers'];
-const KEEPER = {
-  kustomize: {
-    patches: [
-      {
-        target: { kind: CRD.kind },
-        patch: toYaml({ ...CRD, metadata: { name: 'all', annotations: { [KEEP]: 'keep' } } }),
-      },
-    ],
-  },
+export const POST_RENDERERS = ['spec', 'postRenderers'];
+const MARKED = {
+  apiVersion: 'apiextensions.k8s.io/v1',
+  kind: CRD,
+  metadata: { name: 'all', annotations: { [KEEP]: 'keep' } },
 };
+/** The post-renderer that marks every CRD of a release `keep`. */
+export const KEEPER = { kustomize: { patches: [{ target: { kind: CRD }, patch: toYaml(MARKED) }] } };
 
 export async function handoverOf(context: Context, model: ClusterModel, unit: FluxUnit): Promise<Handover> {
-  try {
-    return await renderedHandover(context, model, unit);
-  } catch (error) {
-    if (error instanceof UsageError) decline(error.message);
-    throw error;
-  }
-}
-
-async function renderedHandover(context: Context, model: ClusterModel, unit: FluxUnit): Promise<Handover> {
   const { manifest, title } = unit;
   const known = unit.charts?.[0]?.chart;
   const request = (known && requestOf(known)) ?? decline(`the chart of ${title} cannot be read`);
@@ -93,7 +82,7 @@ async function renderedHandover(context: Context, model: ClusterModel, unit: Flu
   const guard: Change = {
     reason: `Mark the CRDs of ${title} to be kept, because Helm would delete them, with all their objects, when a later run switches them off.`,
     edits: [appendToField(manifest, POST_RENDERERS, KEEPER)],
-    intents: [{ may: 'change', kind: CRD.kind, unit: title, field: ['metadata', 'annotations'] }],
+    intents: [{ may: 'change', kind: CRD, unit: title, field: ['metadata', 'annotations'] }],
   };
   return { unit, extraction, switchOff, guard: [guard] };
 }

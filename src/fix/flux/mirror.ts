@@ -1,6 +1,7 @@
 // A second tree of kustomizations for the objects that move, with the shape of the first: each base and overlay
 // that led to them gets a counterpart with the same settings and patches.
 import { posix } from 'node:path';
+import { KUSTOMIZE_HEAD } from '../../crds/bundle.ts';
 import { documentsIn, kustomizationIn } from '../../engines/survey.ts';
 import type { Manifest } from '../../kube/manifest.ts';
 import { listAt, objectAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
@@ -11,7 +12,7 @@ import { styleAt } from '../draft.ts';
 import type { Context, Edit } from '../repair.ts';
 import { linesOf, takeComment } from '../yaml/splice.ts';
 import { blockOf } from '../yaml/style.ts';
-import { habitsIn, homeBeside, KUSTOMIZE_HEAD } from './files.ts';
+import { habitsIn, homeBeside } from './files.ts';
 import { deletedBy, dropDeletions, followPatch, PATCH_FIELDS, type Sides } from './patches.ts';
 import { folderAt, isFromGenerator, type Piece, placeKey, type Split } from './pieces.ts';
 import { relocateGenerator, relocationsOf, unlisted } from './relocate.ts';
@@ -49,7 +50,7 @@ export function mirrorOf(context: Context, splits: readonly Split[], suffix: str
   const mirrored = (folder: string): string => joinPath(home.folder, posix.relative(common, folder));
 
   const counterparts = new Map<string, Counterpart>();
-  const counterpartOf = (folder: string): Counterpart =>
+  const counterpartAt = (folder: string): Counterpart =>
     remember(counterparts, folder, () => {
       const file = kustomizationIn(tree, folder);
       return file ? carriedOver(tree, file, mirrored(folder), sidesAt(tree, splits, file)) : { text: '', edits: [] };
@@ -71,7 +72,7 @@ export function mirrorOf(context: Context, splits: readonly Split[], suffix: str
       if (folder && chain[0]) edits.push(unlisted(chain[0]));
       for (const each of [inner, ...outer]) {
         // A folder that only lists others needs no counterpart.
-        if (each !== topOf(split) && (each !== inner || folder) && !counterpartOf(each).text) continue;
+        if (each !== topOf(split) && (each !== inner || folder) && !counterpartAt(each).text) continue;
         addTo(listings, each, listed);
         listed = mirrored(each);
       }
@@ -84,7 +85,7 @@ export function mirrorOf(context: Context, splits: readonly Split[], suffix: str
   const shortcuts = new Map<string, string>();
   for (const [folder, paths] of listings) {
     const [only, ...others] = new Set(paths);
-    const { text, edits: moves } = counterpartOf(folder);
+    const { text, edits: moves } = counterpartAt(folder);
     const isTop =
       splits.some((split) => topOf(split) === folder) && ![...listings.values()].flat().includes(mirrored(folder));
     if (isTop && only && others.length === 0 && addsNothing(tree, folder, text, only)) shortcuts.set(folder, only);

@@ -1,12 +1,12 @@
 // Takes documents out of their files.
 import { manifestsIn } from '../../engines/survey.ts';
+import { exactText } from '../../repo/exact-text.ts';
 import { textsAt } from '../../repo/json.ts';
 import { groupBy, uniqueBy } from '../../repo/multimap.ts';
 import type { Origin } from '../../repo/origin.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
 import { decline } from '../declined.ts';
-import { exactText } from '../draft.ts';
 import { writtenAt } from '../edits.ts';
 import type { Edit } from '../repair.ts';
 import { linesOf } from '../yaml/splice.ts';

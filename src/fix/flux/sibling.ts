@@ -5,16 +5,15 @@ import type { AnalysedCluster } from '../../check/analyse.ts';
 import type { ClusterModel } from '../../engines/model/types.ts';
 import { documentsIn } from '../../engines/survey.ts';
 import { describe, type ObjectRef } from '../../kube/object.ts';
-import { isOpaque } from '../../kube/opaque.ts';
 import { type JsonObject, objectAt, textAt, valueAt } from '../../repo/json.ts';
-import { entryAt, type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
+import { entryAt, type FileTree, joinPath } from '../../repo/tree.ts';
 import { decline } from '../declined.ts';
 import { styleAt } from '../draft.ts';
 import { isEditable, writtenAt } from '../edits.ts';
 import type { Edit } from '../repair.ts';
 import { blockOf } from '../yaml/style.ts';
-import { addResource, habitsIn, listIn } from './files.ts';
-import { type FluxUnit, folderOf, sourceFolder, specOf, unitAt } from './units.ts';
+import { addResource, habitsIn, listIn, pathInSource } from './files.ts';
+import { type FluxUnit, folderOf, specOf, unitAt } from './units.ts';
 
 /** Where it reads from, as whom, and how often. */
 export const BASICS = ['interval', 'retryInterval', 'timeout', 'prune', 'sourceRef', 'serviceAccountName'];
@@ -53,7 +52,7 @@ export function referenceTo({ name, namespace }: ObjectRef, from: ObjectRef): Js
 export function addSibling(tree: FileTree, sibling: Sibling): Edit[] {
   const { model, of, ref } = sibling;
   const { origin, includedBy = [] } = of.manifest;
-  const object = objectOf(sibling);
+  const object = objectOf(tree, sibling);
   const intent = { may: 'appear', kind: ref.kind, name: ref.name } as const;
   if (!of.parent) {
     const folder = folderOf(model, of);
@@ -74,20 +73,15 @@ export function addSibling(tree: FileTree, sibling: Sibling): Edit[] {
   ];
 }
 
-function objectOf({ model, of, ref, folder, inherits, spec, asPatched }: Sibling): JsonObject {
+function objectOf(tree: FileTree, { model, of, ref, folder, inherits, spec, asPatched }: Sibling): JsonObject {
   const rendered = of.manifest.object;
   const written = of.parent ? writtenAt(of.manifest.origin) : rendered;
   const copied = Object.entries(objectAt(asPatched || !of.parent ? rendered : written, 'spec')).filter(
     ([field]) => field === 'path' || field === 'dependsOn' || inherits.includes(field),
   );
   const inherited = Object.fromEntries(copied);
-  const text = JSON.stringify(inherited);
-  if (asPatched && (isOpaque(inherited) || [...model.secrets].some((secret) => text.includes(secret))))
-    decline(`${of.title} has values that cannot be written out`);
-  const top = sourceFolder(model);
-  if (!isWithin(folder, top)) decline(`${folder} would be outside the cluster's source`);
   const dot = /^[^./]/.test(textAt(written, 'spec', 'path') ?? '') ? '' : './';
-  const all = { ...inherited, dependsOn: undefined, path: dot + posix.relative(top, folder), ...spec };
+  const all = { ...inherited, dependsOn: undefined, path: dot + pathInSource(tree, model, of, folder), ...spec };
   const metadata = {
     name: ref.name,
     namespace: valueAt(written, 'metadata', 'namespace'),

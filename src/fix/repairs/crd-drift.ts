@@ -1,16 +1,17 @@
 import { posix } from 'node:path';
-import { kindDefinedBy, renderOptionsOf, requestOf } from '../../check/chart-crds.ts';
+import { CRD } from '../../catalog/crd.ts';
+import { kindDefinedBy, requestOf } from '../../check/chart-crds.ts';
+import { bundleOf } from '../../crds/bundle.ts';
+import { extractCrds } from '../../crds/extract.ts';
 import { kustomizationIn } from '../../engines/survey.ts';
 import { recordIn } from '../../kube/crd-record.ts';
 import type { Manifest } from '../../kube/manifest.ts';
-import { UsageError } from '../../repo/errors.ts';
 import { groupBy } from '../../repo/multimap.ts';
 import { crdDrift, type DriftProblem } from '../../rules/crd-drift.ts';
 import { listed } from '../../rules/words.ts';
 import { decline } from '../declined.ts';
 import type { Candidate, Context, Edit, Intent, Repair } from '../repair.ts';
 
-const CRD = 'CustomResourceDefinition';
 const nameOf = ({ object }: Manifest): string => object.metadata.name;
 
 /** A copy of a chart's CRDs is brought up to date. No CRD is ever removed, since that deletes its objects. */
@@ -22,24 +23,20 @@ export const refreshCrds: Repair = {
     if (drift.copies.some(({ generated, origin }) => generated || origin.file.external))
       decline('the copy is not written out in this repository');
     if (drift.needsRemoval) decline('removing a CRD deletes every object of its kind');
-    return [
-      async () =>
-        refresh(drift, context).catch((error: unknown) => {
-          throw error instanceof UsageError ? decline(error.message) : error;
-        }),
-    ];
+    return [async () => refresh(drift, context)];
   },
 };
 
-async function refresh({ release, copies, missing }: DriftProblem, { workspace }: Context): Promise<Candidate> {
+async function refresh(
+  { release, copies, missing }: DriftProblem,
+  { workspace, renderOptions }: Context,
+): Promise<Candidate> {
   const { tree } = workspace;
   const { unit, chart } = release;
-  const { bundleOf, extractCrds } = await import('../../crds/extract.ts');
   const { breakingIn } = await import('../../crds/diff/compare.ts');
-  const [request, options] = [requestOf(chart), renderOptionsOf(chart)];
-  if (!request || !options) decline(`${unit.title} has no chart to take them from`);
-  const kinds = new Set(copies.map(kindDefinedBy));
-  const extraction = await extractCrds(options, { request, unit }, (kind) => kinds.has(kind));
+  const request = requestOf(chart) ?? decline(`${unit.title} has no chart to take them from`);
+  const kinds = new Set(copies.map(({ object }) => kindDefinedBy(object)));
+  const extraction = await extractCrds(renderOptions, { request, unit }, (kind) => kinds.has(kind));
 
   const folders = [...groupBy(copies, ({ origin }) => posix.dirname(origin.file.path))];
   const bundles = folders.map(([folder, own], index) => {

@@ -1,7 +1,7 @@
 // The charts' CRDs are copied into one Kustomization ahead of the rest, and switched off in the charts.
 import { posix } from 'node:path';
 import type { AnalysedCluster } from '../../check/analyse.ts';
-import { bundleOf } from '../../crds/extract.ts';
+import { bundleOf, KUSTOMIZE_HEAD } from '../../crds/bundle.ts';
 import { keyOf } from '../../engines/model/facts.ts';
 import { kustomizationIn } from '../../engines/survey.ts';
 import { describe } from '../../kube/object.ts';
@@ -11,7 +11,7 @@ import type { Problem } from '../../rules/rule.ts';
 import { lineageOf } from '../../rules/situation.ts';
 import { rankOf } from '../complaints.ts';
 import { decline } from '../declined.ts';
-import { habitsIn, homeBeside, KUSTOMIZE_HEAD, listIn } from '../flux/files.ts';
+import { habitsIn, homeBeside, listIn } from '../flux/files.ts';
 import { historyAt } from '../flux/followed.ts';
 import { afterGuard } from '../flux/guard.ts';
 import { type Handover, handoverOf } from '../flux/handover.ts';

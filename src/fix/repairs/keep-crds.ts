@@ -1,15 +1,14 @@
 // Repairs for what `--base` finds.
+
+import { CRD } from '../../catalog/crd.ts';
 import type { Unit } from '../../engines/model/types.ts';
 import { type FieldPath, valueAt } from '../../repo/json.ts';
-import { toYaml } from '../../repo/yaml.ts';
 import { type CrdDeletedProblem, crdDeleted, keepCommand } from '../../rules/crd-deleted.ts';
 import { crdsNotUpgraded } from '../../rules/crds-not-upgraded.ts';
-import { KEEP } from '../../rules/running/lifecycle.ts';
 import { decline } from '../declined.ts';
 import { appendToField, setField } from '../edits.ts';
+import { KEEPER, POST_RENDERERS } from '../flux/handover.ts';
 import { type Candidate, type Repair, single } from '../repair.ts';
-
-const CRD = 'CustomResourceDefinition';
 
 /** An upgrade would delete CRDs. They are marked `keep` first, in a step of its own. */
 export const keepCrds: Repair = {
@@ -32,18 +31,11 @@ function byPostRenderer({ type, manifest, title, ref }: Unit, switches: readonly
     fields.some((field) => valueAt(manifest.object, ...field) !== false)
   )
     decline('the switch is not in the values of a HelmRelease');
-  const metadata = { name: 'all', annotations: { [KEEP]: 'keep' } };
-  const patch = toYaml({ apiVersion: 'apiextensions.k8s.io/v1', kind: CRD, metadata });
   const name = switches[0]?.join('.');
   return {
     ...single(
       `Leave ${name} on in ${title} for now, and mark its CRDs \`keep\`, because Helm would delete them with all their objects.`,
-      [
-        ...fields.map((field) => setField(manifest, field, true)),
-        appendToField(manifest, ['spec', 'postRenderers'], {
-          kustomize: { patches: [{ target: { kind: CRD }, patch }] },
-        }),
-      ],
+      [...fields.map((field) => setField(manifest, field, true)), appendToField(manifest, POST_RENDERERS, KEEPER)],
       [{ may: 'appear', kind: CRD, unit: title }],
     ),
     next: `Merge this, and wait until ${title} is upgraded on every cluster. Then switch ${name} off, with a copy from \`coldstart crds extract ${ref?.name} -o DIR\` in place.`,

@@ -1,13 +1,15 @@
 // Finds the charts that have a missing CRD and are told to leave it out.
-
-import { kindDefinedBy } from '../../engines/argocd/tasks.ts';
+import { kindDefinedBy } from '../../check/chart-crds.ts';
 import type { Unit } from '../../engines/model/types.ts';
 import { groupKind } from '../../kube/object.ts';
 import type { FieldPath } from '../../repo/json.ts';
 import type { Origin } from '../../repo/origin.ts';
 import type { Problem } from '../../rules/rule.ts';
+import { decline } from '../declined.ts';
 import type { Change, Context, Proposal } from '../repair.ts';
-import { ADOPTION } from './chart-crds.ts';
+
+const ADOPTION =
+  'If these CRDs were put on a running cluster by other means, the chart now takes them over: declare them under [preinstalled] instead, if that is to stay so.';
 
 /** How one tool's units are told to bring their CRDs. `chart` is the line that names the chart. */
 export interface CrdSwitches<Own extends Unit> {
@@ -47,4 +49,11 @@ export function crdProposals<Own extends Unit>(
         );
     });
   });
+}
+
+/** Switches a field on in a kustomization's `helmCharts` entry. */
+export function inHelmCharts(chart: Origin | undefined, field: FieldPath, reason: string): Change {
+  if (chart?.path?.[0] !== 'helmCharts') decline('the chart is not an entry of helmCharts');
+  const at = { ...chart, path: [...chart.path.slice(0, 2), ...field] };
+  return { reason, edits: [{ type: 'set', at, value: true }] };
 }

@@ -46,7 +46,7 @@ export const pushRight: Repair = {
         () =>
           intoLayer(context, splitsOf(context, owner, offenders, false), folder),
     );
-    const fresh = options(model.units.some((unit) => dependsOn(unit, owner.ref))).flatMap((followers) =>
+    const newLayers = options(model.units.some((unit) => dependsOn(unit, owner.ref))).flatMap((followers) =>
       choosers.flatMap((choose) =>
         options(own.some((manifest) => folderEntryOf(owner, manifest))).flatMap((byFolder) =>
           options(isPatched)
@@ -66,7 +66,7 @@ export const pushRight: Repair = {
         ),
       ),
     );
-    return [...layers, ...fresh];
+    return [...layers, ...newLayers];
   },
 };
 

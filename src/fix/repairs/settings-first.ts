@@ -1,5 +1,4 @@
-import type { Manifest } from '../../kube/manifest.ts';
-import { originOf } from '../../kube/manifest.ts';
+import { type Manifest, originOf } from '../../kube/manifest.ts';
 import { type JsonObject, listAt, objectAt, textAt } from '../../repo/json.ts';
 import type { Problem } from '../../rules/rule.ts';
 import { writtenAt } from '../edits.ts';

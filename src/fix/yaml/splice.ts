@@ -10,7 +10,7 @@ import { blockOf, flowOf, type Style } from './style.ts';
 const spliced = (text: string, start: number, end: number, middle = ''): string =>
   text.slice(0, start) + middle + text.slice(end);
 
-export function documentValue(text: string): Json {
+function documentValue(text: string): Json {
   const { documents, error } = parseYaml(text, 'kubectl');
   return error ? decline('it is not plain YAML') : (documents[0]?.value ?? null);
 }

@@ -44,8 +44,7 @@ export function templateEdit(
   const change = (text: string): string => {
     const { documents, actions } = masked(text);
     const before = documents[index] ?? decline('the place to change is not known');
-    const style = styleOf(before, () => []);
-    const after = (type === 'set' ? setIn : appendIn)(before, path, value, style);
+    const after = (type === 'set' ? setIn : appendIn)(before, path, value, styleOf(before));
     return documents
       .with(index, outsideBlocks(before, after, startOf(reach(before, path).node), actions))
       .join('')

@@ -5,7 +5,7 @@ import { type FieldPath, isObject, listAt, objectAt, textAt } from '../../../rep
 import type { Origin } from '../../../repo/origin.ts';
 import { decline } from '../../declined.ts';
 import type { Change, Edit, Repair } from '../../repair.ts';
-import { crdProposals } from '../left-out-crds.ts';
+import { crdProposals, inHelmCharts } from '../left-out-crds.ts';
 import { applicationChange } from './fields.ts';
 import { settingIntents, valueThrough } from './settings.ts';
 
@@ -24,7 +24,7 @@ function folder(unit: ArgoUnit, leftOut: Origin, chart: Origin | undefined, reas
       intents: [...settingIntents(leftOut, 'argocd-cmp-cm'), { may: 'appear', kind: 'CustomResourceDefinition' }],
     };
   }
-  if (chart?.path?.[0] === 'helmCharts') return inKustomization(chart, ['includeCRDs'], reason);
+  if (chart?.path?.[0] === 'helmCharts') return inHelmCharts(chart, ['includeCRDs'], reason);
   return applicationChange(unit, reason, 'set', [...helmFieldOf(unit, chart), 'skipCrds'], false);
 }
 
@@ -39,7 +39,7 @@ function commandEdit(command: Origin): Edit {
 
 /** In the strongest of the places that the source already uses. */
 function value(unit: ArgoUnit, path: FieldPath, chart: Origin | undefined, reason: string): Change {
-  if (chart?.path?.[0] === 'helmCharts') return inKustomization(chart, ['valuesInline', ...path], reason);
+  if (chart?.path?.[0] === 'helmCharts') return inHelmCharts(chart, ['valuesInline', ...path], reason);
   const field = helmFieldOf(unit, chart);
   const helm = objectAt(unit.manifest.object, ...field);
   const parameter = listAt(helm, 'parameters').findLastIndex((each) => textAt(each, 'name') === path.join('.'));
@@ -54,11 +54,6 @@ function value(unit: ArgoUnit, path: FieldPath, chart: Origin | undefined, reaso
   });
   const intents = [...(change.intents ?? []), ...change.edits.flatMap(({ intent }) => intent ?? [])];
   return { ...change, intents: intents.map(toHolder) };
-}
-
-function inKustomization(chart: Origin, field: FieldPath, reason: string): Change {
-  const at = { ...chart, path: [...(chart.path ?? []).slice(0, 2), ...field] };
-  return { reason, edits: [{ type: 'set', at, value: true }] };
 }
 
 function helmFieldOf({ manifest, title }: ArgoUnit, chart: Origin | undefined): FieldPath {

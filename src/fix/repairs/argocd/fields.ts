@@ -21,7 +21,7 @@ export function situationsIn({ faults = [] }: Problem, cluster: SolvedCluster): 
 
 export const nameOf = ({ object }: Manifest): string => describe(refOf(object));
 
-export function editOf(manifest: Manifest, type: 'set' | 'append', field: FieldPath, value: Json): Edit {
+function editOf(manifest: Manifest, type: 'set' | 'append', field: FieldPath, value: Json): Edit {
   if (isEditable(manifest, ...field)) return (type === 'set' ? setField : appendToField)(manifest, field, value);
   const origin = originOf(manifest, ...field);
   if (!/(^|\/)templates\//.test(origin.file.path) || origin.file.external)

@@ -51,7 +51,11 @@ export const serverSideApply: Repair = {
     const because = `${nameOf(manifest)} is too large for a client-side apply`;
     return [
       () => ({ changes: [withSyncOption(unit, SERVER_SIDE, because)] }),
-      () => single(`Annotate it with ${SERVER_SIDE}, because ${because}.`, [optionEdit(manifest, SERVER_SIDE)]),
+      () =>
+        single(
+          `Give ${nameOf(manifest)} the sync option ${SERVER_SIDE}, because it is too large for a client-side apply.`,
+          [optionEdit(manifest, SERVER_SIDE)],
+        ),
     ];
   },
 };
