@@ -1,15 +1,11 @@
 // From a folder to solved clusters and their problems. Every command that reads a repository starts here.
+
 import { PLATFORMS } from '../catalog/index.ts';
-import { buildCluster, servedApisOf } from '../engines/build-cluster.ts';
 import type { Entry, ToolFlags, Workspace } from '../engines/engine.ts';
 import { findEntries } from '../engines/entries.ts';
 import { streamEntry } from '../engines/kubectl/index.ts';
 import type { ClusterModel } from '../engines/model/types.ts';
-import { Survey } from '../engines/survey.ts';
 import { solve } from '../order/solve.ts';
-import type { ChartRequest, ChartResult, Charts } from '../render/helm/types.ts';
-import { createKustomizer } from '../render/kustomize/index.ts';
-import { openRenderers } from '../render/open.ts';
 import type { RenderOptions } from '../render/renderers.ts';
 import type { EngineName } from '../repo/config.ts';
 import { DiskTree } from '../repo/disk-tree.ts';
@@ -21,9 +17,10 @@ import type { FileTree } from '../repo/tree.ts';
 import { driftIn } from '../rules/crd-drift.ts';
 import { problemsIn, RULES } from '../rules/index.ts';
 import type { Problem, SolvedCluster } from '../rules/rule.ts';
-import { chartCrdsOf, traced } from './chart-crds.ts';
+import { chartCrdsOf } from './chart-crds.ts';
 import { Ignores } from './ignores.ts';
 import { resolveTarget, type Target } from './root.ts';
+import { openWorkspace } from './workspace.ts';
 
 export interface AnalyseOptions
   extends Target,
@@ -53,60 +50,13 @@ export interface Analysis {
   readonly clusters: readonly AnalysedCluster[];
 }
 
-/** A chart can bring CRDs that another chart asks about, whose objects bring more. Real chains are shorter. */
-const MOST_PASSES = 4;
-
 export async function analyse(options: AnalyseOptions = {}): Promise<Analysis> {
   const { root, paths } = resolveTarget(options);
   const tree = options.tree ?? new DiskTree(root);
   const config = await loadConfig(tree, { rules: RULES.map(({ id }) => id), platforms: PLATFORMS });
   const renderOptions = { ...options, root, tree, offline: !!options.offline, sources: config.sources ?? {} };
-  const renderers = openRenderers(renderOptions);
-  const asked: [ChartRequest, ChartResult][] = [];
-  const charts: Charts = traced({
-    render(request) {
-      const result = renderers.charts.render(request);
-      asked.push([request, result]);
-      return result;
-    },
-  });
-  const { pending, remotes, lock, notices } = renderers;
-  const kustomize = createKustomizer({ pending, remotes, charts });
-  const survey = new Survey(tree);
-  const workspace: Workspace = {
-    pending,
-    remotes,
-    kustomize,
-    lock,
-    notices,
-    charts,
-    tree,
-    config,
-    survey,
-    flags: options.flags ?? {},
-  };
-
-  /** Builds again while the APIs that the cluster turns out to serve change what a chart renders. */
-  async function modelOf(entry: Entry): Promise<ClusterModel> {
-    let apis: string[] = [];
-    for (let pass = 1; ; pass++) {
-      const model = await pending.settle(() => {
-        asked.length = 0;
-        return buildCluster(workspace, entry, apis);
-      });
-      const served = [...new Set([...apis, ...servedApisOf(model)])].sort();
-      const answers = asked.filter(([request]) => request.apis === apis);
-      const differs = ([request, result]: [ChartRequest, ChartResult]): boolean =>
-        outline(renderers.charts.render({ ...request, apis: served })) !== outline(result);
-      if (
-        pass === MOST_PASSES ||
-        served.length === apis.length ||
-        !(await pending.settle(() => answers.map(differs))).includes(true)
-      )
-        return model;
-      apis = served;
-    }
-  }
+  const { workspace, modelOf } = openWorkspace(renderOptions, config, options.flags);
+  const { pending, charts } = workspace;
 
   const solved: SolvedCluster[] = [];
   for (const entry of await pending.settle(() => entriesOf(workspace, paths, options))) {
@@ -161,15 +111,4 @@ function entriesOf(workspace: Workspace, paths: readonly string[], { engine, str
   const entries = named.length > 0 || paths.length === 0 ? findEntries(workspace, isWhole ? [] : named, engine) : [];
   if (paths.includes('-')) entries.push(streamEntry(workspace, SourceFile.fromText('<stdin>', stream)));
   return uniqueBy(entries, (entry) => `${entry.engine} ${entry.path} ${entry.destination}`);
-}
-
-function outline(result: ChartResult): string {
-  if (result.status !== 'rendered') return result.status;
-  const names = result.templates.map(({ object }) => `${object.apiVersion}/${object.kind}/${object.metadata.name}`);
-  return JSON.stringify([
-    result.from,
-    names,
-    result.gated.map(({ api }) => api),
-    result.requires.map(({ api }) => api),
-  ]);
 }

@@ -1,7 +1,7 @@
 // Silencing findings: `[[ignore]]` in the config, and comments beside the objects.
 import { refOf } from '../kube/object.ts';
 import { CONFIG_FILE, type IgnoreConfig } from '../repo/config.ts';
-import { UnreadableError } from '../repo/errors.ts';
+import { ifReadable } from '../repo/errors.ts';
 import { remember } from '../repo/multimap.ts';
 import type { Origin } from '../repo/origin.ts';
 import type { SourceFile } from '../repo/source-file.ts';
@@ -87,12 +87,7 @@ export class Ignores {
 }
 
 function mentionsUs(file: SourceFile): boolean {
-  try {
-    return !file.external && file.text.includes('coldstart:');
-  } catch (error) {
-    if (error instanceof UnreadableError) return false;
-    throw error;
-  }
+  return !file.external && !!ifReadable(() => file.text.includes('coldstart:'));
 }
 
 function flawOf(rule: string, reason: string): string | undefined {

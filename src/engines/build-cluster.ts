@@ -1,4 +1,3 @@
-import { servedApis } from '../kube/crd.ts';
 import type { EngineName } from '../repo/config.ts';
 import { remember } from '../repo/multimap.ts';
 import { joinPath } from '../repo/tree.ts';
@@ -7,9 +6,6 @@ import type { Entry, Workspace } from './engine.ts';
 import { entriesAt, findEntries, settingsFor } from './entries.ts';
 import { successorsOf, withholdEngineKinds } from './helmfile/hand-over.ts';
 import { ClusterBuilder } from './model/builder.ts';
-import { splitFact } from './model/facts.ts';
-import { finish } from './model/finish.ts';
-import type { ClusterModel } from './model/types.ts';
 import { noteOutsideLinks } from './outside-links.ts';
 
 const entryPaths = new WeakMap<Workspace, string[]>();
@@ -20,8 +16,8 @@ const entryPathsOf = (workspace: Workspace): string[] =>
       .map(({ path }) => path),
   );
 
-/** One pass over an entry. `apis` is what `servedApisOf` said of the pass before. */
-export function buildCluster(workspace: Workspace, entry: Entry, apis: readonly string[] = []): ClusterModel {
+/** One pass over an entry, which `finish` completes. `apis` is what `servedApisOf` said of the pass before. */
+export function buildCluster(workspace: Workspace, entry: Entry, apis: readonly string[] = []): ClusterBuilder {
   const { config } = workspace;
   const settings = settingsFor(config.cluster ?? [], entry.path);
   const name = entry.destination ? `${entry.path}#${entry.destination}` : entry.path;
@@ -39,7 +35,7 @@ export function buildCluster(workspace: Workspace, entry: Entry, apis: readonly 
     }
   }
   noteOutsideLinks(workspace.tree, cluster);
-  return finish(cluster);
+  return cluster;
 }
 
 /** Flux or Argo CD, after the `judged` entries that the model holds already and the bootstraps that we detect. */
@@ -53,14 +49,4 @@ function addEngine(workspace: Workspace, cluster: ClusterBuilder, entry: Entry, 
 /** Whatever the config lists. */
 function detectEntries(workspace: Workspace, engine: EngineName): Entry[] {
   return findEntries(workspace, [], engine, []);
-}
-
-/** The custom APIs that the cluster ends up serving, which charts can ask about. */
-export function servedApisOf({ inventory, steps }: ClusterModel): string[] {
-  const defined = [...inventory.definitions.values()].flat().flatMap(({ definition }) => servedApis(definition));
-  const aggregated = steps
-    .filter((step) => step.background)
-    .flatMap((step) => step.provides.map(splitFact))
-    .flatMap(([type, api]) => (type === 'served' ? [api] : []));
-  return [...new Set([...defined, ...aggregated])].sort();
 }

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { suggest } from '../repo/suggest.ts';
 import { entryAt, type FileTree, joinPath, walkFiles } from '../repo/tree.ts';
+import { isPassedOver } from './survey.ts';
 
 export interface MeantPath {
   readonly path: string;
@@ -14,7 +15,7 @@ export function meantFolder(tree: FileTree, written: string, file: string): Mean
   if (entryAt(tree, beside)?.type === 'directory') return { path: beside, relativeToFile: true };
   const wanted = joinPath(written);
   const folders: string[] = [];
-  const visit = (folder: string): boolean => !/(^|\/)(\.[^/]*|node_modules)$/.test(folder) && folders.push(folder) > 0;
+  const visit = (folder: string): boolean => !isPassedOver(folder) && folders.push(folder) > 0;
   Array.from(walkFiles(tree, '.', visit));
   const nested = folders.filter(
     (folder) => folder.endsWith(`/${wanted}`) || (folder.includes('/') && wanted.endsWith(`/${folder}`)),

@@ -3,8 +3,9 @@ import ignore from 'ignore';
 import { expandLists, type Manifest } from '../kube/manifest.ts';
 import { isKubeObject } from '../kube/object.ts';
 import { KUSTOMIZATION_FILES } from '../render/kustomize/types.ts';
-import { UnreadableError } from '../repo/errors.ts';
-import { listAt, textAt, textsAt } from '../repo/json.ts';
+import { ifReadable } from '../repo/errors.ts';
+import { type JsonObject, listAt, objectAt, textAt, textsAt } from '../repo/json.ts';
+import { addTo, remember } from '../repo/multimap.ts';
 import type { SourceFile } from '../repo/source-file.ts';
 import { type FileTree, joinPath, walkFiles } from '../repo/tree.ts';
 import type { YamlDocument } from '../repo/yaml.ts';
@@ -29,29 +30,32 @@ export function manifestsIn(file: SourceFile): Manifest[] {
     .flatMap(({ value, origin }) => (isKubeObject(value) ? [{ object: value, origin }] : []));
 }
 
-function ifReadable<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof UnreadableError) return undefined;
-    throw error;
-  }
+/** Hidden folders and installed packages hold no entry point. */
+export const isPassedOver = (folder: string): boolean => /(^|\/)(\.[^/]*|node_modules)$/.test(folder);
+
+/** A kustomization file's fields, as far as they parse. */
+export function fieldsOf(kustomization: SourceFile | undefined): JsonObject {
+  return objectAt(ifReadable(() => kustomization?.yaml('kubectl').documents[0]?.value));
+}
+
+export function isComponent(kustomization: SourceFile | undefined): boolean {
+  return fieldsOf(kustomization).kind === 'Component';
 }
 
 /** A look over the whole repository, for finding entry points. Hidden and git-ignored folders are left out. */
 export class Survey {
   #paths?: string[];
   #listed?: Map<string, string[]>;
+  readonly #files = new WeakMap<(path: string) => boolean, SourceFile[]>();
+  readonly #manifests = new WeakMap<(path: string) => boolean, Map<string, Manifest[]>>();
 
   constructor(private readonly tree: FileTree) {}
 
   get paths(): readonly string[] {
     if (!this.#paths) {
-      const ignored = ignore({ ignorecase: false }).add(this.tree.file('.gitignore')?.text ?? '');
+      const ignored = ignore({ ignorecase: false }).add(ifReadable(() => this.tree.file('.gitignore')?.text) ?? '');
       const enter = (directory: string): boolean =>
-        !/(^|\/)(\.[^/]*|node_modules)$/.test(directory) &&
-        !ignored.ignores(`${directory}/`) &&
-        !!ifReadable(() => this.tree.list(directory));
+        !isPassedOver(directory) && !ignored.ignores(`${directory}/`) && !!ifReadable(() => this.tree.list(directory));
       this.#paths = [...walkFiles(this.tree, '.', enter)];
     }
     return this.#paths;
@@ -59,17 +63,24 @@ export class Survey {
 
   /** The YAML files, or those that `isWanted` picks, whose text has this word. Searching is much cheaper than parsing. */
   mentioning(word: string, isWanted = isYaml): SourceFile[] {
-    return this.paths
-      .flatMap((path) => (isWanted(path) && this.tree.file(path)) || [])
-      .filter((file) => ifReadable(() => file.text.includes(word)));
+    const files = remember(this.#files, isWanted, () =>
+      this.paths
+        .filter(isWanted)
+        .flatMap((path) => this.tree.file(path) ?? [])
+        .filter((file) => ifReadable(() => file.text)),
+    );
+    return files.filter((file) => file.text.includes(word));
   }
 
   /** Objects of one kind as they are written, before any build. */
-  manifests(group: string, kind: string, isWanted = isYaml): Manifest[] {
-    return this.mentioning(`${group}/`, isWanted)
-      .filter((file) => file.text.includes(kind))
-      .flatMap(manifestsIn)
-      .filter(({ object }) => object.kind === kind && object.apiVersion.startsWith(`${group}/`));
+  manifests(group: string, kind: string, isWanted = isYaml): readonly Manifest[] {
+    const byKind = remember(this.#manifests, isWanted, () => new Map<string, Manifest[]>());
+    return remember(byKind, `${group}/${kind}`, () =>
+      this.mentioning(`${group}/`, isWanted)
+        .filter((file) => file.text.includes(kind))
+        .flatMap(manifestsIn)
+        .filter(({ object }) => object.kind === kind && object.apiVersion.startsWith(`${group}/`)),
+    );
   }
 
   /** The folders that have a kustomization file. */
@@ -84,11 +95,8 @@ export class Survey {
     if (!this.#listed) {
       this.#listed = new Map();
       for (const folder of this.kustomizationFolders) {
-        const file = kustomizationIn(this.tree, folder);
-        for (const entry of entriesOf(file && documentsIn(file)[0]?.value)) {
-          const listed = joinPath(folder, entry);
-          this.#listed.set(listed, [...(this.#listed.get(listed) ?? []), folder]);
-        }
+        for (const entry of entriesOf(fieldsOf(kustomizationIn(this.tree, folder))))
+          addTo(this.#listed, joinPath(folder, entry), folder);
       }
     }
     return this.#listed.get(path) ?? [];

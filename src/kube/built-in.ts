@@ -1,5 +1,5 @@
 // What a Kubernetes 1.34 API server serves and holds before anything is applied.
-import { groupKind, groupOf, type KubeObject } from './object.ts';
+import { apiOf, groupKind, groupOf, type KubeObject, type ObjectType } from './object.ts';
 
 /** For each API version, its namespaced kinds and then its cluster-scoped ones. */
 const SERVED: Record<string, readonly [string, string]> = {
@@ -49,10 +49,7 @@ const KINDS = Object.entries(SERVED).flatMap(([apiVersion, lists]) =>
 );
 
 /** Every `group/version` and `group/version/Kind`, as Helm's capabilities list them. */
-export const BUILT_IN_APIS: readonly string[] = [
-  ...Object.keys(SERVED),
-  ...KINDS.map(({ apiVersion, kind }) => `${apiVersion}/${kind}`),
-];
+export const BUILT_IN_APIS: readonly string[] = [...Object.keys(SERVED), ...KINDS.map(apiOf)];
 
 const APIS = new Set(BUILT_IN_APIS);
 const SCOPES = new Map<string, Scope>([
@@ -63,10 +60,8 @@ const SCOPES = new Map<string, Scope>([
 ]);
 const GROUPS = new Set([...Object.keys(SERVED).map(groupOf), 'extensions']);
 
-type Type = { readonly apiVersion: string; readonly kind: string };
-
-export function isBuiltIn({ apiVersion, kind }: Type): boolean {
-  return APIS.has(`${apiVersion}/${kind}`);
+export function isBuiltIn(type: ObjectType): boolean {
+  return APIS.has(apiOf(type));
 }
 
 /** No CRD adds to these groups: what they serve is up to the Kubernetes version and its feature gates. */
@@ -74,7 +69,7 @@ export function isBuiltInGroup(apiVersion: string): boolean {
   return GROUPS.has(groupOf(apiVersion));
 }
 
-export function builtInScope(type: Type): Scope | undefined {
+export function builtInScope(type: ObjectType): Scope | undefined {
   return SCOPES.get(groupKind(type));
 }
 
@@ -91,8 +86,8 @@ export function builtInKindsOf(apiVersion: string): string[] {
 const REMOVED =
   /^(extensions|apps|batch|policy|autoscaling|(apiextensions|apiregistration|discovery|events|node|rbac\.authorization)\.k8s\.io)\/v\d(alpha|beta)\d\/|beta1\/(Ingress|IngressClass|PriorityClass|StorageClass|CSI\w+|\w+WebhookConfiguration|Lease|CertificateSigningRequest)$/;
 
-export function isRemoved({ apiVersion, kind }: Type): boolean {
-  return isBuiltInGroup(apiVersion) && REMOVED.test(`${apiVersion}/${kind}`);
+export function isRemoved(type: ObjectType): boolean {
+  return isBuiltInGroup(type.apiVersion) && REMOVED.test(apiOf(type));
 }
 
 export function pluralOf(kind: string): string {

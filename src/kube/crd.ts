@@ -1,6 +1,6 @@
 import { listAt, objectAt, textAt, valueAt } from '../repo/json.ts';
 import { pluralOf, type Scope } from './built-in.ts';
-import type { KubeObject } from './object.ts';
+import type { KubeObject, ObjectType } from './object.ts';
 import { type ServiceRef, serviceAt } from './webhook.ts';
 
 /** What a CustomResourceDefinition says about its kind. */
@@ -18,7 +18,7 @@ export interface Definition {
   readonly startsUnready: boolean;
 }
 
-export function isCrd({ apiVersion, kind }: { apiVersion: string; kind: string }): boolean {
+export function isCrd({ apiVersion, kind }: ObjectType): boolean {
   return kind === 'CustomResourceDefinition' && apiVersion.startsWith('apiextensions.k8s.io/');
 }
 

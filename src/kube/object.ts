@@ -8,9 +8,12 @@ export interface KubeObject extends JsonObject {
   metadata: JsonObject & { name: string; namespace?: string };
 }
 
-export interface ObjectRef {
+export interface ObjectType {
   readonly apiVersion: string;
   readonly kind: string;
+}
+
+export interface ObjectRef extends ObjectType {
   readonly namespace?: string;
   readonly name: string;
 }
@@ -36,7 +39,7 @@ export function versionOf(apiVersion: string): string {
 const groupKinds = new Map<string, Map<string, string>>();
 
 /** `group/Kind`, or the bare kind for the core group. Remembered, since it is the key of most look-ups. */
-export function groupKind({ apiVersion, kind }: { apiVersion: string; kind: string }): string {
+export function groupKind({ apiVersion, kind }: ObjectType): string {
   const known = groupKinds.get(apiVersion)?.get(kind);
   if (known) return known;
   const group = groupOf(apiVersion);
@@ -48,10 +51,11 @@ export function groupKind({ apiVersion, kind }: { apiVersion: string; kind: stri
 }
 
 export function namespaceOf(object: KubeObject): string | undefined {
-  return textAt(object.metadata, 'namespace') || undefined;
+  const { namespace } = object.metadata;
+  return (typeof namespace === 'string' && namespace) || undefined;
 }
 
-export function apiOf({ apiVersion, kind }: { apiVersion: string; kind: string }): string {
+export function apiOf({ apiVersion, kind }: ObjectType): string {
   return `${apiVersion}/${kind}`;
 }
 

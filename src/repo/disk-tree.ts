@@ -11,6 +11,7 @@ import {
 import { join, relative, sep } from 'node:path';
 import { UnreadableError } from './errors.ts';
 import { LIMITS, LimitError } from './limits.ts';
+import { remember } from './multimap.ts';
 import { SourceFile } from './source-file.ts';
 import { entryAt, type FileTree, isWithin, sortedEntries, type TreeEntry } from './tree.ts';
 
@@ -30,21 +31,17 @@ export class DiskTree implements FileTree {
   }
 
   list(directory: string): ReadonlyMap<string, TreeEntry> | undefined {
-    if (!this.#listings.has(directory)) {
+    return remember(this.#listings, directory, () => {
       const exists =
         isWithin(directory, '.') && !directory.startsWith('/') && entryAt(this, directory)?.type === 'directory';
-      this.#listings.set(
-        directory,
-        exists ? permitted(directory, () => this.#readDirectory(join(this.root, directory))) : undefined,
-      );
-    }
-    return this.#listings.get(directory);
+      return exists ? permitted(directory, () => this.#readDirectory(`${this.root}${sep}${directory}`)) : undefined;
+    });
   }
 
   file(path: string): SourceFile | undefined {
     if (!this.#files.has(path) && entryAt(this, path)?.type === 'file') {
       const shown = this.label ? `${this.label}//${path}` : path;
-      this.#files.set(path, new SourceFile(shown, () => readLimited(join(this.root, path), shown), !!this.label));
+      this.#files.set(path, new SourceFile(shown, () => readLimited(`${this.root}${sep}${path}`, shown), !!this.label));
     }
     return this.#files.get(path);
   }

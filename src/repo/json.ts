@@ -12,21 +12,16 @@ export function isObject(value: unknown): value is JsonObject {
 
 /** The value at a path. Users' files may have any shape, so a wrong type on the way gives undefined. */
 export function valueAt(root: unknown, ...path: FieldPath): Json | undefined {
-  let value = root;
-  for (const key of path) {
-    if (typeof value !== 'object' || value === null || !Object.hasOwn(value, key)) return undefined;
-    value = (value as JsonObject)[key];
-  }
-  return value as Json | undefined;
+  return follow(root, path);
 }
 
 export function textAt(root: unknown, ...path: FieldPath): string | undefined {
-  const value = valueAt(root, ...path);
+  const value = follow(root, path);
   return typeof value === 'string' ? value : undefined;
 }
 
 export function listAt(root: unknown, ...path: FieldPath): Json[] {
-  const value = valueAt(root, ...path);
+  const value = follow(root, path);
   return Array.isArray(value) ? value : [];
 }
 
@@ -35,15 +30,26 @@ export function textsAt(root: unknown, ...path: FieldPath): string[] {
 }
 
 export function objectAt(root: unknown, ...path: FieldPath): JsonObject {
-  const value = valueAt(root, ...path);
+  const value = follow(root, path);
   return isObject(value) ? value : {};
+}
+
+function follow(root: unknown, path: FieldPath): Json | undefined {
+  let value = root;
+  // By index: this is the busiest loop of a check, and an iterator is slow until V8 has optimised it.
+  for (let depth = 0; depth < path.length; depth++) {
+    const key = path[depth] as string;
+    if (typeof value !== 'object' || value === null || !Object.hasOwn(value, key)) return undefined;
+    value = (value as JsonObject)[key];
+  }
+  return value as Json | undefined;
 }
 
 /** A copy with `value` at `path`, sharing everything else. Missing parents become objects. */
 export function withValue<T>(root: T, path: FieldPath, value: Json | undefined): T {
-  const [key, ...rest] = path;
+  const key = path[0];
   if (key === undefined) return value as T;
-  const child = withValue(valueAt(root, key), rest, value);
+  const child = withValue(valueAt(root, key), path.slice(1), value);
   if (Array.isArray(root) && typeof key === 'number') return root.with(key, child) as T;
   const copy: JsonObject = { ...(isObject(root) ? root : {}), [key]: child };
   if (child === undefined) delete copy[key];

@@ -23,6 +23,9 @@ export function remember<Key, Value>(
   key: Key,
   make: () => Value,
 ): Value {
-  if (!memory.has(key)) memory.set(key, make());
-  return memory.get(key) as Value;
+  const known = memory.get(key);
+  if (known !== undefined || memory.has(key)) return known as Value;
+  const made = make();
+  memory.set(key, made);
+  return made;
 }

@@ -15,5 +15,6 @@ export interface Origin {
 }
 
 export function below(origin: Origin, ...path: FieldPath): Origin {
-  return origin.document ? { ...origin, path: [...(origin.path ?? []), ...path] } : origin;
+  const { file, document } = origin;
+  return document ? { file, document, path: origin.path?.concat(path) ?? path } : origin;
 }

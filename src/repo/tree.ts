@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { remember } from './multimap.ts';
 import { SourceFile } from './source-file.ts';
 
 export interface TreeEntry {
@@ -16,9 +17,13 @@ export interface FileTree {
   readonly outsideLinks?: ReadonlySet<string>;
 }
 
+const NEEDS_NORMALISING = /(?:^|\/)\.{0,2}(?:\/|$)/;
+
 /** Joins and normalises, with no trailing slash. The result may start with '..'. */
 export function joinPath(...parts: string[]): string {
-  const path = posix.join('.', ...parts);
+  const plain = parts.join('/');
+  if (!NEEDS_NORMALISING.test(plain)) return plain;
+  const path = posix.join('.', plain);
   return path.endsWith('/') ? path.slice(0, -1) : path;
 }
 
@@ -34,7 +39,9 @@ export function commonFolder(folders: readonly string[]): string {
 }
 
 export function entryAt(tree: FileTree, path: string): TreeEntry | undefined {
-  return path === '.' ? { type: 'directory' } : tree.list(posix.dirname(path))?.get(posix.basename(path));
+  if (path === '.') return { type: 'directory' };
+  const slash = path.lastIndexOf('/');
+  return tree.list(slash < 0 ? '.' : path.slice(0, slash) || '/')?.get(path.slice(slash + 1));
 }
 
 export function byteOrder(left: string, right: string): number {
@@ -42,7 +49,7 @@ export function byteOrder(left: string, right: string): number {
 }
 
 export function sortedEntries(entries: Iterable<readonly [string, TreeEntry]>): Map<string, TreeEntry> {
-  return new Map([...entries].sort(([left], [right]) => byteOrder(left, right)));
+  return new Map([...entries].sort((left, right) => byteOrder(left[0], right[0])));
 }
 
 /** Every file below a directory, depth first by name. Linked directories are not entered: they may loop. */
@@ -72,11 +79,8 @@ const EMPTY_TREE: FileTree = { list: (path) => (path === '.' ? new Map() : undef
 /** A tree of the given files, laid over `base`. `null` hides a file of the base. */
 export function treeOf(files: ReadonlyMap<string, SourceFile | null>, base: FileTree = EMPTY_TREE): FileTree {
   const changed = new Map<string, Map<string, TreeEntry>>();
-  const entriesOf = (directory: string): Map<string, TreeEntry> => {
-    const entries = changed.get(directory) ?? new Map(base.list(directory));
-    changed.set(directory, entries);
-    return entries;
-  };
+  const entriesOf = (directory: string): Map<string, TreeEntry> =>
+    remember(changed, directory, () => new Map(base.list(directory)));
   for (const [path, file] of files) {
     if (!file) entriesOf(posix.dirname(path)).delete(posix.basename(path));
     for (let child = path; file && child !== '.'; child = posix.dirname(child)) {
@@ -97,4 +101,12 @@ export function overlay(base: FileTree, edits: ReadonlyMap<string, string | null
     ([path, text]) => [path, text === null ? null : SourceFile.fromText(path, text)] as const,
   );
   return treeOf(new Map(files), base);
+}
+
+const serials = new WeakMap<FileTree, number>();
+let treesSeen = 0;
+
+/** Tells a tree from every other, in a key that is text. */
+export function serialOf(tree: FileTree): number {
+  return remember(serials, tree, () => ++treesSeen);
 }

@@ -1,9 +1,14 @@
 import { spawnSync } from 'node:child_process';
+import fc from 'fast-check';
 import { loadAll } from 'js-yaml';
 import { describe, expect, it } from 'vitest';
 import { FLUX_KINDS, servesVersion } from '../../src/engines/flux/api.ts';
 import { SHAPES } from '../../src/engines/flux/shapes.ts';
+import { substituteAll } from '../../src/engines/flux/substitution.ts';
+import { standIns } from '../../src/engines/model/builder.ts';
 import { render } from '../../src/index.ts';
+import { substitute } from '../../src/render/envsubst.ts';
+import { parseYaml, toYaml } from '../../src/repo/yaml.ts';
 import { checkJson } from '../support/cases.ts';
 import { coldstart } from '../support/cli.ts';
 import { program } from '../support/programs.ts';
@@ -23,6 +28,49 @@ const from = (kind: string, name: string, more = {}) => ({ postBuild: { substitu
 
 describe('substitution', () => {
   const app = { 'app/map.yaml': configMap('${SPACE}/settings') };
+
+  it('gives what substituting in the whole printed object gives', () => {
+    const awkward = [
+      '',
+      'a',
+      '8080',
+      'on',
+      'a: b',
+      '- a',
+      '[a, b]',
+      '{a: 1}',
+      '"',
+      "'",
+      '"q"',
+      '#',
+      'a #b',
+      '|',
+      '&x a',
+      '*x',
+      '?',
+      '$',
+      '}',
+    ];
+    const pieces = fc.constantFrom('${A}', '${B}', '${C:=x}', '${D}', '$${A}', '${', ...awkward, ' ', '\n', '\n  ');
+    const text = fc.array(pieces, { minLength: 1, maxLength: 3 }).map((each) => each.join(''));
+    const spec = fc.record({
+      list: fc.array(text, { maxLength: 2 }),
+      map: fc.dictionary(fc.constantFrom('k', 'l', '${A}'), text),
+    });
+    const values = fc.record({ A: fc.constantFrom(...awkward), B: fc.constantFrom(...awkward) });
+    fc.assert(
+      fc.property(spec, values, (spec, values) => {
+        const written = { apiVersion: 'example.com/v1', kind: 'Widget', metadata: { name: 'w' }, spec };
+        const outcome = substitute(toYaml(written), (name) => values[name], false);
+        const whole = 'text' in outcome && parseYaml(outcome.text, 'kubectl').documents[0]?.value;
+        const variables = { values: new Map(Object.entries(values)), open: false, mayHaveMore: false, secrets: [] };
+        const { manifests, errors, unset } = substituteAll(standIns([written], 'test'), variables);
+        expect(manifests[0].object).toEqual(whole || written);
+        if (!whole) expect(errors.length + unset.length).toBe(1);
+      }),
+      { seed: 9, numRuns: 1500 },
+    );
+  });
 
   it('reads variables that a later Kustomization applies', async () => {
     const result = await cluster(

@@ -2,6 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { check } from '../../src/index.ts';
+import { CLI, run } from '../support/cli.ts';
 import { checked, cluster, configMap, kustomization, object, release, repoWith, widget } from '../support/repos.ts';
 
 const entries = async (...args: Parameters<typeof checked>) =>
@@ -173,5 +174,37 @@ describe('sources', () => {
     expect(result.findings).toMatchObject([
       { rule: 'missing-kind', location: { file: 'apps/web/widget.yaml', line: 2 } },
     ]);
+  });
+
+  it.each([
+    [
+      'a generated artifact',
+      'ExternalArtifact',
+      object('source.extensions.fluxcd.io/v1beta1', 'ArtifactGenerator', 'flux-system/parts', {
+        spec: {
+          sources: [{ alias: 'repo', kind: 'GitRepository', name: 'flux-system' }],
+          artifacts: [{ name: 'web', copy: [{ from: '@repo/app/**', to: '@artifact/copy/' }] }],
+        },
+      }),
+    ],
+    [
+      'a repository with includes',
+      'GitRepository',
+      git('web', {
+        url: 'https://example.com/other',
+        include: [{ repository: { name: 'flux-system' }, fromPath: 'app', toPath: 'copy' }],
+      }),
+    ],
+  ])('end when the real kustomize has to build from %s', async (_, kind, source) => {
+    const cwd = repoWith({
+      'coldstart.toml': '[sources]\n"https://example.com/other" = "other"\n',
+      'other/README.md': '',
+      'clusters/main/root.yaml': [source, kustomization('web', { path: 'copy', sourceRef: { kind, name: 'web' } })],
+      'app/kustomization.yaml': { resources: ['w.yaml'], buildMetadata: ['managedByLabel'] },
+      'app/w.yaml': widget('default/w'),
+    });
+    const args = ['60', process.execPath, CLI, 'check', '--offline', '-o', 'json'];
+    const { stdout } = await run('timeout', args, { cwd, programs: ['kustomize'] });
+    expect(JSON.parse(stdout).findings).toMatchObject([{ rule: 'missing-kind', location: { file: 'app/w.yaml' } }]);
   });
 });

@@ -1,10 +1,10 @@
-import { UnreadableError } from '../../repo/errors.ts';
+import { ifReadable } from '../../repo/errors.ts';
 import { remember } from '../../repo/multimap.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { walkFiles } from '../../repo/tree.ts';
 import type { Workspace } from '../engine.ts';
 import { stateRoots } from '../helmfile/find.ts';
-import { isYaml, kustomizationIn } from '../survey.ts';
+import { isComponent, isYaml, kustomizationIn } from '../survey.ts';
 import { mayHoldTalosManifests } from './talos.ts';
 import type { Bootstrap } from './types.ts';
 import { ansibleBootstraps, SCRIPT, scriptBootstraps, TERRAFORM, terraformBootstraps } from './unreadable.ts';
@@ -21,7 +21,7 @@ export function detectBootstraps(workspace: Workspace): Bootstrap[] {
     const { survey, tree } = workspace;
     const paths = [...survey.paths, ...RECIPE_FOLDERS.flatMap((folder) => [...walkFiles(tree, folder)])];
     const read = (wanted: (path: string) => boolean): SourceFile[] =>
-      paths.flatMap((path) => (wanted(path) && tree.file(path)) || []).filter(isWithinLimits);
+      paths.flatMap((path) => (wanted(path) && tree.file(path)) || []).filter((file) => ifReadable(() => file.text));
     const documents = read((path) => (isYaml(path) || path.endsWith('.j2')) && !SCRIPT.test(path));
     return [
       ...stateRoots(workspace).map((path): Bootstrap => ({ type: 'helmfile', path, files: [] })),
@@ -36,22 +36,11 @@ export function detectBootstraps(workspace: Workspace): Bootstrap[] {
   });
 }
 
-function isWithinLimits(file: SourceFile): boolean {
-  try {
-    return file.text.length > 0;
-  } catch (error) {
-    if (error instanceof UnreadableError) return false;
-    throw error;
-  }
-}
-
 function kustomizationBootstraps({ survey, tree }: Workspace): Bootstrap[] {
   return survey.kustomizationFolders
     .filter((path) => IN_BOOTSTRAP_FOLDER.test(path) && survey.listersOf(path).length === 0)
     .flatMap((path): Bootstrap[] => {
       const file = kustomizationIn(tree, path);
-      return file && !/^kind: *["']?Component\b/m.test(file.text)
-        ? [{ type: 'kustomization', path, files: [file] }]
-        : [];
+      return file && !isComponent(file) ? [{ type: 'kustomization', path, files: [file] }] : [];
     });
 }

@@ -1,4 +1,5 @@
 // Flux's own kinds, and the releases that serve them. A release is named by its minor version: 7 is Flux 2.7.
+import type { ObjectType } from '../../kube/object.ts';
 import { groupKind, type KubeObject, type ObjectRef } from '../../kube/object.ts';
 import { textAt } from '../../repo/json.ts';
 
@@ -11,7 +12,7 @@ export const INPUT_PROVIDER = { apiVersion: 'fluxcd.controlplane.io/v1', kind: '
 export const GENERATOR = { apiVersion: 'source.extensions.fluxcd.io/v1beta1', kind: 'ArtifactGenerator' } as const;
 export const SOURCE_API = 'source.toolkit.fluxcd.io/v1';
 
-export function isA(type: { apiVersion: string; kind: string }, object: { apiVersion: string; kind: string }): boolean {
+export function isA(type: ObjectType, object: ObjectType): boolean {
   return object.kind === type.kind && groupKind(object) === groupKind(type);
 }
 
@@ -59,7 +60,7 @@ export const FLUX_KINDS: readonly FluxKind[] = [
 
 const BY_TYPE = new Map(FLUX_KINDS.map((each) => [`${each.group}/${each.kind}`, each]));
 
-export function fluxKindOf(type: { apiVersion: string; kind: string }): FluxKind | undefined {
+export function fluxKindOf(type: ObjectType): FluxKind | undefined {
   return BY_TYPE.get(groupKind(type));
 }
 

@@ -1,11 +1,12 @@
 // Finding clusters and this checkout where no bootstrap file names them.
+
 import { posix } from 'node:path';
 import type { Manifest } from '../../kube/manifest.ts';
 import { textAt } from '../../repo/json.ts';
 import { groupBy, remember } from '../../repo/multimap.ts';
 import { entryAt, isWithin } from '../../repo/tree.ts';
 import type { Workspace } from '../engine.ts';
-import { kustomizationIn, type Survey } from '../survey.ts';
+import { isComponent, kustomizationIn, type Survey } from '../survey.ts';
 import { sourceRefAt } from './api.ts';
 import { pathIn } from './roots.ts';
 
@@ -48,7 +49,9 @@ export function guessEntries({ survey, tree }: Workspace): string[] {
     );
     return isShared ? top : folder;
   };
-  const unreached = new Set([...tops].filter((top) => !isApplied(top) && !isComponentFolder(top)).map(widened));
+  const unreached = new Set(
+    [...tops].filter((top) => !isApplied(top) && !isComponent(kustomizationIn(tree, top))).map(widened),
+  );
   return [...unreached]
     .filter(
       (top) =>
@@ -57,10 +60,6 @@ export function guessEntries({ survey, tree }: Workspace): string[] {
           .some((folder) => unreached.has(folder)),
     )
     .sort();
-
-  function isComponentFolder(folder: string): boolean {
-    return /^kind: *Component\b/m.test(kustomizationIn(tree, folder)?.text ?? '');
-  }
 }
 
 const likelySources = new WeakMap<Survey, Manifest | undefined>();

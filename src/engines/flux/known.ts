@@ -1,4 +1,5 @@
 import type { Manifest } from '../../kube/manifest.ts';
+import type { ObjectType } from '../../kube/object.ts';
 import { groupOf, type ObjectRef, refOf } from '../../kube/object.ts';
 import { listAt, textAt } from '../../repo/json.ts';
 import { addTo } from '../../repo/multimap.ts';
@@ -14,7 +15,7 @@ export class Known {
     return this.#objects.get(keyOf(ref));
   }
 
-  ofKind(type: { apiVersion: string; kind: string }): Manifest[] {
+  ofKind(type: ObjectType): Manifest[] {
     return [...this.#objects.values()].filter(({ object }) => isA(type, object));
   }
 

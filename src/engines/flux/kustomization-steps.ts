@@ -9,7 +9,7 @@ import { buildDefects } from './build-defects.ts';
 import type { Node } from './load.ts';
 import { isSkipped } from './markers.ts';
 import { addStages } from './stages.ts';
-import { VARIABLE_SOURCES } from './substitution.ts';
+import { VARIABLE_SOURCES } from './variables.ts';
 import {
   type FluxContext,
   healthLink,

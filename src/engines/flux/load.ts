@@ -1,4 +1,5 @@
 // Follows a root down to every Kustomization, HelmRelease and ResourceSet, and builds each.
+
 import type { Manifest } from '../../kube/manifest.ts';
 import { type ObjectRef, refOf } from '../../kube/object.ts';
 import { type RenderedResourceSet, renderResourceSet } from '../../render/resource-set.ts';
@@ -7,17 +8,19 @@ import { LIMITS, LimitError } from '../../repo/limits.ts';
 import type { Workspace } from '../engine.ts';
 import type { ClusterBuilder } from '../model/builder.ts';
 import { inNamespace } from '../model/defaults.ts';
-import { keyOf } from '../model/facts.ts';
+import { keyOfManifest } from '../model/facts.ts';
 import { HELM_RELEASE, INPUT_PROVIDER, isA, KUSTOMIZATION, RESOURCE_SET, sourceRefAt } from './api.ts';
 import { type BuildContext, type Built, buildKustomization, withCommonMetadata } from './build.ts';
 import { Flags } from './installation.ts';
 import { Known } from './known.ts';
 import { isSkipped } from './markers.ts';
-import { chartSourceOf, type Release, renderRelease, VALUE_SOURCES } from './release.ts';
+import { chartSourceOf, type Release, renderRelease } from './release.ts';
 import type { Root } from './roots.ts';
 import { settingsRefs } from './settings.ts';
 import { Sources } from './sources.ts';
-import { type Substitution, substituteAll, VARIABLE_SOURCES, type Variables, variablesOf } from './substitution.ts';
+import { type Substitution, substituteAll } from './substitution.ts';
+import { VALUE_SOURCES } from './values.ts';
+import { VARIABLE_SOURCES, type Variables, variablesOf } from './variables.ts';
 
 /** One of Flux's appliers. It has none of the three results where it applies to another cluster. */
 export interface Node {
@@ -64,8 +67,9 @@ export function load(workspace: Workspace, cluster: ClusterBuilder, root: Root):
       : isA(HELM_RELEASE, object)
         ? loadRelease
         : isA(RESOURCE_SET, object) && loadSet;
-    const key = keyOf(refOf(object));
-    if (!work || nodes.has(key) || isSkipped(object)) return;
+    if (!work) return;
+    const key = keyOfManifest(manifest);
+    if (nodes.has(key) || isSkipped(object)) return;
     if (nodes.size >= LIMITS.unitsPerCluster) throw new LimitError(`The cluster at ${root.path}`, 'unitsPerCluster');
     const node: Node = { manifest, parent, manifests: [] };
     nodes.set(key, node);
@@ -93,7 +97,7 @@ export function load(workspace: Workspace, cluster: ClusterBuilder, root: Root):
     // The root applies its own manifest, and from then on runs with whatever was patched into that.
     const own = node.parent
       ? undefined
-      : built.manifests.find(({ object }) => keyOf(refOf(object)) === keyOf(refOf(node.manifest.object)));
+      : built.manifests.find((manifest) => keyOfManifest(manifest) === keyOfManifest(node.manifest));
     if (own && JSON.stringify(own.object.spec) !== JSON.stringify(node.manifest.object.spec) && root.declared) {
       built = buildKustomization(context, own, node.source);
     }

@@ -7,7 +7,8 @@ import type { Unit } from '../model/types.ts';
 import { secondsAt } from './api.ts';
 import { type Installation, since } from './installation.ts';
 import type { Node } from './load.ts';
-import { chartSourceOf, type Release, VALUE_SOURCES } from './release.ts';
+import { chartSourceOf, type Release } from './release.ts';
+import { VALUE_SOURCES } from './values.ts';
 import { type FluxContext, refuseCrossNamespace, settingsLinks, sourceLinks, startLinks } from './waits.ts';
 
 const DEFAULT_TIMEOUT = 300;

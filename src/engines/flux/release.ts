@@ -1,31 +1,26 @@
 // From a HelmRelease to the chart that it renders.
+
 import { createHash } from 'node:crypto';
 import { type Manifest, originOf } from '../../kube/manifest.ts';
 import { describe, type KubeObject, type ObjectRef } from '../../kube/object.ts';
-import { isOpaque, opaqueValue } from '../../kube/opaque.ts';
+import { isOpaque } from '../../kube/opaque.ts';
 import type { ChartRequest, ChartResult, ChartSource } from '../../render/helm/types.ts';
-import { applySet } from '../../render/set-values.ts';
-import { isObject, type JsonObject, listAt, mergeMaps, objectAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
+import { listAt, objectAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
 import type { Origin } from '../../repo/origin.ts';
 import { entryAt } from '../../repo/tree.ts';
-import { parseYaml } from '../../repo/yaml.ts';
 import { sourceRefAt } from './api.ts';
 import type { BuildContext } from './build.ts';
 import type { Known } from './known.ts';
 import { pathIn } from './roots.ts';
-import { dataOf, type SettingsRef, settingsRefs, showsItsKeys } from './settings.ts';
 import { remoteOf } from './sources.ts';
+import { type Values, valuesOf } from './values.ts';
 
-export interface Release {
+export interface Release extends Pick<Values, 'doubt' | 'valuesFailure'> {
   readonly chart: ChartResult;
   /** The line that names the chart. */
   readonly origin: Origin;
   readonly namespace: string;
-  readonly doubt?: string;
-  readonly valuesFailure?: { readonly reference: SettingsRef; readonly message: string };
 }
-
-export const VALUE_SOURCES = ['spec', 'valuesFrom'];
 
 export function chartSourceOf({ object }: Manifest): { ref: ObjectRef; path: string[] } | undefined {
   for (const path of [
@@ -55,19 +50,14 @@ export function renderRelease(context: BuildContext, known: Known, manifest: Man
   const { values, doubt, valuesFailure, secrets } = valuesOf(manifest, known);
   const located = locateChart(context, known, manifest);
   if ('status' in located) return { chart: located, origin, namespace, valuesFailure };
-  const includeHooks =
-    textAt(object, 'spec', 'postRenderStrategy') !== 'nohooks' && !!textAt(object, 'spec', 'postRenderStrategy');
-  const written = JSON.stringify([values, valueAt(object, 'spec', 'postRenderers')]);
+  const includeHooks = (textAt(object, 'spec', 'postRenderStrategy') ?? 'nohooks') !== 'nohooks';
   const chart = workspace.charts.render({
     ...located,
     releaseName: releaseNameOf(object),
     namespace,
     values,
     secrets: [
-      ...new Set([
-        ...secrets,
-        ...[...cluster.secrets].filter((secret) => written.includes(JSON.stringify(secret).slice(1, -1))),
-      ]),
+      ...new Set([...secrets, ...foundIn([values, valueAt(object, 'spec', 'postRenderers')], cluster.secrets)]),
     ],
     postRenderers: listAt(object, 'spec', 'postRenderers').map((renderer, index) => ({
       fields: objectAt(renderer, 'kustomize'),
@@ -121,57 +111,8 @@ function locateChart(
   return { status: 'failed', name, message: `invalid chart reference: stat ${path}: no such file or directory` };
 }
 
-function valuesOf(
-  release: Manifest,
-  known: Known,
-): Pick<Release, 'doubt' | 'valuesFailure'> & { values: JsonObject; secrets: string[] } {
-  let values: JsonObject = {};
-  let doubt: string | undefined;
-  let valuesFailure: Release['valuesFailure'];
-  const secrets: string[] = [];
-  for (const reference of settingsRefs(release, ...VALUE_SOURCES)) {
-    const { target, optional, entry } = reference;
-    const source = known.get(target);
-    const data = source && dataOf(source.object);
-    const key = textAt(entry, 'valuesKey') ?? 'values.yaml';
-    const targetPath = textAt(entry, 'targetPath');
-    const text = data?.get(key);
-    if (source && showsItsKeys(source) && !data?.has(key)) {
-      if (!optional) valuesFailure ??= { reference, message: `${describe(target)} has no key ${key}` };
-      continue;
-    }
-    if (text === undefined) doubt ??= `we cannot read the values in ${describe(target)}`;
-    const added = targetPath ? setValue(values, targetPath, text ?? opaqueValue(key), entry) : parseValues(text ?? '');
-    if (!added)
-      valuesFailure ??= { reference, message: `key ${key} of ${describe(target)} does not hold valid values` };
-    values = targetPath ? (added ?? values) : mergeMaps(values, added ?? {});
-    if (text && target.kind === 'Secret') secrets.push(...(targetPath ? [text] : textsIn(added)));
-    if (targetPath && valueAt(release.object, 'spec', 'values', ...targetPath.split('.')) !== undefined) {
-      doubt ??= `${targetPath} is set both inline and by targetPath`;
-    }
-  }
-  values = mergeMaps(values, objectAt(release.object, 'spec', 'values'));
-  if (isOpaque(values)) doubt ??= 'its values hold a variable that we cannot know';
-  return { values, doubt, valuesFailure, secrets };
-}
-
-function setValue(values: JsonObject, path: string, text: string, entry: unknown): JsonObject | undefined {
-  const quoted = /^(['"]).*\1$/s.test(text);
-  const literal = valueAt(entry, 'literal') === true;
-  const result = applySet(values, `${path}=${quoted && !literal ? text.slice(1, -1) : text}`, {
-    strings: quoted,
-    literal,
-  });
-  return 'values' in result ? result.values : undefined;
-}
-
-function parseValues(text: string): JsonObject | undefined {
-  const { documents, error } = parseYaml(text, 'kubectl');
-  const value = documents[0]?.value ?? {};
-  return !error && isObject(value) ? value : undefined;
-}
-
-function textsIn(value: unknown): string[] {
-  if (typeof value === 'string') return [value];
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : [];
+/** The Secrets' values that substitution has put into these fields. */
+function foundIn(fields: unknown, secrets: ReadonlySet<string>): string[] {
+  const written = secrets.size > 0 ? JSON.stringify(fields) : '';
+  return [...secrets].filter((secret) => written.includes(JSON.stringify(secret).slice(1, -1)));
 }

@@ -1,18 +1,20 @@
 // Where a Flux cluster starts: the root Kustomization, which is often written in no file.
+
 import { posix } from 'node:path';
 import { type Manifest, originOf } from '../../kube/manifest.ts';
-import { type KubeObject, refOf } from '../../kube/object.ts';
+import type { KubeObject } from '../../kube/object.ts';
 import { applyKustomizeFields } from '../../render/kustomize/index.ts';
-import { type FieldPath, isObject, type Json, listAt, objectAt, textAt, valueAt, withValue } from '../../repo/json.ts';
+import { type Json, listAt, objectAt, textAt, valueAt, withValue } from '../../repo/json.ts';
 import { uniqueBy } from '../../repo/multimap.ts';
-import { below, type Origin } from '../../repo/origin.ts';
+import type { Origin } from '../../repo/origin.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
-import { entryAt, type FileTree, joinPath } from '../../repo/tree.ts';
+import { byteOrder, entryAt, type FileTree, joinPath } from '../../repo/tree.ts';
 import type { Workspace } from '../engine.ts';
 import { standIns } from '../model/builder.ts';
-import { keyOf } from '../model/facts.ts';
-import { documentsIn, kustomizationIn, manifestsIn } from '../survey.ts';
+import { keyOf, keyOfManifest } from '../model/facts.ts';
+import { fieldsOf, kustomizationIn, manifestsIn } from '../survey.ts';
 import { isA, KUSTOMIZATION, SOURCE_API, sourceRefAt } from './api.ts';
+import { instancesOf } from './instances.ts';
 
 export interface Root {
   /** The entry: a folder, or one file of manifests. */
@@ -40,9 +42,7 @@ export function declaredRoots(workspace: Workspace): Root[] {
     .map((file) => bootstrappedRoot(tree, file));
   const operated = instancesOf(workspace).flatMap((instance) => instanceRoot(workspace, instance) ?? []);
   // The operator takes a bootstrapped cluster over, and leaves its files behind.
-  return uniqueBy([...operated, ...synced], ({ path }) => path).sort((left, right) =>
-    left.path.localeCompare(right.path),
-  );
+  return uniqueBy([...operated, ...synced], ({ path }) => path).sort((left, right) => byteOrder(left.path, right.path));
 }
 
 /** The root that `flux bootstrap` would make for a path. */
@@ -70,12 +70,12 @@ function bootstrappedRoot(tree: FileTree, file: SourceFile): Root {
   const folder = posix.dirname(file.path);
   const manifests = manifestsIn(file);
   const own = kustomizationIn(tree, folder);
-  const traits = { bootstrapped: true, patches: own && listAt(documentsIn(own)[0]?.value, 'patches') };
+  const traits = { bootstrapped: true, patches: own && listAt(fieldsOf(own), 'patches') };
   const kustomization = manifests.find(({ object }) => isA(KUSTOMIZATION, object));
   const implied = impliedRoot(posix.dirname(folder), { file });
   if (!kustomization) return { ...implied, ...traits };
   const wanted = sourceRefAt(kustomization.object, 'spec', 'sourceRef');
-  const source = manifests.find(({ object }) => wanted && keyOf(refOf(object)) === keyOf(wanted));
+  const source = manifests.find((manifest) => wanted && keyOfManifest(manifest) === keyOf(wanted));
   const written = pathIn(textAt(kustomization.object, 'spec', 'path'));
   // A repository checked out below the root keeps its own paths.
   const prefix = implied.path.endsWith(`/${written}`) ? implied.path.slice(0, -written.length - 1) : '.';
@@ -93,38 +93,6 @@ export function pathIn(written = '.'): string {
   return joinPath(posix.join('/', written).slice(1));
 }
 
-/** FluxInstances as written, and as the flux-instance chart makes them from values. */
-function instancesOf({ survey, tree }: Workspace): Manifest[] {
-  const isChartDefault = ({ path }: SourceFile): boolean => !!tree.file(joinPath(posix.dirname(path), 'Chart.yaml'));
-  const fromValues = survey
-    .mentioning('instance:')
-    .filter((file) => file.text.includes('sync:') && !isChartDefault(file))
-    .flatMap((file) => documentsIn(file).flatMap((document) => instanceValuesIn(document.value, { file, document })));
-  return [...survey.manifests('fluxcd.controlplane.io', 'FluxInstance'), ...fromValues];
-}
-
-function instanceValuesIn(value: Json, origin: Origin): Manifest[] {
-  const places: FieldPath[] = [
-    [],
-    ['spec', 'values'],
-    ...listAt(value, 'releases').flatMap((release, at) =>
-      listAt(release, 'values').map((_, index) => ['releases', at, 'values', index]),
-    ),
-  ];
-  return places.flatMap((place) => {
-    const spec = valueAt(value, ...place, 'instance');
-    if (!isObject(spec) || !isObject(spec.sync)) return [];
-    const object = {
-      apiVersion: 'fluxcd.controlplane.io/v1',
-      kind: 'FluxInstance',
-      metadata: { name: 'flux', namespace: NAME },
-      spec,
-    };
-    const at = below(origin, ...place, 'instance');
-    return [{ object, origin: at, generated: true, edits: [{ path: ['spec'], origin: at }] }];
-  });
-}
-
 function instanceRoot({ tree, survey }: Workspace, instance: Manifest): Root | undefined {
   const sync = objectAt(instance.object, 'spec', 'sync');
   const written = textAt(sync, 'path');
@@ -140,11 +108,11 @@ function instanceRoot({ tree, survey }: Workspace, instance: Manifest): Root | u
   if (!source || !kustomization) return undefined;
   const path = pathIn(textAt(kustomization.object, 'spec', 'path'));
   // An OCI artifact or a bucket is often made from one folder of the repository.
-  const below =
+  const inside =
     source.object.kind === 'GitRepository' || entryAt(tree, path)
       ? undefined
       : survey.paths.find((file) => file.includes(`/${path}/`));
-  const prefix = below?.slice(0, below.indexOf(`/${path}/`)) ?? '.';
+  const prefix = inside?.slice(0, inside.indexOf(`/${path}/`)) ?? '.';
   return { path: joinPath(prefix, path), kustomization, source, prefix, declared: true, instance };
 }
 

@@ -1,4 +1,5 @@
 // From a source reference to its files.
+
 import { posix } from 'node:path';
 import type { Manifest } from '../../kube/manifest.ts';
 import { describe, type KubeObject, type ObjectRef, refOf } from '../../kube/object.ts';
@@ -6,12 +7,13 @@ import { isOpaque } from '../../kube/opaque.ts';
 import type { Lookup } from '../../render/pending.ts';
 import type { GitSource, OciSource } from '../../render/remote/types.ts';
 import { normaliseUrl } from '../../render/remote/url.ts';
+import type { Json } from '../../repo/json.ts';
 import { listAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
 import { remember } from '../../repo/multimap.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
-import { type FileTree, isWithin, joinPath, subtree, treeOf, walkFiles } from '../../repo/tree.ts';
+import { type FileTree, isWithin, joinPath, serialOf, subtree, treeOf, walkFiles } from '../../repo/tree.ts';
 import type { Workspace } from '../engine.ts';
-import { keyOf } from '../model/facts.ts';
+import { keyOf, keyOfManifest } from '../model/facts.ts';
 import { SOURCE_API, sourceRefAt } from './api.ts';
 import { artifactOf } from './artifact.ts';
 import { type Assembled, assembleArtifact } from './artifact-generator.ts';
@@ -21,6 +23,7 @@ import type { Root } from './roots.ts';
 
 const subtrees = new WeakMap<FileTree, Map<string, FileTree>>();
 const ignoreFiles = new WeakMap<FileTree, string[]>();
+const composed = new WeakMap<Workspace, Map<string, Assembled>>();
 
 export class Sources {
   /** Artifacts that their generator cannot put together. */
@@ -46,7 +49,7 @@ export class Sources {
 
   isThisCheckout(ref: ObjectRef): boolean {
     const { source } = this.root;
-    if (keyOf(ref) === keyOf(refOf(source.object)) || (ref.kind === this.likely?.kind && ref.name === this.likely.name))
+    if (keyOf(ref) === keyOfManifest(source) || (ref.kind === this.likely?.kind && ref.name === this.likely.name))
       return true;
     const own = this.likely
       ? this.known.get({ ...this.likely, namespace: this.likely.namespace ?? source.object.metadata.namespace })
@@ -110,16 +113,29 @@ export class Sources {
   }
 
   #withIncludes(source: KubeObject, own: FileTree): Lookup<FileTree> {
-    const files = new Map<string, SourceFile | null>();
-    for (const include of listAt(source, 'spec', 'include')) {
-      const name = textAt(include, 'repository', 'name') ?? '';
-      const other = this.treeOf({ ...refOf(source), name });
-      if ('unseen' in other) return other;
-      const part = subtree(other.value, joinPath(textAt(include, 'fromPath') ?? '.'));
-      for (const path of walkFiles(part))
-        files.set(joinPath(textAt(include, 'toPath') ?? name, path), part.file(path) ?? null);
-    }
-    return { value: files.size > 0 ? treeOf(files, own) : own };
+    const includes = listAt(source, 'spec', 'include');
+    if (includes.length === 0) return { value: own };
+    const others = includes.map((each) =>
+      this.treeOf({ ...refOf(source), name: textAt(each, 'repository', 'name') ?? '' }),
+    );
+    return this.#composed(includes, [{ value: own }, ...others], () => {
+      const files = new Map<string, SourceFile | null>();
+      for (const [index, other] of others.entries()) {
+        if ('unseen' in other) return other;
+        const field = (...path: string[]): string | undefined => textAt(includes, index, ...path);
+        const part = subtree(other.value, joinPath(field('fromPath') ?? '.'));
+        const target = field('toPath') ?? field('repository', 'name') ?? '';
+        for (const path of walkFiles(part)) files.set(joinPath(target, path), part.file(path) ?? null);
+      }
+      return { value: treeOf(files, own) };
+    });
+  }
+
+  /** The same tree in every pass. Work that is under way for a build is known by its tree, and would start again. */
+  #composed<T extends Assembled>(recipe: Json, inputs: readonly Lookup<FileTree>[], compose: () => T): T {
+    const known = remember(composed, this.workspace, () => new Map<string, Assembled>());
+    const parts = inputs.map((input) => ('value' in input ? serialOf(input.value) : input.unseen));
+    return remember(known, JSON.stringify([recipe, parts]), compose) as T;
   }
 
   #generated(generator: Manifest, name: string): Lookup<FileTree> {
@@ -128,10 +144,14 @@ export class Sources {
     const artifacts = listAt(object, 'spec', 'artifacts');
     const artifact = artifacts.findIndex((each) => textAt(each, 'name') === name);
     const aliases = listAt(object, 'spec', 'sources').map((each) => textAt(each, 'alias'));
-    const assembled: Assembled = assembleArtifact(artifacts[artifact] ?? null, (alias) => {
-      const ref = upstreamOf(object)[aliases.indexOf(alias)];
-      return ref ? this.treeOf(ref) : { unseen: `${describe(refOf(object))} has no source ${alias}` };
-    });
+    const inputs = upstreamOf(object).map((ref) => this.treeOf(ref));
+    const recipe = artifacts[artifact] ?? null;
+    const assembled = this.#composed([describe(refOf(object)), recipe, listAt(object, 'spec', 'sources')], inputs, () =>
+      assembleArtifact(
+        recipe,
+        (alias) => inputs[aliases.indexOf(alias)] ?? { unseen: `${describe(refOf(object))} has no source ${alias}` },
+      ),
+    );
     if (!('failure' in assembled)) return assembled;
     this.failures.push({ generator, artifact, ...assembled });
     return { unseen: `${describe(refOf(object))} cannot build it` };

@@ -1,23 +1,16 @@
-// `spec.postBuild`: variables, and their substitution in the built objects.
+// Flux prints each built object, substitutes variables in that text, and parses it again.
+
 import type { Manifest } from '../../kube/manifest.ts';
 import { annotationOf, isKubeObject, type KubeObject, labelOf } from '../../kube/object.ts';
 import { opaqueValue } from '../../kube/opaque.ts';
 import { podTemplatePath } from '../../kube/pod.ts';
 import { substitute } from '../../render/envsubst.ts';
-import { type FieldPath, type Json, listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
+import type { JsonObject } from '../../repo/json.ts';
+import { type FieldPath, type Json, listAt, objectAt, textAt, valueAt, withValue } from '../../repo/json.ts';
 import { remember } from '../../repo/multimap.ts';
+import type { SourceFile } from '../../repo/source-file.ts';
 import { parseYaml, toYaml } from '../../repo/yaml.ts';
-import type { Known } from './known.ts';
-import { dataOf, settingsRefs, showsItsKeys } from './settings.ts';
-
-export interface Variables {
-  readonly values: ReadonlyMap<string, string>;
-  /** A source that we cannot read may define any other variable. */
-  readonly open: boolean;
-  /** An optional source is not in the repository, and may be made by hand. */
-  readonly mayHaveMore: boolean;
-  readonly secrets: readonly string[];
-}
+import type { Variables } from './variables.ts';
 
 export interface Substitution {
   readonly manifests: Manifest[];
@@ -28,74 +21,117 @@ export interface Substitution {
   readonly errors: { manifest: Manifest; path: FieldPath; error: string }[];
 }
 
-export const VARIABLE_SOURCES = ['spec', 'postBuild', 'substituteFrom'];
 const OPT_OUT = 'kustomize.toolkit.fluxcd.io/substitute';
 
-/** Undefined where Flux does not substitute at all. */
-export function variablesOf(kustomization: Manifest, known: Known): Variables | undefined {
-  const values = new Map<string, string>();
-  const secrets: string[] = [];
-  let [open, mayHaveMore] = [false, false];
-  for (const { target, optional } of settingsRefs(kustomization, ...VARIABLE_SOURCES)) {
-    const source = known.get(target);
-    if (!source && optional) mayHaveMore = true;
-    else if (!source || !showsItsKeys(source)) open = true;
-    for (const [name, text] of source ? dataOf(source.object) : []) {
-      const value = text?.replaceAll('\n', '');
-      // A value that is still a variable belongs to a Kustomization that has not been substituted yet.
-      values.set(name, value === undefined || /^\$\{\w+\}$/.test(value) ? opaqueValue(name) : value);
-      if (value && target.kind === 'Secret') secrets.push(value);
-    }
-  }
-  const postBuild = objectAt(kustomization.object, 'spec', 'postBuild');
-  for (const [name, value] of Object.entries(objectAt(postBuild, 'substitute')))
-    values.set(name, String(value ?? '').replaceAll('\n', ''));
-  const runs = values.size > 0 || open || mayHaveMore || textAt(postBuild, 'substituteStrategy') === 'Always';
-  return runs ? { values, open, mayHaveMore, secrets } : undefined;
+type LookUp = (name: string) => string | undefined;
+
+/** A field whose key or text has something to substitute. */
+interface Spot {
+  readonly path: FieldPath;
+  /** Absent where it is the key. */
+  readonly text?: string;
 }
 
-const texts = new WeakMap<object, string | undefined>();
+const EXPRESSION = /\$[{$]/;
+const spots = new WeakMap<KubeObject, Spot[]>();
+const lines = new WeakMap<SourceFile, { printed: Map<string, string>; parsed: Map<string, Json | undefined> }>();
+const results = new WeakMap<readonly Manifest[], Map<string, Substitution>>();
 
-export function substituteAll(manifests: readonly Manifest[], { values, open, mayHaveMore }: Variables): Substitution {
+/** Later passes, and other clusters with the same variables, get the same objects and all that is known of them. */
+export function substituteAll(manifests: readonly Manifest[], variables: Variables): Substitution {
+  const known = remember(results, manifests, () => new Map<string, Substitution>());
+  const key = JSON.stringify([[...variables.values], variables.open, variables.mayHaveMore]);
+  return remember(known, key, () => substituteIn(manifests, variables));
+}
+
+function substituteIn(manifests: readonly Manifest[], { values, open, mayHaveMore }: Variables): Substitution {
   const result: Substitution = { manifests: [], unset: [], retyped: [], errors: [] };
   // With no variable at all Flux leaves the text alone, so what an absent optional source would fill in is unknown.
   const anyValue = open || (mayHaveMore && values.size === 0);
-  const lookUp = (name: string): string | undefined => values.get(name) ?? (anyValue ? opaqueValue(name) : undefined);
+  const lookUp: LookUp = (name) => values.get(name) ?? (anyValue ? opaqueValue(name) : undefined);
+
+  /** The way that Flux does it, which also says what is wrong. */
+  function asOneText(manifest: Manifest): KubeObject {
+    const { object } = manifest;
+    const where = (test: (text: string) => boolean): FieldPath =>
+      spotsIn(object).find(({ path, text = String(path.at(-1)) }) => test(text))?.path ?? [];
+    const outcome = substitute(toYaml(object), lookUp, false);
+    if ('error' in outcome) {
+      const path = where((text) => 'error' in substitute(text, lookUp, false));
+      if (values.size > 0 || open) result.errors.push({ manifest, path, error: outcome.error });
+      return object;
+    }
+    const { documents, error } = parseYaml(outcome.text, 'kubectl');
+    const { unset: names } = outcome;
+    const path = where((text) => text.includes(`\${${names[0] ?? ''}`));
+    if (names.length > 0) result.unset.push({ manifest, names, path });
+    const value = documents[0]?.value;
+    if (isKubeObject(value)) return value;
+    if (names.length === 0 && !anyValue)
+      result.errors.push({ manifest, path, error: `YAMLToJSON: ${error?.message ?? 'the object has lost its name'}` });
+    return object;
+  }
+
   for (const manifest of manifests) {
     const { object } = manifest;
     const exempt = labelOf(object, OPT_OUT) === 'disabled' || annotationOf(object, OPT_OUT) === 'disabled';
-    const text = exempt
-      ? undefined
-      : remember(texts, object, () => (pathTo(object, (each) => /\$[{$]/.test(each)) ? toYaml(object) : undefined));
-    const outcome = text === undefined ? undefined : substitute(text, lookUp, false);
-    let substituted = object;
-    if (outcome && 'error' in outcome) {
-      const path = pathTo(object, (each) => 'error' in substitute(each, lookUp, false)) ?? [];
-      if (values.size > 0 || open) result.errors.push({ manifest, path, error: outcome.error });
-    } else if (outcome) {
-      const { documents, error } = parseYaml(outcome.text, 'kubectl');
-      const names = [...new Set(outcome.unset)];
-      const path = (name = ''): FieldPath => pathTo(object, (each) => each.includes(`\${${name}`)) ?? [];
-      if (names.length > 0) result.unset.push({ manifest, names, path: path(names[0]) });
-      const value = documents[0]?.value;
-      if (isKubeObject(value)) substituted = value;
-      else if (names.length === 0 && !anyValue) {
-        result.errors.push({
-          manifest,
-          path: path(),
-          error: `YAMLToJSON: ${error?.message ?? 'the object has lost its name'}`,
-        });
-      }
+    if (exempt || spotsIn(object).length === 0) {
+      result.manifests.push(manifest);
+      continue;
     }
-    const retyped =
-      substituted !== object &&
-      textFieldsOf(substituted).find(
-        (path) => ['number', 'boolean'].includes(typeof valueAt(substituted, ...path)) && textAt(object, ...path),
-      );
+    const substituted = fieldByField(manifest, lookUp) ?? asOneText(manifest);
+    const retyped = textFieldsOf(substituted).find(
+      (path) => ['number', 'boolean'].includes(typeof valueAt(substituted, ...path)) && textAt(object, ...path),
+    );
     if (retyped) result.retyped.push({ manifest, path: retyped });
-    result.manifests.push(substituted === object ? manifest : { ...manifest, object: substituted });
+    result.manifests.push({ ...manifest, object: substituted });
   }
   return result;
+}
+
+/** The same result for far less printing and parsing. Undefined unless each field comes out well by itself. */
+function fieldByField({ object, origin }: Manifest, lookUp: LookUp): KubeObject | undefined {
+  const { printed, parsed } = remember(lines, origin.file, () => ({ printed: new Map(), parsed: new Map() }));
+  let result = object;
+  for (const { path, text } of spotsIn(object)) {
+    if (text === undefined) return undefined;
+    const outcome = substitute(
+      remember(printed, text, () => toYaml({ field: text })),
+      lookUp,
+      false,
+    );
+    if ('error' in outcome || outcome.unset.length > 0) return undefined;
+    const value = remember(parsed, outcome.text, () => loneField(outcome.text));
+    if (value === undefined) return undefined;
+    result = withValue(result, path, value);
+  }
+  return isKubeObject(result) ? result : undefined;
+}
+
+function loneField(text: string): Json | undefined {
+  const { documents, error } = parseYaml(text, 'kubectl');
+  const fields = objectAt(documents[0]?.value);
+  return error || documents.length > 1 || Object.keys(fields).length > 1 ? undefined : fields.field;
+}
+
+function spotsIn(object: KubeObject): Spot[] {
+  return remember(spots, object, () => {
+    const found: Spot[] = [];
+    const path: (string | number)[] = [];
+    const visit = (container: JsonObject | Json[]): void => {
+      for (const key in container) {
+        const value = (container as JsonObject)[key];
+        path.push(Array.isArray(container) ? Number(key) : key);
+        if (EXPRESSION.test(key)) found.push({ path: [...path] });
+        if (typeof value === 'object' && value !== null) visit(value);
+        else if (typeof value === 'string' && EXPRESSION.test(value)) found.push({ path: [...path], text: value });
+        path.pop();
+      }
+    };
+    // Most objects have none, and this tells sooner than the walk.
+    if (EXPRESSION.test(JSON.stringify(object))) visit(object);
+    return found;
+  });
 }
 
 function textFieldsOf(object: KubeObject): FieldPath[] {
@@ -107,15 +143,4 @@ function textFieldsOf(object: KubeObject): FieldPath[] {
   return (template ? items(...template, 'spec', 'containers') : []).flatMap((container) =>
     items(...container, 'env').map((variable) => [...variable, 'value']),
   );
-}
-
-/** The first field whose key or text passes the test. */
-function pathTo(value: Json | undefined, test: (text: string) => boolean): FieldPath | undefined {
-  if (typeof value === 'string') return test(value) ? [] : undefined;
-  if (typeof value !== 'object' || value === null) return undefined;
-  for (const key in value) {
-    const inner = Array.isArray(value) ? pathTo(value[Number(key)], test) : test(key) ? [] : pathTo(value[key], test);
-    if (inner) return [Array.isArray(value) ? Number(key) : key, ...inner];
-  }
-  return undefined;
 }

@@ -1,56 +1,12 @@
-// Required, unknown and mistyped fields of Flux's own objects.
+// What the API server says of a Flux object that does not fit its CRD.
+
 import { type Manifest, originOf } from '../../kube/manifest.ts';
-import { describe, groupOf, refOf, versionOf } from '../../kube/object.ts';
-import { isOpaque } from '../../kube/opaque.ts';
-import { type FieldPath, isObject, type Json, valueAt } from '../../repo/json.ts';
-import { remember } from '../../repo/multimap.ts';
-import { suggest } from '../../repo/suggest.ts';
+import { describe, groupOf, refOf } from '../../kube/object.ts';
+import { type FieldPath, valueAt } from '../../repo/json.ts';
 import type { Defect, Unit } from '../model/types.ts';
-import { fluxKindOf, isDuration } from './api.ts';
-import { describeFlux, type Installation, since } from './installation.ts';
-import { SHAPES } from './shapes.ts';
+import { flawsOf } from './flaws.ts';
+import { describeFlux, type Installation } from './installation.ts';
 
-interface Field {
-  readonly required: boolean;
-  readonly since: number;
-  readonly type: string;
-  readonly choices?: readonly string[];
-  readonly fields?: Shape;
-}
-type Shape = ReadonlyMap<string, Field>;
-
-interface Flaw {
-  readonly type: 'missing' | 'unknown' | 'newer' | 'mistyped' | 'unsupported';
-  readonly path: FieldPath;
-  readonly detail?: string;
-}
-
-const shapes = new Map<string, Shape>();
-
-function shapeOf(kind: string): Shape {
-  return remember(shapes, kind, () => {
-    const tokens = (SHAPES[kind] ?? '').matchAll(/(\w+)(!?)(?:@(\d+))?(?::(\w+)|([{[])|=([\w|]+))?|[}\]]/g);
-    const read = (): Shape => {
-      const shape = new Map<string, Field>();
-      for (let token = tokens.next().value; token?.[1]; token = tokens.next().value) {
-        const [, name, required, first = 0, type = 'string', bracket, choices] = token;
-        const nested = bracket && { type: bracket === '[' ? 'list' : 'map', fields: read() };
-        shape.set(name, { required: !!required, since: Number(first), type, choices: choices?.split('|'), ...nested });
-      }
-      return shape;
-    };
-    return read();
-  });
-}
-
-const FITS: Record<string, (value: Json) => boolean> = {
-  string: (value) => typeof value === 'string',
-  bool: (value) => typeof value === 'boolean',
-  int: Number.isInteger,
-  time: (value) => typeof value === 'string' && isDuration(value),
-  list: Array.isArray,
-  map: isObject,
-};
 const TYPE_NAMES: Record<string, string> = {
   string: 'a string',
   bool: 'true or false',
@@ -60,36 +16,6 @@ const TYPE_NAMES: Record<string, string> = {
   map: 'a map',
 };
 
-function* flawsOf(value: Json | undefined, shape: Shape, path: FieldPath, flux: Installation): Generator<Flaw> {
-  if (!isObject(value)) {
-    if (!isOpaque(value)) yield { type: 'mistyped', path, detail: 'map' };
-    return;
-  }
-  for (const [name, { required }] of shape) {
-    if (required && (valueAt(value, name) ?? null) === null) yield { type: 'missing', path: [...path, name] };
-  }
-  for (const [name, item] of Object.entries(value)) {
-    const field = shape.get(name);
-    const at = [...path, name];
-    if (item === null || item === undefined) continue;
-    if (!field) yield { type: 'unknown', path: at, detail: suggest(name, [...shape.keys()]) };
-    else if (since(flux, field.since) === false) yield { type: 'newer', path: at, detail: `2.${field.since}` };
-    else if (FITS[field.type]?.(item) === false) {
-      if (!isOpaque(item)) yield { type: 'mistyped', path: at, detail: field.type };
-    } else if (field.choices) {
-      if (!field.choices.includes(String(item)) && !isOpaque(item))
-        yield { type: 'unsupported', path: at, detail: field.choices.join(', ') };
-    } else if (field.fields?.size && Array.isArray(item)) {
-      for (const [index, each] of item.entries()) yield* flawsOf(each, field.fields, [...at, index], flux);
-    } else if (field.fields?.size) yield* flawsOf(item, field.fields, at, flux);
-    else if (field.type === 'map' && !field.fields) {
-      for (const [key, text] of Object.entries(item)) {
-        if (text !== null && typeof text !== 'string') yield { type: 'mistyped', path: [...at, key], detail: 'string' };
-      }
-    }
-  }
-}
-
 const dotted = (path: FieldPath): string =>
   path
     .map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`))
@@ -98,11 +24,8 @@ const dotted = (path: FieldPath): string =>
 
 export function invalidObjectDefects(unit: Unit, manifest: Manifest, flux: Installation): Defect[] {
   const { object } = manifest;
-  const kind = fluxKindOf(object);
-  // We hold the fields of the current version only.
-  if (!kind || !SHAPES[object.kind] || versionOf(object.apiVersion) !== Object.keys(kind.versions)[0] || !object.spec)
-    return [];
-  const flaws = [...flawsOf(object.spec, shapeOf(object.kind), ['spec'], flux)];
+  const flaws = flawsOf(object, flux);
+  if (!flaws) return [];
   const ref = refOf(object);
   const rejected = (reason: string): Pick<Defect, 'rule' | 'outcome' | 'unit' | 'objects' | 'message' | 'cause'> => ({
     rule: 'invalid-object',

@@ -1,13 +1,25 @@
 // What the API server asks of the objects that a step writes.
+
 import { builtInKindsOf, currentVersionOf, isBuiltIn, isBuiltInGroup, isRemoved } from '../../kube/built-in.ts';
 import { type Manifest, originOf } from '../../kube/manifest.ts';
-import { apiOf, groupKind, type KubeObject, namespaceOf, type ObjectRef, refOf, versionOf } from '../../kube/object.ts';
+import type { ObjectType } from '../../kube/object.ts';
+import { apiOf, groupKind, type KubeObject, namespaceOf, type ObjectRef, versionOf } from '../../kube/object.ts';
 import { podReferences } from '../../kube/pod.ts';
 import { coversType, type ServiceRef, selectsObject, type Webhook, webhooksOf } from '../../kube/webhook.ts';
 import { type JsonObject, objectAt } from '../../repo/json.ts';
 import { groupBy, remember } from '../../repo/multimap.ts';
 import { isSlipOf } from '../../repo/suggest.ts';
-import { answers, exists, keyOf, namespaceRef, needsKind, needsNamespace, needsObject, serviceRef } from './facts.ts';
+import {
+  answers,
+  exists,
+  keyOf,
+  keyOfManifest,
+  namespaceRef,
+  needsKind,
+  needsNamespace,
+  needsObject,
+  serviceRef,
+} from './facts.ts';
 import type { Inventory } from './inventory.ts';
 import { isEngineGroup } from './products.ts';
 import type { Link, Step } from './types.ts';
@@ -48,7 +60,7 @@ export class Admission {
   webhooksFor(object: KubeObject): Registered[] {
     if (this.#webhooks.length === 0) return [];
     const scope = this.inventory.scopeOf(object) ?? (namespaceOf(object) ? 'Namespaced' : 'Cluster');
-    const covering = remember(this.#covering, `${object.apiVersion}/${object.kind}/${scope}`, () => {
+    const covering = remember(this.#covering, `${apiOf(object)} ${scope}`, () => {
       const type = { apiVersion: object.apiVersion, plural: this.inventory.pluralOf(object), scope };
       return this.#webhooks.filter((webhook) => coversType(webhook, type));
     });
@@ -67,7 +79,7 @@ export class Admission {
         const { service, failsClosed, configuration } = webhook;
         if (!service || !failsClosed) return [];
         // A backend's Service cannot answer before it has been admitted itself.
-        const isOwnService = keyOf(refOf(manifest.object)) === keyOf(serviceRef(service));
+        const isOwnService = keyOfManifest(manifest) === keyOf(serviceRef(service));
         return [
           {
             manifest,
@@ -162,7 +174,7 @@ export class Admission {
 }
 
 /** An unknown kind in a built-in group may belong to another Kubernetes version, unless it is plainly a mistake. */
-function mayBeGated(type: { apiVersion: string; kind: string }): boolean {
+function mayBeGated(type: ObjectType): boolean {
   if (isRemoved(type)) return false;
   if (/alpha|beta/.test(type.apiVersion)) return true;
   return !currentVersionOf(type.kind) && !builtInKindsOf(type.apiVersion).some((kind) => isSlipOf(type.kind, kind));

@@ -1,4 +1,5 @@
 import type { Manifest } from '../../kube/manifest.ts';
+import type { ObjectType } from '../../kube/object.ts';
 import { groupKind, type ObjectRef, refOf } from '../../kube/object.ts';
 import type { ServiceRef } from '../../kube/webhook.ts';
 import type { Category, Fact, Link, Reason, Step } from './types.ts';
@@ -25,7 +26,7 @@ export const handled = (ref: ObjectRef): Fact => `handled ${keyOf(ref)}`;
 export const answers = (service: ServiceRef): Fact => `answers ${keyOf(serviceRef(service))}`;
 export const hasPod = (workload: ObjectRef): Fact => `pod ${keyOf(workload)}`;
 export const mounted = (claim: ObjectRef): Fact => `mounted ${keyOf(claim)}`;
-export const controlled = (type: { apiVersion: string; kind: string }): Fact => `controlled ${groupKind(type)}`;
+export const controlled = (type: ObjectType): Fact => `controlled ${groupKind(type)}`;
 /** For a conflict that no step resolves. */
 export const NEVER: Fact = 'never';
 
@@ -34,7 +35,7 @@ export function splitFact(fact: Fact): [type: string, subject: string] {
   return [fact.slice(0, space), fact.slice(space + 1)];
 }
 
-export function typeOfApi(api: string): { apiVersion: string; kind: string } {
+export function typeOfApi(api: string): ObjectType {
   const slash = api.lastIndexOf('/');
   return { apiVersion: api.slice(0, slash), kind: api.slice(slash + 1) };
 }

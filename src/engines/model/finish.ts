@@ -1,29 +1,25 @@
-import { mayPreinstall, platformObjects } from '../../catalog/index.ts';
-import { INITIAL_OBJECTS, isInEveryNamespace } from '../../kube/built-in.ts';
+import { mayPreinstall } from '../../catalog/index.ts';
+import { isInEveryNamespace } from '../../kube/built-in.ts';
 import { definitionOf, servedApis } from '../../kube/crd.ts';
 import type { Manifest } from '../../kube/manifest.ts';
-import { originOf } from '../../kube/manifest.ts';
-import { groupKind, groupOf, namespaceOf, type ObjectRef, refOf } from '../../kube/object.ts';
+import { groupKind, groupOf, namespaceOf, type ObjectRef } from '../../kube/object.ts';
 import { isOpaque } from '../../kube/opaque.ts';
-import { Rights } from '../../kube/rbac.ts';
 import { webhooksOf } from '../../kube/webhook.ts';
-import { addTo } from '../../repo/multimap.ts';
 import { Admission } from './admission.ts';
-import { type ClusterBuilder, mayBring, standIns } from './builder.ts';
+import { type ClusterBuilder, mayBring } from './builder.ts';
 import * as facts from './facts.ts';
-import { Inventory } from './inventory.ts';
-import { isDeclared, runningChart } from './preinstalled.ts';
+import type { Inventory } from './inventory.ts';
+import { isDeclared } from './preinstalled.ts';
 import { unmetReferences } from './prerequisites.ts';
-import { addProducts } from './products.ts';
 import { Readiness } from './readiness.ts';
+import { stepsInUse } from './steps-in-use.ts';
+import { stockOf } from './stock.ts';
+import { addStoredVersionConflicts } from './stored-versions.ts';
 import type { ClusterModel, Fact, Link, Step } from './types.ts';
 
 /** Completes what the engines wrote with all that follows from Kubernetes itself. */
 export function finish(cluster: ClusterBuilder): ClusterModel {
-  addPreinstalled(cluster);
-  const rights = new Rights(cluster.steps.flatMap((step) => step.applies.map(({ object }) => object)));
-  addProducts(cluster, rights);
-  const inventory = new Inventory(cluster.steps);
+  const { inventory, rights } = stockOf(cluster);
   for (const check of cluster.later) check(inventory);
   addStoredVersionConflicts(inventory);
 
@@ -86,30 +82,6 @@ function addBeginning(cluster: ClusterBuilder): Step {
   return beginning;
 }
 
-function addPreinstalled(cluster: ClusterBuilder): void {
-  mayBring(
-    cluster.given('Kubernetes', standIns(INITIAL_OBJECTS, 'Kubernetes')),
-    'Kubernetes itself, by its distribution, version or feature gates',
-    ['gated'],
-  );
-  const { platform } = cluster.settings;
-  if (platform) cluster.given(platform, standIns(platformObjects(platform) ?? [], platform));
-  const rendered = new Set(cluster.units.flatMap((unit) => unit.charts ?? []).map(({ chart }) => chart.name));
-  for (const name of cluster.preinstalled.charts) {
-    const what = `preinstalled chart ${name}`;
-    const objects = runningChart(name);
-    if (objects) cluster.given(what, standIns(objects, what));
-    else if (!rendered.has(name))
-      cluster.unseenBootstrap({ what, why: 'it is not in the catalogue, and no release of it could be rendered' });
-  }
-  // A release of a preinstalled chart shows what the copy on the cluster holds.
-  for (const unit of [...cluster.units]) {
-    const chart = unit.charts?.find((each) => cluster.preinstalled.charts.includes(each.chart.name))?.chart;
-    if (chart && unit.type !== 'given')
-      cluster.given(`preinstalled chart ${chart.name}`, [...chart.crds, ...unit.manifests], unit.origin);
-  }
-}
-
 function factsOf(manifest: Manifest, inventory: Inventory, given: boolean): Fact[] {
   const { object } = manifest;
   const ref = inventory.refOf(manifest);
@@ -162,67 +134,4 @@ function scopedFact(fact: Fact, inventory: Inventory): Fact {
 /** Distributions put their own workloads into kube-system. */
 function categoryOf({ category, reason }: Link): string | undefined {
   return category === 'object' && reason?.target.namespace === 'kube-system' ? 'gated' : category;
-}
-
-/** The engines' steps, and the background steps that they or the `vital` facts wait for, however indirectly. */
-function stepsInUse(
-  cluster: ClusterBuilder,
-  readiness: Readiness,
-  vital: readonly Fact[],
-  finalLinks: (step: Step) => Link[],
-): Step[] {
-  const providers = new Map<string, Step[]>();
-  for (const step of cluster.steps) {
-    for (const fact of [...step.provides, ...(step.mayProvide ?? [])]) addTo(providers, fact, step);
-  }
-  const used = new Set(cluster.steps.filter((step) => !step.background));
-  const asked = new Set<string>();
-  const ask = (fact: string): void => {
-    if (asked.has(fact)) return;
-    asked.add(fact);
-    if (!providers.has(fact)) {
-      for (const step of readiness.providersOf(fact)) {
-        step.provides.push(fact);
-        addTo(providers, fact, step);
-      }
-    }
-    for (const provider of providers.get(fact) ?? []) used.add(provider);
-  };
-  for (const fact of vital) ask(fact);
-  for (const step of used) {
-    const links = [...finalLinks(step)];
-    step.links.length = 0;
-    for (const link of links) {
-      step.links.push(link);
-      ask(link.fact);
-      if (link.once) ask(link.once);
-      if (link.category && !link.byHand && !providers.has(link.fact)) ask(link.category);
-    }
-  }
-  return cluster.steps.filter((step) => used.has(step));
-}
-
-/** The API server never lets a CRD drop a version that it has stored objects in. */
-function addStoredVersionConflicts(inventory: Inventory): void {
-  for (const copies of inventory.definitions.values()) {
-    const written = copies.filter(({ manifest, step }) => !manifest.generated && step.unit.type !== 'given');
-    for (const { manifest, step, definition } of written) {
-      const other = written.find(({ definition: { storage } }) => storage && !definition.versions.includes(storage));
-      if (!other || other.step === step) continue;
-      const origin = originOf(manifest, 'spec', 'versions');
-      const reason = {
-        target: refOf(manifest.object),
-        manifests: [manifest],
-        origin,
-        other: other.step,
-        purpose: other.definition.storage,
-      };
-      step.links.push({
-        fact: facts.NEVER,
-        role: 'need',
-        once: other.step.done,
-        reason: { ...reason, type: 'stored-version' },
-      });
-    }
-  }
 }

@@ -2,6 +2,7 @@ import { chartsProviding } from '../../catalog/index.ts';
 import { builtInScope, pluralOf, type Scope } from '../../kube/built-in.ts';
 import { type Definition, definitionOf } from '../../kube/crd.ts';
 import type { Manifest } from '../../kube/manifest.ts';
+import type { ObjectType } from '../../kube/object.ts';
 import { groupKind, groupOf, type ObjectRef, refOf } from '../../kube/object.ts';
 import { addTo, remember } from '../../repo/multimap.ts';
 import { keyOf } from './facts.ts';
@@ -16,8 +17,6 @@ export interface Applied {
 export interface Defined extends Applied {
   readonly definition: Definition;
 }
-
-type Type = { readonly apiVersion: string; readonly kind: string };
 
 /** Every object that reaches the cluster, and the step that writes it. */
 export class Inventory {
@@ -60,16 +59,16 @@ export class Inventory {
     return this.#byKind.get(type) ?? [];
   }
 
-  definitionOf(type: Type): Definition | undefined {
+  definitionOf(type: ObjectType): Definition | undefined {
     return this.definitions.get(groupKind(type))?.[0]?.definition;
   }
 
   /** Undefined for a kind whose CRD we have not seen. */
-  scopeOf(type: Type): Scope | undefined {
+  scopeOf(type: ObjectType): Scope | undefined {
     return builtInScope(type) ?? (this.definitionOf(type) ?? this.#fromCatalogue(type))?.scope;
   }
 
-  pluralOf(type: Type): string {
+  pluralOf(type: ObjectType): string {
     return this.definitionOf(type)?.plural ?? pluralOf(type.kind);
   }
 
@@ -82,7 +81,7 @@ export class Inventory {
     return this.scoped(refOf(manifest.object));
   }
 
-  #fromCatalogue(type: Type): Definition | undefined {
+  #fromCatalogue(type: ObjectType): Definition | undefined {
     return remember(this.#catalogued, groupKind(type), () => {
       const group = groupOf(type.apiVersion);
       const [name] = chartsProviding(group, type.kind);

@@ -1,7 +1,9 @@
-import { knownChart } from '../../catalog/index.ts';
+import { knownChart, platformObjects } from '../../catalog/index.ts';
+import { INITIAL_OBJECTS } from '../../kube/built-in.ts';
 import { groupOf, type KubeObject } from '../../kube/object.ts';
 import type { Preinstalled } from '../../repo/config.ts';
 import { type JsonObject, withValue } from '../../repo/json.ts';
+import { type ClusterBuilder, mayBring, standIns } from './builder.ts';
 import type { Reason } from './types.ts';
 
 export function mergePreinstalled(...lists: (Preinstalled | undefined)[]): Required<Preinstalled> {
@@ -28,4 +30,29 @@ export function runningChart(name: string): KubeObject[] | undefined {
   const values = switches.reduce<JsonObject>((all, { path }) => withValue(all, path, true), {});
   const chart = knownChart({ ...query, values });
   return chart && [...chart.crds, ...chart.templates];
+}
+
+/** What Kubernetes, the platform and the config put on the cluster before anything is applied. */
+export function addPreinstalled(cluster: ClusterBuilder): void {
+  mayBring(
+    cluster.given('Kubernetes', standIns(INITIAL_OBJECTS, 'Kubernetes')),
+    'Kubernetes itself, by its distribution, version or feature gates',
+    ['gated'],
+  );
+  const { platform } = cluster.settings;
+  if (platform) cluster.given(platform, standIns(platformObjects(platform) ?? [], platform));
+  const rendered = new Set(cluster.units.flatMap((unit) => unit.charts ?? []).map(({ chart }) => chart.name));
+  for (const name of cluster.preinstalled.charts) {
+    const what = `preinstalled chart ${name}`;
+    const objects = runningChart(name);
+    if (objects) cluster.given(what, standIns(objects, what));
+    else if (!rendered.has(name))
+      cluster.unseenBootstrap({ what, why: 'it is not in the catalogue, and no release of it could be rendered' });
+  }
+  // A release of a preinstalled chart shows what the copy on the cluster holds.
+  for (const unit of [...cluster.units]) {
+    const chart = unit.charts?.find((each) => cluster.preinstalled.charts.includes(each.chart.name))?.chart;
+    if (chart && unit.type !== 'given')
+      cluster.given(`preinstalled chart ${chart.name}`, [...chart.crds, ...unit.manifests], unit.origin);
+  }
 }

@@ -1,4 +1,5 @@
 // What controllers add to the cluster after the engine has applied their objects.
+
 import { operatorOf, reconciliationOf } from '../../catalog/index.ts';
 import { isBuiltInGroup } from '../../kube/built-in.ts';
 import { type Manifest, originOf } from '../../kube/manifest.ts';
@@ -6,7 +7,7 @@ import { describe, groupKind, groupOf, namespaceOf, refOf } from '../../kube/obj
 import { imagesOf, runsPods } from '../../kube/pod.ts';
 import type { Rights } from '../../kube/rbac.ts';
 import { type ClusterBuilder, mayBring, standIns } from './builder.ts';
-import { after, handled, hasPod, inherently, keyOf } from './facts.ts';
+import { after, handled, hasPod, inherently, keyOf, keyOfManifest } from './facts.ts';
 import type { Category, Link, Step } from './types.ts';
 
 /** Objects that make some engine install further things. */
@@ -35,7 +36,7 @@ export function addProducts(cluster: ClusterBuilder, rights: Rights): void {
       const { object } = manifest;
       if (runsPods(object)) addWorkloadProducts(cluster, step, manifest, rights);
       else if (INSTALLERS.has(groupKind(object))) {
-        if (!followed.has(keyOf(refOf(object)))) addInstaller(cluster, step, manifest);
+        if (!followed.has(keyOfManifest(manifest))) addInstaller(cluster, step, manifest);
       } else if (!isBuiltInGroup(object.apiVersion) && !isEngineGroup(object.apiVersion)) {
         addResourceProducts(cluster, step, manifest);
       }

@@ -1,12 +1,14 @@
 // The cluster's own work: Pods start, claims bind, Services answer, controllers reconcile.
+
 import { operatorOf, reconciliationOf } from '../../catalog/index.ts';
+import { API_SERVICE, aggregationOf } from '../../kube/api-service.ts';
 import { isBuiltInGroup } from '../../kube/built-in.ts';
 import { type Manifest, originOf } from '../../kube/manifest.ts';
+import type { ObjectType } from '../../kube/object.ts';
 import { annotationOf, describe, groupKind, groupOf, type KubeObject, namespaceOf } from '../../kube/object.ts';
 import { podOf, podReferences, runsPods, usesClaim } from '../../kube/pod.ts';
 import type { Rights } from '../../kube/rbac.ts';
 import { hasLabels } from '../../kube/selector.ts';
-import { serviceAt } from '../../kube/webhook.ts';
 import { type FieldPath, listAt, objectAt, textAt } from '../../repo/json.ts';
 import { groupBy, remember } from '../../repo/multimap.ts';
 import { type Admission, referenceIn } from './admission.ts';
@@ -212,7 +214,7 @@ export class Readiness {
   }
 
   /** The catalogue's, else every workload whose RBAC may write the resource. */
-  #controllersOf(type: { apiVersion: string; kind: string }): Applied[] {
+  #controllersOf(type: ObjectType): Applied[] {
     let found = this.#knownControllers.get(groupKind(type));
     if (found) return found;
     const group = groupOf(type.apiVersion);
@@ -229,11 +231,9 @@ export class Readiness {
 
   /** An APIService lists no kinds: it serves whatever its backend does. */
   #aggregatedApi(api: string): Step[] {
-    return this.inventory.ofKind('apiregistration.k8s.io/APIService').flatMap((applied) => {
-      const { object } = applied.manifest;
-      const service = serviceAt(object, 'spec', 'service');
-      if (!service || !api.startsWith(`${textAt(object, 'spec', 'group')}/${textAt(object, 'spec', 'version')}/`))
-        return [];
+    return this.inventory.ofKind(API_SERVICE).flatMap((applied) => {
+      const { apiVersion, service } = aggregationOf(applied.manifest.object) ?? {};
+      if (!service || facts.typeOfApi(api).apiVersion !== apiVersion) return [];
       const [backed] = this.inventory.find(facts.serviceRef(service));
       if (backed?.step.unit === applied.step.unit) return this.#backends(backed);
       return this.#add(applied, 'available', [inherently(facts.answers(service), 'object')]);

@@ -9,7 +9,7 @@ import type { FileTree } from '../../repo/tree.ts';
 import { Accumulation } from './accumulation.ts';
 import { DEFAULT_CONFIGURATION } from './default-configuration.ts';
 import { type Configuration, mergeConfigurations, NO_CONFIGURATION } from './field-specs.ts';
-import { type Folder, kustomizationFiles, loadFile, type Workspace } from './folder.ts';
+import { type Folder, kustomizationFiles, loadFile, type Scope } from './folder.ts';
 import { generate } from './generators.ts';
 import { inflateChart } from './helm-charts.ts';
 import { checkNotEmpty, type Entry, type Kustomization, readKustomization, readSettings } from './kustomization.ts';
@@ -31,10 +31,11 @@ type Route = (inner: Inclusion | undefined) => Inclusion | undefined;
 const DIRECT: Route = (inner) => inner;
 
 const UNSUPPORTED = ['crds', 'validators', 'helmChartInflationGenerator'];
+const GENERATORS = ['configMapGenerator', 'secretGenerator', 'helmCharts', 'generators'];
 const kustomizations = new WeakMap<SourceFile, Kustomization>();
 
 /** The one kustomization file of a directory. */
-export function kustomizationIn({ folder, into }: Workspace, origin: Origin | undefined): SourceFile {
+export function kustomizationFileOf({ folder, into }: Scope, origin: Origin | undefined): SourceFile {
   const { tree, directory } = folder;
   const [file, another] = kustomizationFiles(tree, directory);
   if (!file) {
@@ -55,29 +56,29 @@ export class Walk {
 
   constructor(private readonly cache: BaseCache) {}
 
-  run(outer: Workspace, kustomization: Kustomization, route = DIRECT): void {
+  run(outer: Scope, kustomization: Kustomization, route = DIRECT): void {
     this.#count(1, kustomization.origin);
     if (++this.#depth > LIMITS.nesting) throw new LimitError(kustomization.origin.file.path, 'nesting');
     const namespace = kustomization.text('namespace')?.value ?? outer.folder.namespace;
-    const workspace = { ...outer, folder: { ...outer.folder, namespace } };
-    const { into, request } = workspace;
+    const scope = { ...outer, folder: { ...outer.folder, namespace } };
+    const { into, request } = scope;
     const unsupported = UNSUPPORTED.find((field) => kustomization.texts(field).length > 0);
     if (unsupported) decline(`the field ${unsupported}`, kustomization.origin);
     if (Object.keys(kustomization.map('openapi')?.value ?? {}).length > 0)
       decline('the field openapi', kustomization.origin);
 
-    for (const entry of kustomization.texts('resources')) this.#include(workspace, entry, route);
-    into.configure(configurationOf(workspace, kustomization.texts('configurations')));
-    this.#generate(workspace, kustomization, route);
-    for (const entry of kustomization.texts('components')) this.#component(workspace, entry, route);
+    for (const entry of kustomization.texts('resources')) this.#include(scope, entry, route);
+    into.configure(configurationOf(scope, kustomization.texts('configurations')));
+    this.#generate(scope, kustomization, route);
+    for (const entry of kustomization.texts('components')) this.#component(scope, entry, route);
     const context: PatchContext = {
       into,
-      load: (path) => loadFile(workspace, path),
+      load: (path) => loadFile(scope, path),
       decrypts: request.flavour === 'flux',
     };
     transform(context, kustomization);
-    for (const plugin of this.#plugins(workspace, kustomization.texts('transformers'))) {
-      runTransformer(workspace, context, plugin);
+    for (const plugin of this.#plugins(scope, kustomization.texts('transformers'))) {
+      runTransformer(scope, context, plugin);
     }
     for (const entry of kustomization.maps('vars')) declareVar(into, entry);
     this.#depth--;
@@ -88,55 +89,50 @@ export class Walk {
     if (this.#visits > LIMITS.kustomizationsPerBuild) throw new LimitError(origin.file.path, 'kustomizationsPerBuild');
   }
 
-  #generate(workspace: Workspace, kustomization: Kustomization, route: Route): void {
-    const { resources } = workspace.into;
+  #generate(scope: Scope, kustomization: Kustomization, route: Route): void {
+    const { resources } = scope.into;
     const options = kustomization.map('generatorOptions')?.value;
     const chartHome = textAt(kustomization.map('helmGlobals')?.value, 'chartHome') || 'charts';
-    for (const entry of kustomization.maps('configMapGenerator')) generate(workspace, 'ConfigMap', entry, options);
-    for (const entry of kustomization.maps('secretGenerator')) generate(workspace, 'Secret', entry, options);
-    for (const entry of kustomization.maps('helmCharts')) inflateChart(workspace, entry, chartHome);
-    for (const plugin of this.#plugins(workspace, kustomization.texts('generators'))) runGenerator(workspace, plugin);
-    if (
-      !['configMapGenerator', 'secretGenerator', 'helmCharts', 'generators'].some(
-        (field) => kustomization.maps(field).length > 0,
-      )
-    )
-      return;
+    for (const entry of kustomization.maps('configMapGenerator')) generate(scope, 'ConfigMap', entry, options);
+    for (const entry of kustomization.maps('secretGenerator')) generate(scope, 'Secret', entry, options);
+    for (const entry of kustomization.maps('helmCharts')) inflateChart(scope, entry, chartHome);
+    for (const plugin of this.#plugins(scope, kustomization.texts('generators'))) runGenerator(scope, plugin);
+    if (!GENERATORS.some((field) => kustomization.maps(field).length > 0)) return;
     const inclusion = route({ path: posix.basename(kustomization.origin.file.path) });
     resources.update((resource) => (resource.inclusion ? resource : { ...resource, inclusion }));
   }
 
   /** Plugin settings are gathered like resources. Inline ones come first. */
-  #plugins(workspace: Workspace, entries: readonly Entry<string>[]): Resource[] {
+  #plugins(scope: Scope, entries: readonly Entry<string>[]): Resource[] {
     if (entries.length === 0) return [];
     const into = new Accumulation();
     const inline = entries.map(({ value, origin }) => inlineResources(value, origin));
     try {
       for (const resource of inline.flatMap((resources) => resources ?? [])) into.resources.add(resource);
       for (const entry of entries.filter((_, index) => !inline[index]))
-        this.#include({ ...workspace, into }, entry, DIRECT);
+        this.#include({ ...scope, into }, entry, DIRECT);
     } finally {
-      workspace.into.note(into);
+      scope.into.note(into);
     }
     return into.resources.all();
   }
 
-  #include(workspace: Workspace, entry: Entry<string>, route: Route): void {
-    const { into } = workspace;
-    const found = resolve(workspace, entry, true);
+  #include(scope: Scope, entry: Entry<string>, route: Route): void {
+    const { into } = scope;
+    const found = resolve(scope, entry, true);
     const add = (resource: Resource): void =>
       into.resources.add({ ...resource, inclusion: route(through(entry, resource.inclusion)) });
     if ('why' in found) into.miss(found);
     if (Array.isArray(found)) found.forEach(add);
     if (!('directory' in found)) return;
-    const base = this.#base({ ...workspace, folder: found }, entry);
+    const base = this.#base({ ...scope, folder: found }, entry);
     base.resources.all().forEach(add);
     into.configure(base.configuration);
     for (const variable of base.vars.values()) addVar(into, variable);
   }
 
-  #base(workspace: Workspace, entry: Entry<string>): Accumulation {
-    const { folder, request, into } = workspace;
+  #base(scope: Scope, entry: Entry<string>): Accumulation {
+    const { folder, request, into } = scope;
     const bases = remember(this.cache, folder.tree, () => new Map());
     const key = [request.flavour, folder.restricted, !request.noRemoteBases, folder.directory].join();
     const known: { base: Accumulation; visits: number } | undefined = bases.get(key);
@@ -148,7 +144,7 @@ export class Walk {
     const base = new Accumulation();
     const before = this.#visits;
     try {
-      const inner = { ...workspace, into: base };
+      const inner = { ...scope, into: base };
       this.run(inner, nested(inner, entry, 'Kustomization'));
     } finally {
       into.note(base);
@@ -157,11 +153,11 @@ export class Walk {
     return base;
   }
 
-  #component(workspace: Workspace, entry: Entry<string>, route: Route): void {
-    const found = resolve(workspace, entry, false);
-    if ('why' in found) workspace.into.missChange(found);
+  #component(scope: Scope, entry: Entry<string>, route: Route): void {
+    const found = resolve(scope, entry, false);
+    if ('why' in found) scope.into.missChange(found);
     if (!('directory' in found)) return;
-    const inner = { ...workspace, folder: found };
+    const inner = { ...scope, folder: found };
     this.run(inner, nested(inner, entry, 'Component'), (rest) => route(through(entry, rest)));
   }
 }
@@ -170,15 +166,13 @@ function through({ value, origin, implied }: Entry<string>, inner: Inclusion | u
   return { path: value, origin: implied ? undefined : origin, inner };
 }
 
-function nested(
-  workspace: Workspace,
-  { value, origin }: Entry<string>,
-  wanted: 'Kustomization' | 'Component',
-): Kustomization {
-  const file = kustomizationIn(workspace, origin);
-  const kustomization = kustomizations.get(file) ?? readKustomization(file, false);
-  if (!kustomizations.has(file)) checkNotEmpty(kustomization);
-  kustomizations.set(file, kustomization);
+function nested(scope: Scope, { value, origin }: Entry<string>, wanted: 'Kustomization' | 'Component'): Kustomization {
+  const file = kustomizationFileOf(scope, origin);
+  const kustomization = remember(kustomizations, file, () => {
+    const read = readKustomization(file, false);
+    checkNotEmpty(read);
+    return read;
+  });
   if ((kustomization.text('kind')?.value ?? 'Kustomization') === wanted) return kustomization;
   if (wanted === 'Component') {
     fail(origin, `${value} is not a Component`, "expected kind 'Component' for path", 'list it under resources');
@@ -186,10 +180,10 @@ function nested(
   fail(origin, `${value} is a Component`, "expected kind != 'Component' for path", 'list it under components');
 }
 
-function configurationOf(workspace: Workspace, entries: readonly Entry<string>[]): Configuration {
+function configurationOf(scope: Scope, entries: readonly Entry<string>[]): Configuration {
   let custom = NO_CONFIGURATION;
   for (const entry of entries) {
-    const file = loadFile(workspace, entry);
+    const file = loadFile(scope, entry);
     if (!file) continue;
     const { value, origin } = readSettings(file, 'error converting YAML to JSON');
     const more = objectAt(decode(value, CONFIGURATION, origin, true)) as Partial<Configuration>;

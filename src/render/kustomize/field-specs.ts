@@ -1,5 +1,7 @@
 // Field specs say which fields of which kinds a transformer touches.
+
 import { type FieldPath, isObject, type Json, valueAt } from '../../repo/json.ts';
+import { remember } from '../../repo/multimap.ts';
 import type { Origin } from '../../repo/origin.ts';
 import { withEdit, withObject } from './edits.ts';
 import { isOfKind, type KindFilter, printedKind, type Resource } from './resource.ts';
@@ -60,9 +62,7 @@ export function splitPath(path: string, separator: '/' | '.'): string[] {
 const steps = new WeakMap<FieldSpec, string[]>();
 
 function stepsOf(spec: FieldSpec): string[] {
-  const parts = steps.get(spec) ?? splitPath(spec.path ?? '', '/').map((part) => part.trim());
-  steps.set(spec, parts);
-  return parts;
+  return remember(steps, spec, () => splitPath(spec.path ?? '', '/').map((part) => part.trim()));
 }
 
 export interface FieldChange {

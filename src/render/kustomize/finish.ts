@@ -1,4 +1,5 @@
 // The steps that run once, at the top of a build.
+
 import type { Manifest } from '../../kube/manifest.ts';
 import { annotationOf } from '../../kube/object.ts';
 import { objectAt, withValue } from '../../repo/json.ts';
@@ -6,8 +7,9 @@ import { joinPath } from '../../repo/tree.ts';
 import { toYaml } from '../../repo/yaml.ts';
 import type { Accumulation } from './accumulation.ts';
 import { findBadRewrittenKey } from './bad-keys.ts';
-import { PLUGIN_GENERATOR, withHashedName } from './generators.ts';
+import { PLUGIN_GENERATOR } from './generators.ts';
 import type { Kustomization } from './kustomization.ts';
+import { withHashedName } from './name-hash.ts';
 import { fixNameReferences } from './name-references.ts';
 import { includedBy, type Resource } from './resource.ts';
 import { ResourceList } from './resource-list.ts';

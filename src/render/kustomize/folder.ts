@@ -22,7 +22,7 @@ export interface Folder {
 }
 
 /** Where a step reads files, and what it works on. */
-export interface Workspace {
+export interface Scope {
   readonly request: BuildRequest;
   readonly remotes: Remotes;
   readonly charts: Charts;
@@ -36,7 +36,7 @@ export function kustomizationFiles(tree: FileTree, directory: string): SourceFil
 }
 
 /** The path in the tree. One that leaves it is undefined, or for Flux a failure. */
-export function locate({ folder, request }: Workspace, { value, origin }: Entry<string>): string | undefined {
+export function pathInTree({ folder, request }: Scope, { value, origin }: Entry<string>): string | undefined {
   const path = joinPath(folder.directory, value);
   if (!value.startsWith('/') && isWithin(path, '.')) return path;
   if (request.flavour !== 'flux') return undefined;
@@ -47,8 +47,8 @@ export function locate({ folder, request }: Workspace, { value, origin }: Entry<
 export const OUTSIDE = 'it is outside the root';
 
 /** The file that an entry names. One that cannot be seen is recorded as such. */
-export function loadFile(workspace: Workspace, entry: Entry<string>): SourceFile | undefined {
-  const { folder, into, remotes } = workspace;
+export function loadFile(scope: Scope, entry: Entry<string>): SourceFile | undefined {
+  const { folder, into, remotes } = scope;
   const { value, origin } = entry;
   if (isHttpUrl(value)) {
     const found = remotes.file(value);
@@ -56,7 +56,7 @@ export function loadFile(workspace: Workspace, entry: Entry<string>): SourceFile
     into.missChange({ what: shownAddress(value), why: found.unseen, origin });
     return undefined;
   }
-  const path = locate(workspace, entry);
+  const path = pathInTree(scope, entry);
   if (path === undefined) {
     into.missChange({ what: value, why: OUTSIDE, origin });
     return undefined;

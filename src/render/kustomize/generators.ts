@@ -1,18 +1,16 @@
 // `configMapGenerator` and `secretGenerator`.
 import { isUtf8 } from 'node:buffer';
-import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { originOf } from '../../kube/manifest.ts';
 import { describe, type KubeObject, refOf } from '../../kube/object.ts';
-import { isObject, type Json, type JsonObject, objectAt, textAt, textsAt, withValue } from '../../repo/json.ts';
+import { type JsonObject, objectAt, textAt, textsAt } from '../../repo/json.ts';
 import { LIMITS, LimitError } from '../../repo/limits.ts';
 import { below, type Origin } from '../../repo/origin.ts';
-import { byteOrder } from '../../repo/tree.ts';
 import type { Accumulation } from './accumulation.ts';
 import { findBadRewrittenKey } from './bad-keys.ts';
-import { loadFile, type Workspace } from './folder.ts';
+import { loadFile, type Scope } from './folder.ts';
 import type { Entry } from './kustomization.ts';
-import { type Resource, rememberIdentity, textOf } from './resource.ts';
+import { type Resource, textOf } from './resource.ts';
 import { duplicate } from './resource-list.ts';
 import { withoutSopsLines } from './sops.ts';
 import { textMap } from './spelling.ts';
@@ -32,23 +30,18 @@ function filled(maps: Record<string, JsonObject>): JsonObject {
   return Object.fromEntries(Object.entries(maps).filter(([, map]) => Object.keys(map).length > 0));
 }
 
-export function generate(
-  workspace: Workspace,
-  kind: 'ConfigMap' | 'Secret',
-  entry: Entry,
-  shared: JsonObject = {},
-): void {
+export function generate(scope: Scope, kind: 'ConfigMap' | 'Secret', entry: Entry, shared: JsonObject = {}): void {
   const { value, origin } = entry;
   const name = textAt(value, 'name') || fail(origin, 'this generator has no name', 'a configmap must have a name');
   const options = objectAt(value, 'options');
   const option = (field: string): JsonObject => ({ ...objectAt(shared, field), ...objectAt(options, field) });
   const pairs = new Map<string, Pair>();
-  for (const pair of pairsOf(workspace, entry)) {
+  for (const pair of pairsOf(scope, entry)) {
     const toolError = `configmap ${name} illegally repeats the key \`${pair.key}\``;
     if (pairs.has(pair.key)) fail(pair.origin, `${kind} ${name} gets the key ${pair.key} twice`, toolError);
     pairs.set(pair.key, pair);
-    workspace.into.generatedBytes += pair.content.length;
-    if (workspace.into.generatedBytes > LIMITS.templateOutputBytes) {
+    scope.into.generatedBytes += pair.content.length;
+    if (scope.into.generatedBytes > LIMITS.templateOutputBytes) {
       throw new LimitError(`what ${origin.file.path} generates`, 'templateOutputBytes');
     }
   }
@@ -77,7 +70,7 @@ export function generate(
     hashed: !options.disableNameSuffixHash && !shared.disableNameSuffixHash,
     edits: fields.map(({ map, key, from }) => ({ path: [map, key], origin: from })),
   };
-  absorb(workspace.into, withKeysChecked(resource), textOf(value.behavior));
+  absorb(scope.into, withKeysChecked(resource), textOf(value.behavior));
 }
 
 /** Kustomize breaks long values into lines, and that goes into the hash. */
@@ -86,11 +79,11 @@ function base64(bytes: Buffer): string {
   return text.length < 70 ? text : text.replace(/.{1,70}/g, '$&\n');
 }
 
-function* pairsOf(workspace: Workspace, { value, origin }: Entry): Generator<Pair> {
+function* pairsOf(scope: Scope, { value, origin }: Entry): Generator<Pair> {
   const entries = (field: string): Entry<string>[] =>
     textsAt(value, field).map((text, index) => ({ value: text, origin: below(origin, field, index) }));
   const env = value.env ? [{ value: textOf(value.env), origin: below(origin, 'env') }] : [];
-  for (const entry of [...entries('envs'), ...env]) yield* envPairs(workspace, entry);
+  for (const entry of [...entries('envs'), ...env]) yield* envPairs(scope, entry);
   for (const { value: literal, origin: at } of entries('literals')) {
     const split = literal.indexOf('=');
     if (split < 1) fail(at, 'a literal must be written as KEY=VALUE', 'invalid literal source');
@@ -101,19 +94,19 @@ function* pairsOf(workspace: Workspace, { value, origin }: Entry): Generator<Pai
     const parts = source.split('=');
     const [key, path] = parts.length === 1 ? [posix.basename(source), source] : parts;
     if (!key || !path || parts.length > 2) decline('a generator file that is not KEY=PATH', at);
-    const file = loadFile(workspace, { value: path, origin: at });
+    const file = loadFile(scope, { value: path, origin: at });
     yield { key, content: file?.bytes ?? Buffer.alloc(0), origin: at };
   }
 }
 
-function* envPairs(workspace: Workspace, entry: Entry<string>): Generator<Pair> {
-  const file = loadFile(workspace, entry);
+function* envPairs(scope: Scope, entry: Entry<string>): Generator<Pair> {
+  const file = loadFile(scope, entry);
   if (!file) return;
   const lines = file.text.split(/\r?\n|\r$/);
   // Go's reader silently stops at a very long line.
   if (!isUtf8(file.bytes) || lines.some((line) => Buffer.byteLength(line) > 65_000))
     decline('an unusual env file', { file });
-  for (const written of workspace.request.flavour === 'flux' ? withoutSopsLines(lines) : lines) {
+  for (const written of scope.request.flavour === 'flux' ? withoutSopsLines(lines) : lines) {
     const line = written.trimStart();
     const key = line.split('=', 1)[0];
     // The entry is named rather than the line, which may hold a Secret's value.
@@ -161,36 +154,4 @@ export function absorb(into: Accumulation, resource: Resource, behavior: string)
 
 function withKeysChecked(resource: Resource): Resource {
   return { ...resource, flaw: findBadRewrittenKey(resource, 'data') };
-}
-
-const HASH_LETTERS: Record<string, string> = { 0: 'g', 1: 'h', 3: 'k', a: 'm', e: 't' };
-
-export function withHashedName(resource: Resource): Resource {
-  if (!resource.hashed) return resource;
-  const { kind, data, type, binaryData, stringData, metadata } = resource.object;
-  if (kind !== 'ConfigMap' && kind !== 'Secret') decline('a hash for another kind', resource.origin);
-  const extra = kind === 'Secret' ? { stringData } : { binaryData };
-  const content = {
-    kind,
-    name: '',
-    data: data ?? '',
-    ...(kind === 'Secret' && { type: type ?? '' }),
-    ...(Object.values(extra).every(isObject) && extra),
-  };
-  const digest = createHash('sha256').update(goJson(content)).digest('hex').slice(0, 10);
-  const name = `${metadata.name}-${digest.replace(/[013ae]/g, (digit) => HASH_LETTERS[digit] ?? digit)}`;
-  return { ...rememberIdentity(resource), object: withValue(resource.object, ['metadata', 'name'], name) };
-}
-
-/** As Go prints JSON: keys sorted, and HTML's special characters escaped. */
-function goJson(value: Json | undefined): string {
-  if (Array.isArray(value)) return `[${value.map(goJson).join()}]`;
-  if (isObject(value)) {
-    return `{${Object.keys(value)
-      .sort(byteOrder)
-      .map((key) => `${goJson(key)}:${goJson(value[key])}`)
-      .join()}}`;
-  }
-  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(value ?? null).replace(/[<>&\u2028\u2029]/g, escaped);
 }

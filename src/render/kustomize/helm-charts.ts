@@ -5,22 +5,22 @@ import { isObject, type JsonObject, mergeMaps, objectAt, textAt, textsAt } from 
 import { below } from '../../repo/origin.ts';
 import { joinPath } from '../../repo/tree.ts';
 import type { ChartSource } from '../helm/types.ts';
-import { loadFile, locate, OUTSIDE, type Workspace } from './folder.ts';
+import { loadFile, OUTSIDE, pathInTree, type Scope } from './folder.ts';
 import { absorb } from './generators.ts';
 import { type Entry, readSettings } from './kustomization.ts';
 import { textOf } from './resource.ts';
 import { fail } from './stop.ts';
 import { CHART_GENERATOR } from './transformers.ts';
 
-export function inflateChart(workspace: Workspace, entry: Entry, chartHome: string): void {
-  const why = addChart(workspace, entry, chartHome);
+export function inflateChart(scope: Scope, entry: Entry, chartHome: string): void {
+  const why = addChart(scope, entry, chartHome);
   const what = ['chart', entry.value.name, entry.value.version].filter(Boolean).join(' ');
-  if (why !== undefined) workspace.into.miss({ what, why, origin: entry.origin });
+  if (why !== undefined) scope.into.miss({ what, why, origin: entry.origin });
 }
 
 /** Returns why the chart is unseen, if it is. */
-function addChart(workspace: Workspace, entry: Entry, chartHome: string): string | undefined {
-  const { request, folder, into } = workspace;
+function addChart(scope: Scope, entry: Entry, chartHome: string): string | undefined {
+  const { request, folder, into } = scope;
   const { value, origin } = entry;
   if (request.flavour === 'flux') {
     fail(
@@ -34,7 +34,7 @@ function addChart(workspace: Workspace, entry: Entry, chartHome: string): string
   const name = textAt(value, 'name') || fail(origin, 'this chart has no name', 'chart name cannot be empty');
   const [url, version] = [textAt(value, 'repo'), textAt(value, 'version') || undefined];
   const written = `${chartHome}/${url && version ? `${name}-${version}/` : ''}${name}`;
-  const path = locate(workspace, { value: written, origin });
+  const path = pathInTree(scope, { value: written, origin });
   const isLocal = path !== undefined && !!folder.tree.list(path);
   if (!isLocal && !url) {
     if (path === undefined) return OUTSIDE;
@@ -45,12 +45,12 @@ function addChart(workspace: Workspace, entry: Entry, chartHome: string): string
     );
   }
   if (value.nameTemplate) return 'its release is named by a template';
-  const values = valuesOf(workspace, entry, isLocal ? joinPath(written, 'values.yaml') : undefined);
+  const values = valuesOf(scope, entry, isLocal ? joinPath(written, 'values.yaml') : undefined);
   if (!values) return 'its values could not be worked out';
   const source: ChartSource = isLocal
     ? { type: 'tree', tree: folder.tree, path }
     : { type: 'repository', url, name, version };
-  const chart = workspace.charts.render({
+  const chart = scope.charts.render({
     chart: source,
     releaseName: textOf(value.releaseName) || 'release-name',
     namespace: textOf(value.namespace) || folder.namespace || 'default',
@@ -84,13 +84,9 @@ function isSkipped({ object }: Manifest, { skipHooks, skipTests }: JsonObject): 
   return hooks !== undefined && !!(skipHooks || (skipTests && /\btest\b/.test(hooks)));
 }
 
-function valuesOf(
-  workspace: Workspace,
-  { value, origin }: Entry,
-  defaults: string | undefined,
-): JsonObject | undefined {
+function valuesOf(scope: Scope, { value, origin }: Entry, defaults: string | undefined): JsonObject | undefined {
   const read = (path: string, ...field: (string | number)[]): JsonObject | undefined => {
-    const file = loadFile(workspace, { value: path, origin: below(origin, ...field) });
+    const file = loadFile(scope, { value: path, origin: below(origin, ...field) });
     return file && objectAt(readSettings(file, 'error converting YAML to JSON').value);
   };
   const inline = objectAt(value, 'valuesInline');

@@ -1,4 +1,5 @@
 // The built-in Kustomize. docs/kustomize.md says what it covers.
+
 import type { Manifest } from '../../kube/manifest.ts';
 import { UnreadableError } from '../../repo/errors.ts';
 import { type JsonObject, valueAt } from '../../repo/json.ts';
@@ -6,6 +7,7 @@ import { remember } from '../../repo/multimap.ts';
 import { below, type Origin } from '../../repo/origin.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import type { FileTree } from '../../repo/tree.ts';
+import { serialOf } from '../../repo/tree.ts';
 import type { Charts } from '../helm/types.ts';
 import type { Pending } from '../pending.ts';
 import type { Remotes } from '../remote/types.ts';
@@ -13,7 +15,7 @@ import { type BaseCache, Walk } from './accumulate.ts';
 import { Accumulation } from './accumulation.ts';
 import { DEFAULT_CONFIGURATION } from './default-configuration.ts';
 import { finish, manifestOf } from './finish.ts';
-import type { Workspace } from './folder.ts';
+import type { Scope } from './folder.ts';
 import { Kustomization } from './kustomization.ts';
 import { fixNameReferences } from './name-references.ts';
 import { readResources } from './read.ts';
@@ -41,26 +43,26 @@ export function createKustomizer({ pending, remotes, charts }: KustomizerNeeds):
       if (before) return before;
       const { tree, directory, flavour, unrestricted } = request;
       const folder = { tree, directory, restricted: flavour !== 'flux' && !unrestricted };
-      const workspace = { request, remotes, charts, folder, into: new Accumulation() };
-      const result = buildHere(workspace, bases);
+      const scope = { request, remotes, charts, folder, into: new Accumulation() };
+      const result = buildHere(scope, bases);
       if ('reason' in result) {
-        const real = pending.want(`kustomize ${numberOf(tree)} ${key}`, async () => {
+        const real = pending.want(`kustomize ${serialOf(tree)} ${key}`, async () => {
           const { buildWithProgram } = await import('./program.ts');
-          return buildWithProgram(workspace, result.reason);
+          return buildWithProgram(scope, result.reason);
         });
-        return real ?? { ...traceOf(workspace.into), status: 'unseen', why: 'kustomize is still running' };
+        return real ?? { ...traceOf(scope.into), status: 'unseen', why: 'kustomize is still running' };
       }
-      if (workspace.into.settled) known.set(key, result);
+      if (scope.into.settled) known.set(key, result);
       return result;
     },
   };
 }
 
-function buildHere(workspace: Workspace, bases: BaseCache): BuildResult | { reason: string } {
-  const { into, request } = workspace;
+function buildHere(scope: Scope, bases: BaseCache): BuildResult | { reason: string } {
+  const { into, request } = scope;
   try {
-    const top = topKustomization(workspace);
-    new Walk(bases).run(workspace, top);
+    const top = topKustomization(scope);
+    new Walk(bases).run(scope, top);
     const manifests = finish(into, top, request.flavour !== 'flux');
     return { ...traceOf(into), status: 'built', manifests, unseen: [...into.unseen], charts: [...into.charts] };
   } catch (error) {
@@ -74,13 +76,6 @@ function buildHere(workspace: Workspace, bases: BaseCache): BuildResult | { reas
 
 function traceOf({ files, kustomizations }: Accumulation): Pick<BuildResult, 'files' | 'kustomizations'> {
   return { files: [...files], kustomizations: [...kustomizations] };
-}
-
-const numbers = new WeakMap<object, number>();
-let count = 0;
-
-function numberOf(thing: object): number {
-  return remember(numbers, thing, () => ++count);
 }
 
 /** Origins are part of it, since results point at them. It is the same in each pass, though a pass may make new ones. */

@@ -1,4 +1,5 @@
 // What Kustomize knows of Kubernetes. Its schema is that of Kubernetes 1.21, so newer kinds count as custom ones.
+import { remember } from '../../repo/multimap.ts';
 
 /** Where lists are merged item by item. A list that has no schema is replaced whole. */
 export interface MergeSchema {
@@ -86,11 +87,10 @@ interface KnownKind extends MergeSchema {
 const BY_KIND = new Map<string, Map<string, KnownKind>>();
 for (const [group, versions, kinds, fields, clusterScoped = false] of KINDS) {
   for (const kind of kinds.split(' ')) {
-    const byVersion = BY_KIND.get(kind) ?? new Map<string, KnownKind>();
+    const byVersion = remember(BY_KIND, kind, () => new Map<string, KnownKind>());
     for (const version of versions.split(' ')) {
       byVersion.set(group ? `${group}/${version}` : version, { fields: { metadata, ...fields }, clusterScoped });
     }
-    BY_KIND.set(kind, byVersion);
   }
 }
 

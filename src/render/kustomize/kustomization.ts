@@ -1,4 +1,5 @@
 import { type Json, type JsonObject, listAt, objectAt, textAt } from '../../repo/json.ts';
+import { addTo } from '../../repo/multimap.ts';
 import { below, type Origin } from '../../repo/origin.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { rejectYaml } from './read.ts';
@@ -46,9 +47,7 @@ export class Kustomization {
   }
 
   append(field: string, entry: Entry<Json>): void {
-    const list = this.#lists.get(field) ?? [];
-    list.push(entry);
-    this.#lists.set(field, list);
+    addTo(this.#lists, field, entry);
   }
 
   /** Writes a field into the kustomization, as Flux and `kustomize edit` do before they build. */

@@ -1,6 +1,8 @@
 // Which items of a patch's list meet which of the object's, and in what order they end up.
 // This follows what Kustomize does, which in several corners is not what the Kubernetes API server does.
+
 import { isObject, type Json, valueAt } from '../../repo/json.ts';
+import { remember } from '../../repo/multimap.ts';
 import { textOf } from './resource.ts';
 import { decline } from './stop.ts';
 
@@ -22,9 +24,7 @@ export function mergeByKey(items: Indexed, patches: Indexed, key: string | undef
   const groupOf = (item: Json): { items: [number, Json][]; patch?: number } => {
     const id = textOf(key ? valueAt(item, key) : item);
     if (!id) decline(key ? `a patched list with an item that has no ${key}` : 'a patched list with an odd item');
-    const group = groups.get(id) ?? { items: [] };
-    groups.set(id, group);
-    return group;
+    return remember(groups, id, () => ({ items: [] }));
   };
   for (const [index, item] of patches) groupOf(item).patch ??= index;
   for (const [index, item] of items) groupOf(item).items.push([index, item]);

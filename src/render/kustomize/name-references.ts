@@ -1,7 +1,9 @@
 // Follows renamed and moved objects in the fields that refer to them.
+
 import { originOf } from '../../kube/manifest.ts';
 import { describe, refOf } from '../../kube/object.ts';
 import { isObject, type Json, listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
+import { addTo, remember } from '../../repo/multimap.ts';
 import { changeFields, type FieldSpec, type NameReference } from './field-specs.ts';
 import {
   identityOf,
@@ -22,16 +24,12 @@ interface Link {
 const linksByKind = new WeakMap<readonly NameReference[], Map<string, Link[]>>();
 
 function linksFrom(references: readonly NameReference[], apiVersion: string, kind: string): Link[] {
-  const known = linksByKind.get(references) ?? new Map<string, Link[]>();
-  linksByKind.set(references, known);
-  const key = `${apiVersion} ${kind}`;
-  const links =
-    known.get(key) ??
+  const known = remember(linksByKind, references, () => new Map<string, Link[]>());
+  return remember(known, `${apiVersion} ${kind}`, () =>
     references.flatMap((target) =>
       (target.fieldSpecs ?? []).filter((spec) => isOfKind(apiVersion, kind, spec)).map((spec) => ({ target, spec })),
-    );
-  known.set(key, links);
-  return links;
+    ),
+  );
 }
 
 export function fixNameReferences(resources: Resource[], references: readonly NameReference[]): Resource[] {
@@ -87,12 +85,13 @@ class Referents {
     for (const resource of resources) {
       const { namespace } = identityOf(resource.object);
       const first = originalIdentity(resource).namespace;
-      this.#moves.set(first, (this.#moves.get(first) ?? new Set<string>()).add(namespace));
+      remember(this.#moves, first, () => new Set()).add(namespace);
       for (const name of new Set(resource.previous?.map((identity) => identity.name))) {
-        const byNamespace = this.#byName.get(name) ?? new Map<string, Resource[]>();
-        const list = byNamespace.get(namespace) ?? [];
-        list.push(resource);
-        this.#byName.set(name, byNamespace.set(namespace, list));
+        addTo(
+          remember(this.#byName, name, () => new Map()),
+          namespace,
+          resource,
+        );
       }
     }
   }

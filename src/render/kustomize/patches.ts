@@ -1,4 +1,5 @@
 // The three fields that hold patches: `patches`, `patchesStrategicMerge` and `patchesJson6902`.
+
 import { describe, type KubeObject, namespaceOf, refOf } from '../../kube/object.ts';
 import { isObject, type JsonObject, objectAt, textAt, valueAt, withValue } from '../../repo/json.ts';
 import { below } from '../../repo/origin.ts';
@@ -9,13 +10,13 @@ import type { Accumulation } from './accumulation.ts';
 import { withoutAddedNewline } from './block-scalars.ts';
 import { applyJsonPatch } from './json-patch.ts';
 import type { Entry } from './kustomization.ts';
-import { declineUnlessUtf8, ifReadable, inlineResources, readResources } from './read.ts';
+import { declineUnlessUtf8, inlineResources, readResources } from './read.ts';
 import { printedId, type Resource, rememberIdentity } from './resource.ts';
 import type { FilledSlot } from './resource-list.ts';
 import { selectTargets } from './selector.ts';
 import { isEncrypted } from './sops.ts';
 import { withTextMap } from './spelling.ts';
-import { decline, Failed, fail } from './stop.ts';
+import { decline, Failed, fail, unlessFailed } from './stop.ts';
 import { strategicMerge } from './strategic-merge.ts';
 
 export interface PatchContext {
@@ -48,7 +49,7 @@ export function applyPatch(context: PatchContext, entry: Entry): void {
   if (!text) return;
   const { file } = text;
   const target = valueAt(entry.value, 'target');
-  const merges = file ? ifReadable(() => readResources(file)) : inlineResources(text.value, text.origin);
+  const merges = file ? unlessFailed(() => readResources(file)) : inlineResources(text.value, text.origin);
   if (!merges) {
     const operations = operationsOf(text);
     if (!isObject(target)) fail(entry.origin, 'a JSON patch needs a target', 'must specify a target for JSON patch');

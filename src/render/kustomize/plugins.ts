@@ -2,7 +2,7 @@
 import { isObject, listAt, objectAt, textAt, textsAt } from '../../repo/json.ts';
 import { below } from '../../repo/origin.ts';
 import type { FieldSpec } from './field-specs.ts';
-import type { Workspace } from './folder.ts';
+import type { Scope } from './folder.ts';
 import { generate } from './generators.ts';
 import { setImages } from './images.ts';
 import type { Entry } from './kustomization.ts';
@@ -15,7 +15,7 @@ import { applyMergePatches } from './transform.ts';
 import { addAffix, addPairs, setNamespace, setReplicas } from './transformers.ts';
 
 /** The plugin's settings, or undefined for a plugin that is someone's own code. */
-function settingsOf({ request, into }: Workspace, { object, origin }: Resource, changes: boolean): Entry | undefined {
+function settingsOf({ request, into }: Scope, { object, origin }: Resource, changes: boolean): Entry | undefined {
   if (object.apiVersion === 'builtin') return { value: objectAt(decode(object, PLUGIN, origin, true)), origin };
   if (request.flavour === 'flux') {
     fail(origin, `Flux does not run Kustomize plugins such as ${object.kind}`, 'external plugins disabled');
@@ -26,20 +26,20 @@ function settingsOf({ request, into }: Workspace, { object, origin }: Resource, 
   return undefined;
 }
 
-export function runGenerator(workspace: Workspace, plugin: Resource): void {
-  const settings = settingsOf(workspace, plugin, false);
+export function runGenerator(scope: Scope, plugin: Resource): void {
+  const settings = settingsOf(scope, plugin, false);
   if (!settings) return;
   const { kind } = plugin.object;
   if (kind !== 'ConfigMapGenerator' && kind !== 'SecretGenerator') decline(`the plugin ${kind}`, plugin.origin);
   const { name, namespace } = objectAt(settings.value, 'metadata');
   const value = { name, namespace, ...settings.value, env: undefined };
-  generate(workspace, kind === 'SecretGenerator' ? 'Secret' : 'ConfigMap', { ...settings, value });
+  generate(scope, kind === 'SecretGenerator' ? 'Secret' : 'ConfigMap', { ...settings, value });
 }
 
-export function runTransformer(workspace: Workspace, context: PatchContext, plugin: Resource): void {
-  const settings = settingsOf(workspace, plugin, true);
+export function runTransformer(scope: Scope, context: PatchContext, plugin: Resource): void {
+  const settings = settingsOf(scope, plugin, true);
   if (!settings) return;
-  const { into } = workspace;
+  const { into } = scope;
   const { value, origin } = settings;
   const { kind } = plugin.object;
   const specs = listAt(value, 'fieldSpecs') as FieldSpec[];

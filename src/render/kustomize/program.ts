@@ -15,7 +15,7 @@ import { parseYaml } from '../../repo/yaml.ts';
 import { type Exit, runProgram, withDeadline, withScratch } from '../remote/process.ts';
 import { Excerpt } from './excerpt.ts';
 import { ORIGIN_ANNOTATION } from './finish.ts';
-import type { Workspace } from './folder.ts';
+import type { Scope } from './folder.ts';
 import { readResources } from './read.ts';
 import type { Resource } from './resource.ts';
 import { Failed } from './stop.ts';
@@ -24,8 +24,8 @@ import type { BuildRequest, BuildResult } from './types.ts';
 
 const limit = pLimit(4);
 
-export async function buildWithProgram(workspace: Workspace, declined: string): Promise<BuildResult> {
-  const { request, into } = workspace;
+export async function buildWithProgram(scope: Scope, declined: string): Promise<BuildResult> {
+  const { request, into } = scope;
   const excerpt = new Excerpt(request.tree);
   const trace = (): Pick<BuildResult, 'files' | 'kustomizations'> => ({
     files: [...new Set([...into.files, ...excerpt.files])],
@@ -37,7 +37,7 @@ export async function buildWithProgram(workspace: Workspace, declined: string): 
     why: `${declined} needs the kustomize program, but ${why}`,
   });
   try {
-    const top = topKustomization(workspace);
+    const top = topKustomization(scope);
     const metadata = top.texts('buildMetadata').map(({ value }) => value);
     const more: JsonObject = { buildMetadata: [...metadata, 'originAnnotations'] };
     if (request.flavour === 'flux' && !top.map('sortOptions')) more.sortOptions = { order: 'fifo' };

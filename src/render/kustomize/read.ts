@@ -1,4 +1,5 @@
 // A stream of manifests, as Kustomize reads it.
+
 import { isUtf8 } from 'node:buffer';
 import { load } from 'js-yaml';
 import type { KubeObject } from '../../kube/object.ts';
@@ -6,18 +7,20 @@ import { isObject, type Json, type JsonObject, objectAt, valueAt } from '../../r
 import { remember } from '../../repo/multimap.ts';
 import { below, type Origin } from '../../repo/origin.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
+import type { ParsedYaml } from '../../repo/yaml.ts';
 import { parseYaml, type YamlDocument, type YamlError } from '../../repo/yaml.ts';
 import { SCHEMAS } from '../../repo/yaml-schema.ts';
 import { findBadKey } from './bad-keys.ts';
 import { withBlockScalarsAsPrinted } from './block-scalars.ts';
 import { type Resource, textOf } from './resource.ts';
-import { decline, Failed, fail } from './stop.ts';
+import { decline, Failed, fail, unlessFailed } from './stop.ts';
 import type { BuildFailure } from './types.ts';
 
 const REPEATED_KEY = 'duplicated mapping key';
 /** Go takes these for line breaks, and our parser does not. */
 const OLD_LINE_BREAK = /[\u0085\u2028\u2029]/;
 const read = new WeakMap<SourceFile, readonly Resource[]>();
+const inlineTexts = new WeakMap<SourceFile, Map<string, ParsedYaml>>();
 
 /** Kustomize looks for `---` in the bytes, so of a UTF-16 file it reads the first document and drops the rest. */
 export function declineUnlessUtf8(file: SourceFile): void {
@@ -100,10 +103,12 @@ export function rejectYaml(file: SourceFile, { message, offset }: YamlError, pre
 
 /** The objects in a text that is written inside another YAML file, or undefined where it holds something else. */
 export function inlineResources(text: string, origin: Origin): Resource[] | undefined {
-  const { documents, error } = parseYaml(text, 'kustomize', origin.file.path);
+  // One patch of a parent Kustomization can reach every build below it.
+  const known = remember(inlineTexts, origin.file, () => new Map<string, ParsedYaml>());
+  const { documents, error } = remember(known, text, () => parseYaml(text, 'kustomize', origin.file.path));
   if (error?.message === REPEATED_KEY) decline('a patch that repeats a key', origin);
   if (error || !documents.every(({ value }) => isObject(value))) return undefined;
-  return ifReadable(() =>
+  return unlessFailed(() =>
     resourcesOf(
       documents.map((document) => ({
         value: withBlockScalarsAsPrinted(document),
@@ -112,15 +117,6 @@ export function inlineResources(text: string, origin: Origin): Resource[] | unde
       })),
     ),
   );
-}
-
-export function ifReadable<T>(reader: () => T): T | undefined {
-  try {
-    return reader();
-  } catch (error) {
-    if (error instanceof Failed) return undefined;
-    throw error;
-  }
 }
 
 /** The items of lists come after everything else, as they do in Kustomize. */

@@ -1,30 +1,30 @@
 import { isWithin, joinPath } from '../../repo/tree.ts';
-import { doubtLinks, type Folder, failMissing, loadFile, locate, OUTSIDE, type Workspace } from './folder.ts';
+import { doubtLinks, type Folder, failMissing, loadFile, OUTSIDE, pathInTree, type Scope } from './folder.ts';
 import { isHttpUrl, parseGitBase, shownAddress } from './git-url.ts';
 import type { Entry } from './kustomization.ts';
-import { ifReadable, readResources } from './read.ts';
+import { readResources } from './read.ts';
 import type { Resource } from './resource.ts';
-import { fail } from './stop.ts';
+import { fail, unlessFailed } from './stop.ts';
 import type { UnseenPart } from './types.ts';
 
 /** What an entry of `resources` or `components` stands for: the objects of a file, or a folder. */
 export function resolve(
-  workspace: Workspace,
+  scope: Scope,
   entry: Entry<string>,
   takesFiles: boolean,
 ): readonly Resource[] | Folder | UnseenPart {
-  const { folder } = workspace;
+  const { folder } = scope;
   const { value, origin } = entry;
   if (!value) fail(origin, 'this entry is empty', 'new root cannot be empty');
   if (isHttpUrl(value) || (parseGitBase(value) && !folder.tree.file(joinPath(folder.directory, value)))) {
-    return resolveRemote(workspace, entry, takesFiles);
+    return resolveRemote(scope, entry, takesFiles);
   }
-  const path = locate(workspace, entry);
+  const path = pathInTree(scope, entry);
   if (path === undefined) return { what: value, why: OUTSIDE, origin };
   if (folder.tree.list(path)) return enter(folder, { ...folder, directory: path }, entry);
   if (!folder.tree.file(path)) failMissing(folder, entry);
   if (!takesFiles) fail(origin, `${value} is a file, but a component is a folder`, 'must build at directory');
-  const file = loadFile(workspace, entry);
+  const file = loadFile(scope, entry);
   return file ? readResources(file) : [];
 }
 
@@ -42,8 +42,8 @@ function enter(parent: Folder, folder: Folder, { value, origin }: Entry<string>)
 }
 
 /** Kustomize tries a URL as a file and then as a repository. We skip a try that the address shows to be vain. */
-function resolveRemote(workspace: Workspace, entry: Entry<string>, takesFiles: boolean): ReturnType<typeof resolve> {
-  const { remotes, request, folder } = workspace;
+function resolveRemote(scope: Scope, entry: Entry<string>, takesFiles: boolean): ReturnType<typeof resolve> {
+  const { remotes, request, folder } = scope;
   const { value, origin } = entry;
   const unseen = (why: string): UnseenPart => ({ what: shownAddress(value), why, origin });
   const base = parseGitBase(value);
@@ -53,7 +53,7 @@ function resolveRemote(workspace: Workspace, entry: Entry<string>, takesFiles: b
     const file = remotes.file(value);
     if ('unseen' in file) return unseen(file.unseen);
     // What a server sends us need not be what it sends the cluster: a page that asks for a login, say.
-    const resources = ifReadable(() => readResources(file.value));
+    const resources = unlessFailed(() => readResources(file.value));
     if (resources || namesFile || !base) return resources ?? unseen('it does not hold Kubernetes objects');
   }
   if (!base) return unseen('it is not the address of a repository');

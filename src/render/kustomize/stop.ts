@@ -22,3 +22,12 @@ export function fail(origin: Origin | undefined, message: string, toolError: str
 export function decline(what: string, origin?: Origin): never {
   throw new Declined(origin ? `${what} in ${origin.file.path}` : what);
 }
+
+export function unlessFailed<T>(reader: () => T): T | undefined {
+  try {
+    return reader();
+  } catch (error) {
+    if (error instanceof Failed) return undefined;
+    throw error;
+  }
+}

@@ -1,15 +1,15 @@
 // The kustomization at the top of a build, which Flux may generate and which extra fields are merged into.
 import { SourceFile } from '../../repo/source-file.ts';
 import { joinPath } from '../../repo/tree.ts';
-import { kustomizationIn } from './accumulate.ts';
-import { kustomizationFiles, type Workspace } from './folder.ts';
+import { kustomizationFileOf } from './accumulate.ts';
+import { kustomizationFiles, type Scope } from './folder.ts';
 import { isHttpUrl, parseGitBase } from './git-url.ts';
 import { checkNotEmpty, Kustomization, readKustomization } from './kustomization.ts';
 import { readResources } from './read.ts';
 import { Declined, Failed, fail } from './stop.ts';
 
-export function topKustomization(workspace: Workspace): Kustomization {
-  const { tree, directory, flavour, extra = [], origin } = workspace.request;
+export function topKustomization(scope: Scope): Kustomization {
+  const { tree, directory, flavour, extra = [], origin } = scope.request;
   const isFlux = flavour === 'flux';
   if (!tree.list(directory)) {
     fail(
@@ -19,9 +19,7 @@ export function topKustomization(workspace: Workspace): Kustomization {
     );
   }
   const generates = isFlux && kustomizationFiles(tree, directory).length === 0;
-  const kustomization = generates
-    ? generated(workspace)
-    : readKustomization(kustomizationIn(workspace, origin), isFlux);
+  const kustomization = generates ? generated(scope) : readKustomization(kustomizationFileOf(scope, origin), isFlux);
   // Flux's way to keep a file without resources from counting as empty.
   const needsFiller =
     isFlux && !generates && !kustomization.texts('resources').some((entry) => entry.origin.path?.[0] !== 'bases');
@@ -37,7 +35,7 @@ export function topKustomization(workspace: Workspace): Kustomization {
 }
 
 /** Lists every YAML file below the directory, and each folder that has a kustomization of its own. */
-function generated({ request, into }: Workspace): Kustomization {
+function generated({ request, into }: Scope): Kustomization {
   const { tree, directory } = request;
   const file = SourceFile.fromText(joinPath(directory, 'kustomization.yaml'), '', true);
   const kustomization = new Kustomization({ resources: [] }, { file });

@@ -1,0 +1,73 @@
+import { buildCluster } from '../engines/build-cluster.ts';
+import type { Entry, ToolFlags, Workspace } from '../engines/engine.ts';
+import { finish } from '../engines/model/finish.ts';
+import { servedApisOf } from '../engines/model/stock.ts';
+import type { ClusterModel } from '../engines/model/types.ts';
+import { Survey } from '../engines/survey.ts';
+import type { ChartRequest, ChartResult } from '../render/helm/types.ts';
+import { createKustomizer } from '../render/kustomize/index.ts';
+import { openRenderers } from '../render/open.ts';
+import type { RenderOptions } from '../render/renderers.ts';
+import type { Config } from '../repo/config.ts';
+import { traced } from './chart-crds.ts';
+
+/** A chart can bring CRDs that another chart asks about, whose objects bring more. Real chains are shorter. */
+const MOST_PASSES = 4;
+
+type Answer = readonly [ChartRequest, ChartResult];
+
+export function openWorkspace(
+  options: RenderOptions,
+  config: Config,
+  flags: ToolFlags = {},
+): { workspace: Workspace; modelOf: (entry: Entry) => Promise<ClusterModel> } {
+  const renderers = openRenderers(options);
+  const { pending, remotes } = renderers;
+  const { tree } = options;
+  const answers: Answer[] = [];
+  const render = (request: ChartRequest): ChartResult => {
+    const result = renderers.charts.render(request);
+    answers.push([request, result]);
+    return result;
+  };
+  const charts = traced({ render });
+  const kustomize = createKustomizer({ pending, remotes, charts });
+  const workspace = { ...renderers, charts, kustomize, tree, config, flags, survey: new Survey(tree) };
+
+  /** Whether a chart that was rendered for `apis` comes out otherwise for `served`. */
+  async function changes(apis: readonly string[], served: readonly string[]): Promise<boolean> {
+    if (served.length === apis.length) return false;
+    const asked = answers.filter(([request]) => request.apis === apis);
+    const differs = ([request, result]: Answer): boolean =>
+      outline(renderers.charts.render({ ...request, apis: served })) !== outline(result);
+    // All are asked, so that helm renders them at once.
+    return (await pending.settle(() => asked.map(differs))).includes(true);
+  }
+
+  /** Builds again while the APIs that the cluster turns out to serve change what a chart renders. */
+  async function modelOf(entry: Entry): Promise<ClusterModel> {
+    let apis: string[] = [];
+    for (let pass = 1; ; pass++) {
+      const cluster = await pending.settle(() => {
+        answers.length = 0;
+        return buildCluster(workspace, entry, apis);
+      });
+      const served = [...new Set([...apis, ...servedApisOf(cluster)])].sort();
+      if (pass === MOST_PASSES || !(await changes(apis, served))) return finish(cluster);
+      apis = served;
+    }
+  }
+
+  return { workspace, modelOf };
+}
+
+function outline(result: ChartResult): string {
+  if (result.status !== 'rendered') return result.status;
+  const names = result.templates.map(({ object }) => `${object.apiVersion}/${object.kind}/${object.metadata.name}`);
+  return JSON.stringify([
+    result.from,
+    names,
+    result.gated.map(({ api }) => api),
+    result.requires.map(({ api }) => api),
+  ]);
+}

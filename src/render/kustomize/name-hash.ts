@@ -1,0 +1,37 @@
+import { createHash } from 'node:crypto';
+import { isObject, type Json, withValue } from '../../repo/json.ts';
+import { byteOrder } from '../../repo/tree.ts';
+import { type Resource, rememberIdentity } from './resource.ts';
+import { decline } from './stop.ts';
+
+const HASH_LETTERS: Record<string, string> = { 0: 'g', 1: 'h', 3: 'k', a: 'm', e: 't' };
+
+export function withHashedName(resource: Resource): Resource {
+  if (!resource.hashed) return resource;
+  const { kind, data, type, binaryData, stringData, metadata } = resource.object;
+  if (kind !== 'ConfigMap' && kind !== 'Secret') decline('a hash for another kind', resource.origin);
+  const extra = kind === 'Secret' ? { stringData } : { binaryData };
+  const content = {
+    kind,
+    name: '',
+    data: data ?? '',
+    ...(kind === 'Secret' && { type: type ?? '' }),
+    ...(Object.values(extra).every(isObject) && extra),
+  };
+  const digest = createHash('sha256').update(goJson(content)).digest('hex').slice(0, 10);
+  const name = `${metadata.name}-${digest.replace(/[013ae]/g, (digit) => HASH_LETTERS[digit] ?? digit)}`;
+  return { ...rememberIdentity(resource), object: withValue(resource.object, ['metadata', 'name'], name) };
+}
+
+/** As Go prints JSON: keys sorted, and HTML's special characters escaped. */
+function goJson(value: Json | undefined): string {
+  if (Array.isArray(value)) return `[${value.map(goJson).join()}]`;
+  if (isObject(value)) {
+    return `{${Object.keys(value)
+      .sort(byteOrder)
+      .map((key) => `${goJson(key)}:${goJson(value[key])}`)
+      .join()}}`;
+  }
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(value ?? null).replace(/[<>&\u2028\u2029]/g, escaped);
+}
