@@ -1,4 +1,4 @@
-export { CHART_NAMES, chartsProviding, isNetworkPlugin, knownChart } from './known-chart.ts';
+export { chartsProviding, isNetworkPlugin, knownChart } from './known-chart.ts';
 export { operatorOf } from './operators.ts';
 export { mayPreinstall, PLATFORMS, platformObjects } from './platforms.ts';
 export { reconciliationOf } from './reconciliations.ts';

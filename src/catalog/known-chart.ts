@@ -14,8 +14,6 @@ import { chooseVersion, factsAt } from './versions.ts';
 /** These publish charts of their own under many well-known names. */
 const NAMESAKES = /bitnami|truecharts|trueforge|k8s-at-home/;
 
-export const CHART_NAMES: readonly string[] = [...new Set(CHARTS.map((entry) => entry.name))].sort();
-
 const BY_NAME = groupBy(
   CHARTS.flatMap((entry) => [entry.name, ...(entry.aliases ?? [])].map((name) => ({ name, entry }))),
   ({ name }) => name,

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { CHARTS } from '../../src/catalog/charts/index.ts';
-import { CHART_NAMES, chartsProviding, isNetworkPlugin, knownChart, operatorOf } from '../../src/catalog/index.ts';
+import { chartsProviding, isNetworkPlugin, knownChart, operatorOf } from '../../src/catalog/index.ts';
 import { recordingOf } from '../../src/catalog/known-chart.ts';
 import { podOf, podReferences, podTemplatePath } from '../../src/kube/pod.ts';
 
@@ -193,7 +193,6 @@ describe('names', () => {
     expect(chartsProviding('cilium.io', 'CiliumNetworkPolicy')).toEqual(['cilium']);
     expect(chartsProviding('example.com', 'Cluster')).toEqual([]);
     expect(['cilium', 'metallb'].map(isNetworkPlugin)).toEqual([true, false]);
-    expect(CHART_NAMES.length).toBeGreaterThanOrEqual(32);
   });
 });
 

@@ -154,6 +154,20 @@ describe.skipIf(!HELM.helm4)('the lock file', () => {
     expect(text.split('\n').filter((line) => line.includes('"object"'))).toHaveLength(3);
   });
 
+  it('keeps the keys that released versions wrote', async () => {
+    const { text } = await locked({ values: { b: { 10: 1, 9: [{ z: null, é: 1.5 }] }, A: 'x' } });
+    expect(text).toContain('"inputs": "283f0408d6288f8175b01ab7e731914c"');
+  });
+
+  it('keeps, in a lock of one entry point, the rendering for the APIs of another', async () => {
+    const { root } = await locked({ apis: [WIDGET] });
+    useHelm('helm4');
+    writeFiles(root, { 'coldstart.lock': (await run(root)).lock.write({ partial: true }).text });
+    useHelm();
+    useEmptyCache();
+    for (const apis of [[], [WIDGET]]) expect((await run(root, { apis })).result).toMatchObject({ from: 'lock' });
+  });
+
   it('serves a checkout with other line ends', async () => {
     const { root } = await locked({});
     writeFiles(

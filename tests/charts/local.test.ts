@@ -278,6 +278,28 @@ describe.skipIf(HELMS.length === 0)('a local chart', () => {
     expect(rendered(await renderFiles(files, { postRenderers }, { offline: true })).doubt).toContain('post-renderer');
   });
 
+  it.each([
+    [{ a: true, b: false }, true],
+    [{ b: false, tags: { all: true } }, false],
+    [{ tags: { all: false } }, false],
+    [{ a: 'no' }, true],
+  ])('has a dependency under %j just as helm has it: %s', async (values, enabled) => {
+    const entry = { name: 'db', version: '1.0.0', condition: 'a,b', tags: ['all'] };
+    const files = { 'Chart.yaml': chartYaml('shop', '1.0.0', [entry]) };
+    const whole = await renderFiles({ ...files, ...under('charts/db', simpleChart('db')) }, { values });
+    expect(templatesOf(whole)).toHaveLength(Number(enabled));
+    expect((await renderFiles(files, { values })).status).toBe(enabled ? 'unseen' : 'rendered');
+  });
+
+  it('has a .helmignore of Go patterns, however many stars they have', async () => {
+    const long = 'a'.repeat(200);
+    const files = chartWith(
+      { [long]: configMap('long'), 'x(1)': configMap('gone'), b1: configMap('gone'), x1: configMap('kept') },
+      { '.helmignore': `\uFEFF${'*a'.repeat(12)}*b\r\nx(1).*\r\n[^x]?.yaml\r\n` },
+    );
+    expect(templatesOf(await renderFiles(files))).toEqual(['ConfigMap/long', 'ConfigMap/kept']);
+  });
+
   it('is refused when it depends on itself', async () => {
     const files = { 'Chart.yaml': chartYaml('ring', '1.0.0', [{ name: 'ring', repository: 'file://.' }]) };
     expect(await renderFiles(files)).toMatchObject({ status: 'unseen', why: expect.stringContaining('nesting') });

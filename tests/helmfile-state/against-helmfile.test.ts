@@ -80,6 +80,20 @@ releases:
     expectSameReleases(root);
   });
 
+  test('fields that read each other, and files that they read', () => {
+    const root = folderWith({
+      ...CHART,
+      'helmfile.yaml': `
+releases:
+  - name: '{{ (fromYaml (readFile "name.yaml")).name }}'
+    namespace: '{{ .Release.Name }}-{{ (fromYaml (print (readFile "name.yaml") "more: 2")).more }}'
+    labels: {tier: '{{ .Release.Namespace }}'}
+    chart: ./chart`,
+      'name.yaml': 'name: shop\n',
+    });
+    expectSameReleases(root);
+  });
+
   const LAYERED = {
     ...CHART,
     'helmfile.yaml.gotmpl': `

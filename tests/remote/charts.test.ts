@@ -94,8 +94,8 @@ describe.skipIf(!HELM.helm4)('a chart repository', () => {
     expect(await render(offline(), { type: 'repository', name: 'cert-manager' })).toMatchObject({ from: 'catalogue' });
   });
 
-  it('is not asked for a schema that a chart refers to', async () => {
-    const schema = JSON.stringify({ $ref: `${repository.url}/schema.json` });
+  it.each(['$ref', '\\u0024ref', '$schema'])('is not asked for a schema that a chart names by %s', async (key) => {
+    const schema = `{"${key}" : "${repository.url}/schema.json"}`;
     const result = await renderFiles(
       simpleChart('shop', '1.0.0', { 'values.schema.json': schema }),
       {},

@@ -23,8 +23,15 @@ describe('URLs', () => {
     expect(normaliseUrl('http://localhost:5000/a')).toBe('localhost:5000/a');
   });
 
-  it('lose their credentials in a message', () => {
-    expect(withoutCredentials("no 'https://u:p@host/a?key=k' here")).toBe("no 'https://host/a' here");
+  it.each([
+    ["no 'https://u:p@host/a?key=k' here", "no 'https://host/a' here"],
+    ['oci://token@host/a@sha256:0a', 'oci://host/a@sha256:0a'],
+    ['ssh://git@host/a', 'ssh://git@host/a'],
+    ['ssh://git:word@host/a', 'ssh://host/a'],
+    ['s3://id:word@bucket/a?key=k', 's3://bucket/a'],
+    ['git::git@host:a?sshkey=k', 'git::git@host:a'],
+  ])('%s is shown as %s', (text, shown) => {
+    expect(withoutCredentials(text)).toBe(shown);
   });
 });
 

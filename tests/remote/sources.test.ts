@@ -131,6 +131,27 @@ describe('a Git remote', () => {
     expect(await read({ url }, 'secret.yaml', later)).toMatch(/name: db\n.*password: unknown-value/s);
   });
 
+  it('keeps, in a lock of one entry point, the files that others read', async () => {
+    const whole = open();
+    await Promise.all([read({ url }, 'version', whole), read({ url }, 'a.env', whole)]);
+    const { text } = whole.lock.write();
+    const part = open(folderWith({ 'coldstart.lock': text }));
+    await read({ url }, 'version', part);
+    expect(part.lock.write({ partial: true }).text).toBe(text);
+    expect(part.lock.write().text).not.toContain('a.env');
+  });
+
+  it('is asked again about a branch whose name could be a commit', async () => {
+    const own = await startGitRemote();
+    onTestFinished(own.stop);
+    const source = { url: own.url, ref: '20240101' };
+    for (const version of ['old', 'new']) {
+      own.commit({ version });
+      own.git('branch', '--force', source.ref);
+      expect(await read(source, 'version', open(undefined, { refresh: true }))).toBe(version);
+    }
+  });
+
   it('comes from the lock file, which is stale for a file or a revision that it lacks', async () => {
     const cold = open();
     await read({ url, ref: 'main' }, 'version', cold);

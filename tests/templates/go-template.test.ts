@@ -62,6 +62,7 @@ a  {{- /* note */ -}}  b {{- 3 -}} c {{-3}} {{/* x */}} {{ "}}" }}
 {{ printf "%s|%5d|%-5s|%05d|%q|%v|%t|%.2f|%x|%d|%s|%s|%.3s|%%" .s 42 "a" -42 .s .m .t 3.14159 255 .n 1 .missing .s }}
 {{ $d := dict "a" 1 }}{{ $_ := set $d "b" (list 1 2) }}{{ $_ := unset $d "a" }}{{ toPrettyJson $d }}{{ toJson "<&>" }}
 {{ merge .o .m }}
+{{ $é := dict "ü" 1 }}{{ $é.ü }}
 {{ mergeOverwrite .m .o }} {{ dig "a" "b" "d" .m }} {{ dig "a" "q" "d" .m }} {{ keys .m | sortAlpha }}
 {{ regexReplaceAll "(l+)(?P<v>o)" .s "$v$1x$$" }} {{ regexReplaceAll "l*" .s "-" }} {{ regexSplit "[ ,]+" .s -1 }}
 {{ (fromYaml "a: [1, yes]").a }} {{ fromYamlArray "- a" }} {{ fromJson "{\"a\":1000000}" }} {{ "aGk=" | b64dec }}
@@ -109,6 +110,7 @@ describe.skipIf(!helm)('against Go, in helm', () => {
     '{{ break }}',
     '{{ 1 | 2 }}',
     '{{ .a-b }}',
+    '{{ .é€ }}',
     '{{ nil }}',
   ])('%s fails in both', (source) => {
     expect(real([{ source }]).failure).not.toBe('');

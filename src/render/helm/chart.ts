@@ -1,13 +1,12 @@
 // A chart in memory, with its subcharts unpacked.
-
 import { posix } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import picomatch from 'picomatch';
 import { type Json, type JsonObject, listAt, mergeMaps, objectAt, textAt } from '../../repo/json.ts';
 import { LIMITS, LimitError } from '../../repo/limits.ts';
 import { joinPath } from '../../repo/tree.ts';
 import { parseYaml } from '../../repo/yaml.ts';
 import type { Files } from '../cache/pack.ts';
+import { pathMatcher } from './path-match.ts';
 
 export interface Chart {
   readonly name: string;
@@ -77,12 +76,7 @@ export function helmIgnore(text: string): (path: string) => boolean {
     .concat('templates/.?*')
     .map((line) => {
       const pattern = line.replace(/^!/, '').replace(/\/$/, '');
-      const matches = picomatch(pattern.replace(/^\//, ''), {
-        dot: true,
-        nobrace: true,
-        noextglob: true,
-        nonegate: true,
-      });
+      const matches = pathMatcher(pattern.replace(/^\//, ''));
       return (path: string, isFolder: boolean): boolean =>
         line.startsWith('!') !==
         ((isFolder || !line.endsWith('/')) && matches(pattern.includes('/') ? path : posix.basename(path)));

@@ -35,9 +35,21 @@ export interface Trial {
   readonly failingLookups: readonly string[] | 'all';
 }
 
-/** A schema that refers to another place makes helm fetch it. */
-const OUTSIDE_REFERENCE =
-  /"\$(ref|dynamicRef|recursiveRef)"\s*:\s*"(?!#)|"\$schema"\s*:\s*"(?!https?:\/\/json-schema\.org\/)/;
+const OUTSIDE_REFERENCE = /"\$(ref|dynamicRef|recursiveRef)":"(?!#)/;
+const OTHER_DRAFT =
+  /"\$schema":"(?!https?:\/\/json-schema\.org\/(draft-0[467]\/|draft\/(2019-09|2020-12)\/)?schema#?")/;
+
+/** Whether helm would fetch a URL or read a file to follow this schema. */
+function refersOutside(schema: Uint8Array): boolean {
+  try {
+    // Printed anew, since JSON has many spellings of one text.
+    const text = JSON.stringify(JSON.parse(textOf(schema)));
+    return OUTSIDE_REFERENCE.test(text) || OTHER_DRAFT.test(text);
+  } catch {
+    // Helm may read more of it than we do, or else says what is wrong.
+    return /\\u|\$\w*ref|\$schema/i.test(textOf(schema));
+  }
+}
 
 export class Helm {
   readonly #copies = new Map<string, string>();
@@ -96,8 +108,7 @@ export class Helm {
     const minor = Number(/^v?1\.(\d+)/.exec(this.request.kubeVersion || DEFAULT_KUBE_VERSION)?.[1]);
     for (const [chart, folder] of chartsIn(this.chart)) {
       for (const [path, bytes] of chart.files) {
-        if (path === 'values.schema.json' && (this.request.skipsSchema || OUTSIDE_REFERENCE.test(textOf(bytes))))
-          continue;
+        if (path === 'values.schema.json' && (this.request.skipsSchema || refersOutside(bytes))) continue;
         if (path.includes('\\') || !isWithin(joinPath(path), '.')) continue;
         const text = mayBeTemplate(path) ? textOf(bytes) : '';
         const adapted = withFailingLookups(minor >= 25 ? withoutRemovedApis(text) : text, fails);

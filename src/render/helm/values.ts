@@ -41,16 +41,17 @@ export function valuesOf(
   };
 }
 
-/** All that the parent's values do not switch off, by the first condition or else by every tag. */
+/** All that the parent's values do not switch off, by the first condition that is set or else by every tag. */
 export function enabledDependencies(dependencies: readonly Dependency[], values: JsonObject): EnabledDependency[] {
   return dependencies.flatMap((dependency) => {
-    const condition = textAt(dependency.entry, 'condition')?.split(',')[0]?.trim();
+    const conditions = textAt(dependency.entry, 'condition')?.split(',') ?? [];
+    const condition = conditions
+      .map((path) => valueAt(values, ...path.trim().split('.')))
+      .find((each) => typeof each === 'boolean');
     const tags = textsAt(dependency.entry, 'tags').map((tag) => valueAt(values, 'tags', tag));
-    const off = condition
-      ? valueAt(values, ...condition.split('.')) === false
-      : tags.includes(false) && !tags.includes(true);
+    const on = condition ?? (tags.includes(true) || !tags.includes(false));
     const key = textAt(dependency.entry, 'alias') || dependency.name;
-    return off ? [] : [{ dependency, key, values: objectAt(values, key) }];
+    return on ? [{ dependency, key, values: objectAt(values, key) }] : [];
   });
 }
 

@@ -1,5 +1,6 @@
 import { listAt, textAt } from '../../repo/json.ts';
 import { entryAt, type FileTree, joinPath } from '../../repo/tree.ts';
+import { KUSTOMIZATION_FILES } from '../kustomize/types.ts';
 import { whyUnknown } from '../template/unknown.ts';
 import { whyOutOfReach } from './files.ts';
 import { booleanOf, type Fields, itemsOf, NO_FIELDS, textOf } from './nodes.ts';
@@ -12,8 +13,6 @@ export interface ChartContext {
   readonly path: string;
   readonly fields: Fields;
 }
-
-const KUSTOMIZATION_FILES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
 /** A version that cannot be known is left out; the release lists it among its unknown fields. */
 export function resolveChart(chart: string, wanted: string, context: ChartContext): ReleaseChart {

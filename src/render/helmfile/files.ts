@@ -1,10 +1,10 @@
 // Paths as a state file names them. None leads out of the tree.
 import { posix } from 'node:path';
-import picomatch from 'picomatch';
 import { remember } from '../../repo/multimap.ts';
 import type { Origin } from '../../repo/origin.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { entryAt, type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
+import { pathMatcher } from '../helm/path-match.ts';
 import { whyUnknown } from '../template/unknown.ts';
 import { Unknowable } from './stops.ts';
 
@@ -23,22 +23,16 @@ export function whyOutOfReach(directory: string, path: string): string | undefin
 const matchers = new Map<string, (name: string) => boolean>();
 
 /** The files and folders that a pattern matches, as Go's filepath.Glob. */
-export function glob(tree: FileTree, directory: string, pattern: string): string[] {
+function glob(tree: FileTree, directory: string, pattern: string): string[] {
   let paths = [directory];
   for (const segment of posix.normalize(pattern).split('/')) {
-    const matches = /[*?[]/.test(segment) ? remember(matchers, segment, () => matcher(segment)) : undefined;
+    const matches = /[*?[]/.test(segment) ? remember(matchers, segment, () => pathMatcher(segment)) : undefined;
     paths = paths.flatMap((path) => {
       const names = matches ? [...(tree.list(path)?.keys() ?? [])].filter((name) => matches(name)) : [segment];
       return names.map((name) => joinPath(path, name));
     });
   }
   return paths.filter((path) => isWithin(path, '.') && entryAt(tree, path));
-}
-
-function matcher(segment: string): (name: string) => boolean {
-  // Each star multiplies the backtracking of the regular expression, and no real pattern has many.
-  if (segment.split('*').length > 6 || segment.length > 255) return () => false;
-  return picomatch(segment.replace(/[()|+]/g, '\\$&'), { dot: true, nobrace: true, noextglob: true, nonegate: true });
 }
 
 /**

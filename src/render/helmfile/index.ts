@@ -5,6 +5,7 @@ import { LIMITS, LimitError } from '../../repo/limits.ts';
 import type { Origin } from '../../repo/origin.ts';
 import { SourceFile } from '../../repo/source-file.ts';
 import { type FileTree, joinPath } from '../../repo/tree.ts';
+import { withoutCredentials } from '../remote/url.ts';
 import { withPlaceholders } from '../template/unknown.ts';
 import { type Environment, readStateValues, templateData, valuesOf } from './environment.ts';
 import { filesAt, findPaths, type TreeFile } from './files.ts';
@@ -53,10 +54,6 @@ export function loadHelmfile(tree: FileTree, path: string, options: HelmfileOpti
   return { states: loader.states, unseen: loader.unseen };
 }
 
-function withoutCredentials(url: string): string {
-  return url.replace(/\/\/[^/]*@/, '//').replace(/\?.*/s, '');
-}
-
 class Loader {
   readonly states: HelmfileState[] = [];
   readonly unseen: UnseenState[] = [];
@@ -93,11 +90,6 @@ class Loader {
     const { path, file } = found;
     const renderer = new Renderer(this.tree, posix.dirname(path), [...call.doubts]);
     const reader = new StateReader(renderer, call.values);
-    const miss = (gap: Gap): never[] => {
-      reader.unseen.push(gap);
-      renderer.doubt(`a part of the state could not be read: ${gap.why}`, gap.origin);
-      return [];
-    };
     const load = (): Partial<HelmfileState> => {
       if (++this.#files > LIMITS.stateFilesPerRun)
         throw new LimitError(
@@ -123,7 +115,11 @@ class Loader {
         .filter((entry) => entry.fields.size > 0)
         .flatMap((entry) => {
           this.#count();
-          return unlessUnknown(entry.origin, () => [resolveRelease(entry, context)], miss);
+          return unlessUnknown(
+            entry.origin,
+            () => [resolveRelease(entry, context)],
+            (gap) => reader.miss(gap),
+          );
         });
       return {
         releases,
@@ -138,7 +134,7 @@ class Loader {
     };
     let loaded: Partial<HelmfileState>;
     try {
-      loaded = unlessUnknown({ file }, load, (gap) => ({ releases: miss(gap) }));
+      loaded = unlessUnknown({ file }, load, (gap) => ({ releases: reader.miss(gap) }));
     } catch (error) {
       if (!(error instanceof StateError)) throw error;
       loaded = { error: { message: error.message, origin: error.origin } };
@@ -166,10 +162,7 @@ class Loader {
     const find = (): string[] =>
       findPaths(tree, directory, pattern, origin, textOf(parent.fields, 'missingFileHandler'));
     const paths = unlessUnknown(origin, find, (gap) => {
-      this.unseen.push({
-        what: withoutCredentials(withPlaceholders(pattern)),
-        ...gap,
-      });
+      this.unseen.push({ what: withoutCredentials(withPlaceholders(pattern)), ...gap });
       return [];
     });
     return paths.reduce((before, path) => this.visit(path, nested, before), after);

@@ -110,7 +110,7 @@ export class StateReader {
     const places = [{ value, origin, fields }, ...lists, ...sections, ...itemsOf(fields, 'releases')];
     for (const place of places) {
       const why = whyUnknown(place.value) ?? whyUnknown([...place.fields.keys()].find(isUnknown));
-      if (why) this.#miss({ why, origin: place.origin });
+      if (why) this.miss({ why, origin: place.origin });
     }
     const misshapen = lists.find((node) => node.value !== null && !Array.isArray(node.value) && !isUnknown(node.value));
     if (misshapen) this.renderer.fail('cannot unmarshal this value into a list', misshapen.origin);
@@ -121,14 +121,13 @@ export class StateReader {
   }
 
   #orUnseen<T>(origin: Gap['origin'], read: () => T[]): T[] {
-    return unlessUnknown(origin, read, (gap) => {
-      this.#miss(gap);
-      return [];
-    });
+    return unlessUnknown(origin, read, (gap) => this.miss(gap));
   }
 
-  #miss(gap: Gap): void {
+  /** Notes a part that cannot be read, and gives the nothing that stands for it. */
+  miss(gap: Gap): never[] {
     this.unseen.push(gap);
     this.renderer.doubt(`a part of the state could not be read: ${gap.why}`, gap.origin);
+    return [];
   }
 }

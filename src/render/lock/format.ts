@@ -28,6 +28,15 @@ export function decodeChart(entry: Json): ChartFacts {
   return { name: textAt(entry, 'name') ?? '', version: textAt(entry, 'version'), asks: textsAt(entry, 'asks') };
 }
 
+/** The entry under each set of APIs that it has a rendering for. */
+export function decodeVariants(entry: Json): Knowledge[] {
+  return listAt(entry, 'renderings').flatMap((each) => {
+    const served = textsAt(each, 'served');
+    const rendering = decodeRendering(entry, served);
+    return rendering ? [{ ...decodeChart(entry), served, rendering }] : [];
+  });
+}
+
 /** Undefined if the entry has none for these capabilities, or is damaged. */
 export function decodeRendering(entry: Json, served: readonly string[]): Rendering | undefined {
   const stored = listAt(entry, 'renderings').find((each) => textsAt(each, 'served').join() === served.join());

@@ -9,8 +9,8 @@ import { Secrets } from '../helm/secrets.ts';
 import type { Lookup } from '../pending.ts';
 import { idOf, titleOf } from '../remote/source.ts';
 import type { RemoteSource } from '../remote/types.ts';
-import { decodeChart, decodeRendering, encodeChart, LOCK_VERSION, print } from './format.ts';
-import { decodeRemote, encodeRemote } from './remote-entry.ts';
+import { decodeChart, decodeRendering, decodeVariants, encodeChart, LOCK_VERSION, print } from './format.ts';
+import { decodeRemote, encodeRemote, lockedPaths } from './remote-entry.ts';
 import { LOCK_FILE, type LockOptions, type LockState, type LockText, type StaleEntry } from './types.ts';
 
 const KEY_LENGTH = 32;
@@ -34,7 +34,8 @@ interface AskedChart {
 
 interface AskedRemote {
   readonly source: RemoteSource;
-  readonly content: Lookup<{ readonly paths: readonly string[]; readonly read: ReadonlyMap<string, Uint8Array> }>;
+  /** `files` hold no Secret value. `read` fills with the paths that the run reads. */
+  readonly content: Lookup<{ readonly files: LazyFiles; readonly read: ReadonlySet<string> }>;
 }
 
 /** Reads coldstart.lock, and gathers what the next one must hold. */
@@ -86,7 +87,6 @@ export class Lock implements LockState {
     return entry ? decodeRemote(entry, what, onMissing) : undefined;
   }
 
-  /** `read` fills with the files that the run reads, without Secret values. */
   noteRemote(source: RemoteSource, content: AskedRemote['content']): void {
     this.#remotes.set(keyOf(source), { source, content });
   }
@@ -116,18 +116,27 @@ export class Lock implements LockState {
     const leftOut: string[] = [];
     const asked = this.#askedCharts();
     const charts = [...asked].flatMap(([inputs, { release, variants, why }]) => {
-      const ordered = [...variants].sort(([left], [right]) => byteOrder(right, left)).map(([, each]) => each);
+      const kept = options.partial ? decodeVariants(release.secrets.reveal(old.charts.get(inputs) ?? null)) : [];
+      const ordered = withOthers(variants, kept).sort((left, right) =>
+        byteOrder(right.served.join(), left.served.join()),
+      );
       const facts = ordered.length > 0 && release.secrets.conceal(encodeChart(ordered));
-      if (!facts) leftOut.push(`release ${labelOf(release)}: ${why ?? 'its objects hold a Secret value'}`);
+      if (!facts || variants.size === 0)
+        leftOut.push(`release ${labelOf(release)}: ${why ?? 'its objects hold a Secret value'}`);
       return facts
         ? [{ release: labelOf(release), chart: secrets.scrub(titleOfChart(release)), inputs, ...facts }]
         : [];
     });
     const remotes = [...this.#remotes].flatMap(([inputs, { source, content }]) => {
-      if ('unseen' in content) leftOut.push(`${titleOf(source)}: ${content.unseen}`);
-      const files =
-        'value' in content && encodeRemote(content.value.paths, content.value.read, old.remotes.get(inputs));
-      return files ? [{ source: secrets.scrub(titleOf(source)), place: placeOf(source), inputs, ...files }] : [];
+      if ('unseen' in content) {
+        leftOut.push(`${titleOf(source)}: ${content.unseen}`);
+        return [];
+      }
+      const { files, read } = content.value;
+      const before = old.remotes.get(inputs);
+      const wanted = new Set([...read, ...(options.partial ? lockedPaths(before) : [])]);
+      const title = secrets.scrub(titleOf(source));
+      return [{ source: title, place: placeOf(source), inputs, ...encodeRemote(files, wanted, before) }];
     });
     const section = (fresh: object[], kept: Json[], name: string): unknown[] => {
       const rank = (entry: unknown): string => `${textAt(entry, name)} ${textAt(entry, 'inputs')}`;
@@ -172,6 +181,14 @@ export class Lock implements LockState {
 
 function unasked(entries: ReadonlyMap<string, Json>, asked: ReadonlyMap<string, unknown>): Json[] {
   return [...entries].filter(([key]) => !asked.has(key)).map(([, entry]) => entry);
+}
+
+/** Another cluster may have the same release and serve other APIs. Its renderings hold while the version does. */
+function withOthers(variants: ReadonlyMap<string, Knowledge>, kept: readonly Knowledge[]): Knowledge[] {
+  const fresh = [...variants.values()];
+  const holds = ({ version, served }: Knowledge): boolean =>
+    !variants.has(served.join()) && fresh.every((each) => each.version === version);
+  return [...fresh, ...kept.filter(holds)];
 }
 
 function misfitOf(locked: NonNullable<ChartQuestion['locked']>, rendered: Knowledge | undefined): string | undefined {

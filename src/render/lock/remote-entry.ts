@@ -1,8 +1,9 @@
 // Of another repository the lock file holds the list of files, and those that were read, compressed.
 // They stay whole, because a patch may reach for any field.
 import { createRequire } from 'node:module';
-import { type Json, textAt } from '../../repo/json.ts';
-import { LIMITS, LimitError } from '../../repo/limits.ts';
+import { UnreadableError } from '../../repo/errors.ts';
+import { type Json, objectAt, textAt } from '../../repo/json.ts';
+import { LIMITS } from '../../repo/limits.ts';
 import { isWithin, joinPath } from '../../repo/tree.ts';
 import type { LazyFiles } from '../cache/pack.ts';
 import { LOCK_FILE } from './types.ts';
@@ -12,25 +13,22 @@ function zlib(): typeof import('node:zlib') {
   return createRequire(process.execPath)('node:zlib');
 }
 
-/** Like input past a limit, it leaves what asked for the file unseen. */
-class NotLockedError extends LimitError {
-  constructor(what: string) {
-    super(what, 'fileBytes');
-    this.message = `${what} is not in ${LOCK_FILE}`;
-  }
-}
-
 /** `before` is the old entry. Its text stays where the content does, since compressors differ. */
-export function encodeRemote(paths: readonly string[], files: ReadonlyMap<string, Uint8Array>, before?: Json): object {
+export function encodeRemote(files: LazyFiles, wanted: ReadonlySet<string>, before?: Json): object {
   const encode = (bytes: Uint8Array, old: string | undefined): string =>
     old && decode(old)?.equals(bytes) ? old : zlib().gzipSync(bytes, { level: 9 }).toString('base64');
-  const encoded = [...files.keys()]
-    .sort()
-    .map((path) => [path, encode(files.get(path) ?? Buffer.of(), textAt(before, 'files', path))]);
+  const paths = [...files.keys()].sort();
+  const encoded = paths
+    .filter((path) => wanted.has(path))
+    .map((path) => [path, encode(files.get(path)?.() ?? Buffer.of(), textAt(before, 'files', path))]);
   return {
-    paths: encode(Buffer.from(paths.toSorted().join('\n')), textAt(before, 'paths')),
+    paths: encode(Buffer.from(paths.join('\n')), textAt(before, 'paths')),
     files: Object.fromEntries(encoded),
   };
+}
+
+export function lockedPaths(entry: Json | undefined): string[] {
+  return Object.keys(objectAt(entry, 'files')).filter((path) => decode(textAt(entry, 'files', path) ?? ''));
 }
 
 export function decodeRemote(entry: Json, title: string, onMissing: (path: string) => void): LazyFiles | undefined {
@@ -41,7 +39,7 @@ export function decodeRemote(entry: Json, title: string, onMissing: (path: strin
     const bytes = decode(textAt(entry, 'files', path) ?? '');
     if (bytes) return bytes;
     onMissing(path);
-    throw new NotLockedError(`${path} of ${title}`);
+    throw new UnreadableError(`${path} of ${title} is not in ${LOCK_FILE}`);
   };
   const isProper = (path: string): boolean => path !== '.' && path === joinPath(path) && isWithin(path, '.');
   return paths && new Map(paths.filter(isProper).map((path) => [path, () => read(path)]));

@@ -2,7 +2,7 @@ import type { Origin } from '../../repo/origin.ts';
 
 export const LOCK_FILE = 'coldstart.lock';
 
-/** An entry that no longer fits the repository. It was not used. */
+/** An entry that no longer fits the repository. */
 export interface StaleEntry {
   /** Such as `release web/shop`. */
   readonly what: string;
@@ -14,7 +14,7 @@ export interface StaleEntry {
 export interface LockOptions {
   /** Kept out of the addresses that the file shows. */
   readonly secrets?: readonly string[];
-  /** The run saw only part of the repository, so entries that it did not ask for stay. */
+  /** The run saw only part of the repository, so the entries, renderings and files that it did not ask for stay. */
   readonly partial?: boolean;
 }
 

@@ -59,7 +59,9 @@ export async function fetchGit({ url, ref, semver }: GitSource, deadline: AbortS
           return wanted;
         },
       );
-      const pinned = COMMIT.test(wanted) || isExactVersion(semver ?? wanted.replace('refs/tags/', ''));
+      // A short name that the server knows, such as 20240101, is a branch or a tag.
+      const isCommit = COMMIT.test(wanted) && (wanted.length >= 40 || revision === wanted);
+      const pinned = isCommit || isExactVersion(semver ?? wanted.replace('refs/tags/', ''));
       return { files: await unpack(await git('archive', '--format=tar', revision)), pinned };
     }),
   );

@@ -1,4 +1,5 @@
 import { LIMITS, LimitError } from '../../repo/limits.ts';
+import { remember } from '../../repo/multimap.ts';
 import { SourceFile } from '../../repo/source-file.ts';
 import { type FileTree, subtree, treeOf } from '../../repo/tree.ts';
 import type { LazyFiles } from '../cache/pack.ts';
@@ -17,7 +18,7 @@ export class RemoteKnowledge implements Remotes {
   readonly #answers = new Map<string, Lookup<FileTree>>();
   readonly #copies = new Map<string, FileTree>();
   /** The files that the run has read of each source, for the lock file. */
-  readonly #read = new Map<string, Map<string, Uint8Array>>();
+  readonly #read = new Map<string, Set<string>>();
 
   constructor(
     private readonly copies: LocalCopies,
@@ -30,9 +31,7 @@ export class RemoteKnowledge implements Remotes {
   tree(source: GitSource | OciSource): Lookup<FileTree> {
     const copy = this.copies.find(source.url);
     if (!copy?.tree.list(copy.path)) return this.#remote(source);
-    const tree = this.#copies.get(source.url) ?? subtree(copy.tree, copy.path);
-    this.#copies.set(source.url, tree);
-    return { value: tree };
+    return { value: remember(this.#copies, source.url, () => subtree(copy.tree, copy.path)) };
   }
 
   file(url: string): Lookup<SourceFile> {
@@ -63,10 +62,12 @@ export class RemoteKnowledge implements Remotes {
   #settle(source: Source, found: Lookup<Download>): void {
     const download = 'value' in found ? found.value : undefined;
     const files: LazyFiles | undefined = download?.files ?? this.lock.remote(source);
-    const read = this.#read.get(idOf(source)) ?? new Map<string, Uint8Array>();
-    this.#read.set(idOf(source), read);
+    const read = remember(this.#read, idOf(source), () => new Set<string>());
     const failure = { unseen: 'unseen' in found ? found.unseen : '' };
-    this.lock.noteRemote(source, files ? { value: { paths: [...files.keys()], read } } : failure);
+    this.lock.noteRemote(
+      source,
+      files ? { value: { files: new Map([...files, ...(download?.withheld ?? [])]), read } } : failure,
+    );
     if (!files) return void this.#answers.set(idOf(source), failure);
 
     const title = titleOf(source);
@@ -75,10 +76,9 @@ export class RemoteKnowledge implements Remotes {
       const load = (): Uint8Array => {
         const bytes = content();
         if (bytes.length > LIMITS.fileBytes) throw new LimitError(shown, 'fileBytes');
-        const withheld = download?.withheld.get(path);
         // The cache has this file without its Secret values. The next pass gets it whole.
-        if (withheld && download?.cached && !this.options.offline) this.#fetch(source);
-        read.set(path, withheld?.() ?? bytes);
+        if (download?.cached && download.withheld.has(path) && !this.options.offline) this.#fetch(source);
+        read.add(path);
         return bytes;
       };
       return new SourceFile(shown, load, true);

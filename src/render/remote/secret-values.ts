@@ -1,5 +1,4 @@
 // Another repository may hold Secrets in the clear. What we keep of it does not.
-
 import { posix } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { opaqueValue } from '../../kube/opaque.ts';

@@ -14,9 +14,10 @@ export function normaliseUrl(url: string): string {
 
 /** A text whose URLs have lost their user, password and query, any of which may be a credential. */
 export function withoutCredentials(text: string): string {
+  // A lone ssh user, nearly always `git`, is part of the address. `::` follows the getter in Helmfile's URLs.
   return text
-    .replace(/(https?|oci):\/\/[^\s/]*@/gi, '$1://')
-    .replace(/(https?:\/\/[^\s?'"]{0,2000})\?[^\s'"]*/gi, '$1');
+    .replace(/(ssh)?:\/\/([^\s/]*)@/gi, (whole, ssh = '', login) => (ssh && !login.includes(':') ? whole : `${ssh}://`))
+    .replace(/((?::\/\/|::)[^\s?'"]{0,2000})\?[^\s'"]*/g, '$1');
 }
 
 export function isLoopback({ hostname }: URL): boolean {
