@@ -117,6 +117,14 @@ describe.skipIf(!HELM.helm4)('the cache', () => {
     expect(notices()).toEqual([expect.stringContaining('cannot write to the cache')]);
   });
 
+  it('keeps nothing of a run that had no temporary folder, which is named', async () => {
+    const root = folderWith(CHART);
+    vi.stubEnv('TMPDIR', join(root, 'gone'));
+    expect((await run(root)).result).toMatchObject({ why: expect.stringMatching(/temporary folder .*gone \(ENOENT/) });
+    vi.stubEnv('TMPDIR', folderWith());
+    expect((await run(root)).result.status).toBe('rendered');
+  });
+
   it('is under XDG_CACHE_HOME by default', async () => {
     const home = folderWith();
     vi.stubEnv('COLDSTART_CACHE_DIR', '').stubEnv('XDG_CACHE_HOME', home);
@@ -166,6 +174,11 @@ describe.skipIf(!HELM.helm4)('the lock file', () => {
     useHelm();
     useEmptyCache();
     for (const apis of [[], [WIDGET]]) expect((await run(root, { apis })).result).toMatchObject({ from: 'lock' });
+  });
+
+  it('is not replaced by the entries of one entry point when the others cannot be read', async () => {
+    const { lock } = await run(folderWith({ ...CHART, 'coldstart.lock': '<<<<<<< HEAD' }));
+    expect(() => lock.write({ partial: true })).toThrow('cannot keep the other entries');
   });
 
   it('serves a checkout with other line ends', async () => {

@@ -1,4 +1,4 @@
-import { messageOf } from '../../repo/errors.ts';
+import { messageOf, UsageError } from '../../repo/errors.ts';
 import { type Json, listAt, textAt, valueAt } from '../../repo/json.ts';
 import { remember } from '../../repo/multimap.ts';
 import { byteOrder, type FileTree } from '../../repo/tree.ts';
@@ -41,6 +41,8 @@ interface AskedRemote {
 /** Reads coldstart.lock, and gathers what the next one must hold. */
 export class Lock implements LockState {
   #entries?: { readonly charts: Map<string, Json>; readonly remotes: Map<string, Json> };
+  /** Why the file that is there cannot be used. */
+  #flaw?: string;
   readonly #questions: ChartQuestion[] = [];
   readonly #remotes = new Map<string, AskedRemote>();
   readonly #missingFiles: StaleEntry[] = [];
@@ -113,6 +115,11 @@ export class Lock implements LockState {
   write(options: LockOptions = {}): LockText {
     const secrets = new Secrets(options.secrets);
     const old = this.#read();
+    if (options.partial && this.#flaw)
+      throw new UsageError(
+        `cannot keep the other entries of ${LOCK_FILE}: ${this.#flaw}`,
+        'run coldstart lock with no path',
+      );
     const leftOut: string[] = [];
     const asked = this.#askedCharts();
     const charts = [...asked].flatMap(([inputs, { release, variants, why }]) => {
@@ -172,8 +179,8 @@ export class Lock implements LockState {
         throw new Error(`this coldstart reads lockVersion ${LOCK_VERSION}`);
       return content;
     } catch (error) {
-      const why = error instanceof SyntaxError ? 'it is not valid JSON' : messageOf(error);
-      this.notify(`${LOCK_FILE} is not used: ${why}; run coldstart lock`);
+      this.#flaw = error instanceof SyntaxError ? 'it is not valid JSON' : messageOf(error);
+      this.notify(`${LOCK_FILE} is not used: ${this.#flaw}; run coldstart lock`);
       return null;
     }
   }

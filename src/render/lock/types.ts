@@ -29,6 +29,6 @@ export interface LockText {
 /** Ask after the run. */
 export interface LockState {
   stale(): StaleEntry[];
-  /** The lock file that would let this run be repeated with no helm and no network. */
+  /** The lock file that would let this run be repeated with no helm and no network. May throw a UsageError. */
   write(options?: LockOptions): LockText;
 }

@@ -70,14 +70,20 @@ export function runProgram(file: string, args: readonly string[], options: RunOp
 
 /** A private folder for as long as `work` runs. */
 export async function withScratch<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await mkdtemp(join(tmpdir(), 'coldstart-'));
+  const folder = await mkdtemp(join(tmpdir(), 'coldstart-')).catch(blameScratch);
   const forget = onInterrupt(() => rmSync(folder, REMOVAL));
   try {
-    return await work(folder);
+    return await work(folder).catch(blameScratch);
   } finally {
     await rm(folder, REMOVAL);
     forget();
   }
+}
+
+function blameScratch(error: NodeJS.ErrnoException): never {
+  const isFull = ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(error.code ?? '');
+  if (!isFull && error.syscall !== 'mkdtemp') throw error;
+  throw new Error(`cannot write to the temporary folder ${tmpdir()} (${error.message.replace(/,.*/s, '')})`);
 }
 
 const REMOVAL = { recursive: true, force: true, maxRetries: 3 };
