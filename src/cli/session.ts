@@ -1,14 +1,14 @@
 // What commands share between their flags and their output.
 
-import { readFileSync } from 'node:fs';
 import { relative, resolve, sep } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { type AnalyseOptions, type Analysis, analyse } from '../check/analyse.ts';
 import { resolveTarget } from '../check/root.ts';
 import { LIMITS, LimitError } from '../repo/limits.ts';
-import { SourceFile } from '../repo/source-file.ts';
+import { readNamedFile } from '../repo/named-file.ts';
 import type { TextOptions } from '../report/diagnostic.ts';
-import { painter, printable } from '../report/style.ts';
+import { inertJson, painter, printable } from '../report/style.ts';
+import { print } from './print.ts';
 import { progressOn } from './progress.ts';
 import type { OutputFlags, RepoFlags } from './repo-flags.ts';
 
@@ -16,11 +16,9 @@ const WIDTH = 100;
 
 export async function analyseOptionsOf(paths: readonly string[], flags: RepoFlags): Promise<AnalyseOptions> {
   const { root, offline, engine, serverSide, recursive, namespace, environment, set, wait, atomic } = flags;
-  const values = flags.values?.map((path) => {
-    const bytes = readFileSync(path);
-    const shown = relative(resolveTarget({ paths, root }).root, resolve(path)).replaceAll(sep, '/');
-    return new SourceFile(shown, () => bytes);
-  });
+  const fromRoot = (path: string): string =>
+    relative(resolveTarget({ paths, root }).root, resolve(path)).replaceAll(sep, '/');
+  const values = flags.values?.map((path) => readNamedFile(path, fromRoot(path)));
   return {
     paths,
     root,
@@ -66,5 +64,5 @@ export function textOptionsOf({ color, verbose }: Omit<OutputFlags, 'format'>): 
 }
 
 export function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+  print(`${inertJson(value, 2)}\n`);
 }

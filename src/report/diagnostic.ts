@@ -23,7 +23,20 @@ function forecastText({ available, command, staged, why }: Forecast): string {
   return `\`${command}\` has a repair to try, and offers it if it checks out${care}`;
 }
 
-export function diagnostic(finding: Finding, { paint, width, verbose }: TextOptions, showClusters = false): string {
+/** Gives the `= name: text` line, or none without a text. */
+export function remarker(
+  { paint, width }: TextOptions,
+  indent: number,
+): (name: string, text: string | false | undefined, wrap?: boolean) => string[] {
+  return (name, text, wrap = true) => {
+    if (!text) return [];
+    const shown = wrap ? wrapped(text, width, indent + name.length + 4) : printable(text);
+    return [`${' '.repeat(indent)}${paint('blue', '=')} ${paint('bold', name)}: ${shown}`];
+  };
+}
+
+export function diagnostic(finding: Finding, options: TextOptions, showClusters = false): string {
+  const { paint, verbose } = options;
   const { severity, rule, message, cause, doubt, clusterError, help, blocks, clusters } = finding;
   const colour = SEVERITY_COLOURS[severity];
   const related = verbose ? finding.related : finding.related.slice(0, RELATED_SHOWN);
@@ -43,11 +56,7 @@ export function diagnostic(finding: Finding, { paint, width, verbose }: TextOpti
       `${gutter()} ${' '.repeat(column - 1)}${mark(`${(primary ? '^' : '-').repeat(length)} ${printable(label)}`)}`,
     ];
   };
-  const remark = (name: string, text: string | false | undefined, wrap = true): string[] => {
-    if (!text) return [];
-    const shown = wrap ? wrapped(printable(text), width, digits + name.length + 5) : printable(text);
-    return [`${pad} ${paint('blue', '=')} ${paint('bold', name)}: ${shown}`];
-  };
+  const remark = remarker(options, digits + 1);
 
   const hidden = finding.related.length - related.length;
   return [

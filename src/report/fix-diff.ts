@@ -2,7 +2,7 @@
 import { type StructuredPatchHunk, structuredPatch } from 'diff';
 import type { FileChange } from '../fix/result.ts';
 import { secretLinesOf } from '../fix/secrets.ts';
-import { printable } from './style.ts';
+import { isInert, printable } from './style.ts';
 
 export interface Diff {
   readonly text: string;
@@ -15,10 +15,7 @@ interface Line {
   readonly isSecret?: boolean;
 }
 
-/** A terminal would act on it, or a CI runner take it for a command. */
-const ACTIVE = /[^\P{Cc}\t\r]|\r\s*\S|[\u202a-\u202e\u2066-\u2069]|^\s*::|##\[/u;
-
-const isWithheld = ({ text, isSecret }: Line): boolean => isSecret || ACTIVE.test(text);
+const isWithheld = ({ text, isSecret }: Line): boolean => isSecret || !isInert(`${text}\n`);
 
 export function diffOf(files: readonly FileChange[]): Diff {
   const sections = sectionsOf(files);

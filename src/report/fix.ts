@@ -1,6 +1,6 @@
 import type { FixResult, Remaining } from '../fix/result.ts';
 import { listed, plural } from '../rules/words.ts';
-import { SEVERITY_COLOURS, type TextOptions } from './diagnostic.ts';
+import { remarker, SEVERITY_COLOURS, type TextOptions } from './diagnostic.ts';
 import type { Diff } from './fix-diff.ts';
 import { printable, wrapped } from './style.ts';
 
@@ -33,21 +33,19 @@ export function fixSummary(
       : written
         ? `Wrote ${count}.`
         : `${count}, checked in memory. Nothing was written: ${how}.`;
-  const steps = next.map((step) => `${paint('bold', 'next')}: ${wrapped(printable(step), width, 6)}`);
+  const steps = next.map((step) => `${paint('bold', 'next')}: ${wrapped(step, width, 6)}`);
   return `${[...remaining.map((each) => remainingText(each, options)), outcome, ...steps].join('\n')}\n`;
 }
 
-function remainingText(
-  { severity, rule, message, location, why, help }: Remaining,
-  { paint, width }: TextOptions,
-): string {
-  const remark = (name: string, text: string): string =>
-    `  ${paint('blue', '=')} ${paint('bold', name)}: ${wrapped(printable(text), width, name.length + 6)}\n`;
+function remainingText({ severity, rule, message, location, why, help }: Remaining, options: TextOptions): string {
+  const { paint } = options;
+  const remark = remarker(options, 2);
   return [
-    `${paint(SEVERITY_COLOURS[severity], `${severity}[${rule}]`)} remains: ${printable(message)}\n`,
-    `  ${paint('blue', '-->')} ${printable(location.file)}:${location.line}:${location.column}\n`,
-    why
-      ? remark('no repair', why) + remark('help', help)
-      : remark('fix', 'a later run mends it; see the next step below'),
-  ].join('');
+    `${paint(SEVERITY_COLOURS[severity], `${severity}[${rule}]`)} remains: ${printable(message)}`,
+    `  ${paint('blue', '-->')} ${printable(location.file)}:${location.line}:${location.column}`,
+    ...(why
+      ? [...remark('no repair', why), ...remark('help', help)]
+      : remark('fix', 'a later run mends it; see the next step below')),
+    '',
+  ].join('\n');
 }

@@ -6,21 +6,39 @@ export function painter(colour: boolean): Paint {
   return (style, text) => (colour && text ? `\u001b[${CODES[style]}m${text}\u001b[0m` : text);
 }
 
-/** Text from a repository or a server, with nothing left that a terminal would act on or that would start a line. */
+/**
+ * Text from a repository or a server, as one line that neither a terminal nor GitHub Actions acts on. GitHub takes
+ * `##[` anywhere for a command, and `::` at the start of a line, which is where any word may be wrapped to.
+ */
 export function printable(text: string): string {
   return text
-    .replace(/\s*\n\s*|\t/g, ' ')
+    .replace(/\s{2,}|[\t\n]/g, (gap) => (gap.includes('\n') ? ' ' : gap.replaceAll('\t', ' ')))
     .replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '\ufffd')
+    .replace(/(?<!\S)::(?=[a-z])/gi, ': :')
     .replaceAll('##[', '# #[');
 }
 
-/** Breaks at spaces; the lines after the first are indented. */
+/** Whether these lines can be printed exactly as they are. */
+export function isInert(lines: string): boolean {
+  return !/(?![\t\n]|\r\n)\p{Cc}|[\u202a-\u202e\u2066-\u2069]|##\[|^[^\S\r\n\u2028\u2029]*::[a-z][^\n]*::/imu.test(
+    lines,
+  );
+}
+
+/** JSON that is inert, and YAML too. The escapes change no value. */
+export function inertJson(value: unknown, indent?: number): string {
+  return JSON.stringify(value, null, indent).replace(
+    /[\u007f-\u009f\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff]|#(?=#\[)/g,
+    (sign) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+/** Printable text, broken at spaces; the lines after the first are indented. */
 export function wrapped(text: string, width: number, indent: number): string {
   const lines = [''];
-  for (const word of text.match(/(?:`[^`]{1,70}`|[^ ])+/g) ?? []) {
+  for (const word of printable(text).match(/(?:`[^`]{1,70}`|[^ `]+|`)+/g) ?? []) {
     const last = lines.at(-1) ?? '';
-    // A line that starts with :: would be a command to GitHub Actions.
-    if (last && last.length + word.length + indent >= width && !word.startsWith('::')) lines.push(word);
+    if (last && last.length + word.length + indent >= width) lines.push(word);
     else lines[lines.length - 1] = last ? `${last} ${word}` : word;
   }
   return lines.join(`\n${' '.repeat(indent)}`);

@@ -60,7 +60,7 @@ export function verdictLine({ verdict, unseen }: ClusterResult): string {
 function briefNote({ rule, message, cause = '', help, location }: Finding, { paint, width }: TextOptions): string {
   return [
     `${paint('cyan', `note[${rule}]`)}: ${printable(message)}`,
-    `  ${wrapped(printable(`at ${location.file}:${location.line}:${location.column}. ${cause} To avoid it, ${help}`), width, 2)}`,
+    `  ${wrapped(`at ${location.file}:${location.line}:${location.column}. ${cause} To avoid it, ${help}`, width, 2)}`,
   ].join('\n');
 }
 
@@ -71,7 +71,7 @@ function clusterSummary(cluster: ClusterResult, { paint, width, verbose }: TextO
     if (items.length === 0) return [];
     const shown =
       items.length > most + 1 ? [...items.slice(0, most), `${items.length - most} more; --verbose lists them`] : items;
-    return [`  ${paint('bold', title)}`, ...shown.map((item) => `    - ${wrapped(printable(item), width, 6)}`)];
+    return [`  ${paint('bold', title)}`, ...shown.map((item) => `    - ${wrapped(item, width, 6)}`)];
   };
   const byReason = (items: ClusterResult['unseen']): string[] =>
     [...groupBy(items, ({ why }) => why)].map(

@@ -2,7 +2,7 @@ import type { Place } from '../check/result.ts';
 import type { Cause, Statement, Story, WhyResult } from '../explain/why/types.ts';
 import { describe } from '../kube/object.ts';
 import { listed, plural } from '../rules/words.ts';
-import { diagnostic, type TextOptions } from './diagnostic.ts';
+import { diagnostic, remarker, type TextOptions } from './diagnostic.ts';
 import { printable, wrapped } from './style.ts';
 
 const ITEMS_SHOWN = 8;
@@ -42,7 +42,7 @@ function statementLines(
   const draw = ({ text, place }: Statement): string => {
     const source = withSource && printable(place?.lines.at(-1)?.trim() ?? '').slice(0, width);
     const where = place ? `\n      ${paint('blue', at(place))}${source ? `  ${paint('dim', source)}` : ''}` : '';
-    return `  - ${wrapped(printable(text), width, 4)}${where}`;
+    return `  - ${wrapped(text, width, 4)}${where}`;
   };
   if (verbose || statements.length <= ITEMS_SHOWN + 1) return statements.map(draw);
   const gap = paint('dim', `    ${statements.length - ITEMS_SHOWN} more; --verbose lists them`);
@@ -72,12 +72,9 @@ function storyText(
 }
 
 function causeText(cause: Cause, options: TextOptions, showClusters: boolean): string {
-  const { paint, width, verbose } = options;
+  const { paint, verbose } = options;
   const { type, message, help, command, finding, places, said, chain, explains } = cause;
-  const remark = (name: string, text: string | false | undefined, wrap = true): string[] => {
-    const shown = text && (wrap ? wrapped(printable(text), width, name.length + 7) : printable(text));
-    return shown ? [`   ${paint('blue', '=')} ${paint('bold', name)}: ${shown}`] : [];
-  };
+  const remark = remarker(options, 3);
   const quote = said && said.length > LONGEST_QUOTE && !verbose ? `${said.slice(0, LONGEST_QUOTE)}...` : said;
   const body = finding
     ? [

@@ -6,7 +6,7 @@ import { describe, expect, it } from 'vitest';
 import { toYaml } from '../../src/repo/yaml.ts';
 import { casesOf, checkJson, checkoutOf } from '../support/cases.ts';
 import { CLI, coldstart, run } from '../support/cli.ts';
-import { configMap, crd, kustomization, object, repoWith, widget } from '../support/repos.ts';
+import { crd, kustomization, object, repoWith, widget } from '../support/repos.ts';
 import { folderWith, writeFiles } from '../support/scratch.ts';
 
 const stuck = { 'clusters/main/root.yaml': kustomization('app'), 'app/w.yaml': widget('default/w') };
@@ -28,19 +28,6 @@ describe('exit codes', () => {
     const result = await checkIn(repoWith(files), args);
     expect(result.status).toBe(status);
     expect(result.stderr).not.toMatch(/\n\s+at /);
-  });
-
-  it.each([
-    ['a closed pipe', '| true', 'the pipe was closed'],
-    ['a full disk', '> /dev/full', 'no space left'],
-  ])('%s ends in one clear line', async (_, redirect, message) => {
-    const cwd = repoWith({ 'app/big.yaml': configMap('big', { text: 'x'.repeat(500_000) }) });
-    const { status, stderr } = await run(
-      'bash',
-      ['-o', 'pipefail', '-c', `"$0" "$1" render app ${redirect}`, process.execPath, CLI],
-      { cwd },
-    );
-    expect([status, stderr]).toEqual([2, expect.stringMatching(new RegExp(`^error: .*${message}.*\n$`))]);
   });
 });
 

@@ -9,6 +9,7 @@ import { messageOf, UsageError } from '../../repo/errors.ts';
 import { SourceFile } from '../../repo/source-file.ts';
 import * as report from '../../report/apply.ts';
 import { type ClusterFlags, Interrupted, withCluster } from '../cluster-flags.ts';
+import { print } from '../print.ts';
 import { readStandardInput } from '../session.ts';
 
 const VALIDATIONS = { strict: 'Strict', true: 'Strict', warn: 'Warn', ignore: 'Ignore', false: 'Ignore' } as const;
@@ -41,7 +42,7 @@ export async function runApply(flags: ApplyFlags): Promise<number> {
     const { tasks, refusals } = await planApply(client, discovery, input.manifests, flags.namespace);
     if (refusals.length > 0) return refuse(refusals);
     if (flags.dryRun !== 'client') return apply(client, discovery, tasks, flags);
-    process.stdout.write(report.orderText(roundsOf(tasks)));
+    print(report.orderText(roundsOf(tasks)));
     return 0;
   });
 }
@@ -74,11 +75,11 @@ async function apply(
     dryRun: flags.dryRun === 'server',
     wait: flags.wait,
   };
-  const print = (event: ApplyEvent): void => {
+  const tell = (event: ApplyEvent): void => {
     if (event.type === 'warning') process.stderr.write(report.warningLine(event.task, event.message));
-    else process.stdout.write(report.resultLine(event.task, event.outcome, !!options.dryRun));
+    else print(report.resultLine(event.task, event.outcome, !!options.dryRun));
   };
-  const run = new ApplyRun(client, discovery, options, print);
+  const run = new ApplyRun(client, discovery, options, tell);
   const ticker = tellWaits(run);
   const result = await run.run(tasks).finally(() => clearInterval(ticker));
 

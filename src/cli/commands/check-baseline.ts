@@ -1,9 +1,8 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import type { Analysis } from '../../check/analyse.ts';
 import { BASELINE_FILE, baselineText, withBaseline } from '../../check/baseline.ts';
 import type { CheckResult } from '../../check/result.ts';
+import { readNamedFile } from '../../repo/named-file.ts';
 import { writeWhole } from '../../repo/write-whole.ts';
 import { plural } from '../../rules/words.ts';
 
@@ -25,6 +24,6 @@ export function afterBaseline(
     return withBaseline(result, text, name);
   }
   if (baseline === false) return result;
-  const text = baseline ? legacyHookDecode(readFileSync(baseline)) : workspace.tree.file(BASELINE_FILE)?.text;
+  const text = (baseline ? readNamedFile(baseline) : workspace.tree.file(BASELINE_FILE))?.text;
   return text === undefined ? result : withBaseline(result, text, name);
 }

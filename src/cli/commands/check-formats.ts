@@ -3,10 +3,12 @@ import { appendFileSync } from 'node:fs';
 import { version } from '../../../package.json';
 import type { CheckResult } from '../../check/result.ts';
 import { prefixInGit } from '../../check/root.ts';
+import { messageOf, UsageError } from '../../repo/errors.ts';
 import { githubReport } from '../../report/ci/github.ts';
 import { gitlabReport } from '../../report/ci/gitlab.ts';
 import { markdownReport } from '../../report/ci/markdown.ts';
 import { sarifReport } from '../../report/ci/sarif.ts';
+import { print } from '../print.ts';
 import { ruleManual } from '../rule-manual.ts';
 import { printJson } from '../session.ts';
 
@@ -16,8 +18,12 @@ export function printForCi(format: CiFormat, result: CheckResult, root: string):
   const options = { prefix: prefixInGit(root), version };
   if (format === 'sarif') printJson(sarifReport(result, options, ruleManual));
   else if (format === 'gitlab') printJson(gitlabReport(result, options));
-  else process.stdout.write((format === 'github' ? githubReport : markdownReport)(result, options));
+  else print((format === 'github' ? githubReport : markdownReport)(result, options));
   // Annotations are capped, so the whole list goes to the job's summary.
   const summary = process.env.GITHUB_STEP_SUMMARY;
-  if (format === 'github' && summary) appendFileSync(summary, markdownReport(result, options));
+  try {
+    if (format === 'github' && summary) appendFileSync(summary, markdownReport(result, options));
+  } catch (error) {
+    throw new UsageError(`cannot write the job's summary: ${messageOf(error)}`);
+  }
 }

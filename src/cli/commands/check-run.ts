@@ -1,6 +1,7 @@
 import { resultOf } from '../../check/check.ts';
 import { textReport } from '../../report/text.ts';
 import { SEVERITIES, type Severity } from '../../rules/rule.ts';
+import { print } from '../print.ts';
 import type { OutputFlags, RepoFlags } from '../repo-flags.ts';
 import { analyseOptionsOf, analyseWith, printJson, textOptionsOf, warn } from '../session.ts';
 import { afterBaseline, type BaselineFlags } from './check-baseline.ts';
@@ -24,7 +25,7 @@ export async function runCheck(paths: readonly string[], flags: CheckFlags): Pro
   const result =
     shown.findings.length > 0 ? (await import('../../fix/forecast.ts')).withForecasts(shown, analysis) : shown;
   if (flags.format === 'json') printJson(result);
-  else if (flags.format === 'text') process.stdout.write(textReport(result, textOptionsOf(flags)));
+  else if (flags.format === 'text') print(textReport(result, textOptionsOf(flags)));
   else (await import('./check-formats.ts')).printForCi(flags.format, result, analysis.root);
   const failing = flags.failOn === 'never' ? [] : SEVERITIES.slice(0, SEVERITIES.indexOf(flags.failOn) + 1);
   return result.findings.some(({ severity }) => failing.includes(severity)) ? 1 : 0;

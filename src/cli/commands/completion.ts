@@ -1,4 +1,5 @@
 import { Argument, type Command } from 'commander';
+import { print } from '../print.ts';
 
 const BASH = `_coldstart() {
   local IFS=$'\\n'
@@ -22,14 +23,14 @@ export function addCompletionCommand(program: Command): void {
     .command('completion')
     .description('print a shell completion script; load it with: source <(coldstart completion bash)')
     .addArgument(new Argument('<shell>').choices(Object.keys(SCRIPTS)))
-    .action((shell: string) => void process.stdout.write(`${SCRIPTS[shell]}\n`));
+    .action((shell: string) => print(`${SCRIPTS[shell]}\n`));
   program
     .command('complete', { hidden: true })
     .argument('[words...]')
     .action(async (words: string[]) => {
       const typed = words.at(-1) ?? '';
       const found = await candidates(program, words.slice(0, -1), typed);
-      process.stdout.write(found.flatMap((word) => (word.startsWith(typed) ? `${word}\n` : [])).join(''));
+      print(found.flatMap((word) => (word.startsWith(typed) ? `${word}\n` : [])).join(''));
     });
 }
 

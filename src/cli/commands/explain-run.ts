@@ -1,6 +1,7 @@
 import { UsageError } from '../../repo/errors.ts';
 import { didYouMean } from '../../repo/suggest.ts';
 import { RULES } from '../../rules/index.ts';
+import { print } from '../print.ts';
 import { ruleManual } from '../rule-manual.ts';
 
 export function runExplain(name?: string): void {
@@ -12,5 +13,5 @@ export function runExplain(name?: string): void {
   const text = rule
     ? `${rule.id}: ${rule.summary}\n\n${ruleManual(rule.id)}`
     : RULES.map(({ id, summary }) => `${id.padEnd(width)}  ${summary}`).join('\n');
-  process.stdout.write(`${text}\n`);
+  print(`${text}\n`);
 }

@@ -8,6 +8,7 @@ import { UsageError } from '../../repo/errors.ts';
 import { overlay } from '../../repo/tree.ts';
 import { writeWhole } from '../../repo/write-whole.ts';
 import { plural } from '../../rules/words.ts';
+import { print } from '../print.ts';
 import type { RepoFlags } from '../repo-flags.ts';
 import { analyseWith } from '../session.ts';
 
@@ -26,5 +27,5 @@ export async function runInit(paths: readonly string[], flags: InitFlags): Promi
   const tree = overlay(new DiskTree(root), new Map([[CONFIG_FILE, null]]));
   const analysis = await analyseWith(paths, flags, { tree });
   writeWhole(target, draftConfig(analysis));
-  process.stdout.write(`wrote ${CONFIG_FILE}: ${plural(analysis.clusters.length, 'cluster')}\n`);
+  print(`wrote ${CONFIG_FILE}: ${plural(analysis.clusters.length, 'cluster')}\n`);
 }

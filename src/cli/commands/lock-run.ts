@@ -3,6 +3,7 @@ import { analyse } from '../../check/analyse.ts';
 import { LOCK_FILE } from '../../render/lock/types.ts';
 import { writeWhole } from '../../repo/write-whole.ts';
 import { plural } from '../../rules/words.ts';
+import { print } from '../print.ts';
 import type { RepoFlags } from '../repo-flags.ts';
 import { analyseOptionsOf, warn } from '../session.ts';
 
@@ -23,11 +24,11 @@ export async function runLock(paths: readonly string[], flags: LockFlags): Promi
 
   const isCurrent = workspace.tree.file(LOCK_FILE)?.text.replaceAll('\r\n', '\n') === text;
   if (!isCurrent && flags.check) {
-    process.stdout.write(`${LOCK_FILE} is out of date; run coldstart lock\n`);
+    print(`${LOCK_FILE} is out of date; run coldstart lock\n`);
     return 1;
   }
   if (!isCurrent) writeWhole(join(root, LOCK_FILE), text);
   const holds = `${plural(releases, 'release')} and ${plural(remotes, 'remote')}`;
-  process.stdout.write(isCurrent ? `${LOCK_FILE} is up to date: ${holds}\n` : `wrote ${LOCK_FILE}: ${holds}\n`);
+  print(isCurrent ? `${LOCK_FILE} is up to date: ${holds}\n` : `wrote ${LOCK_FILE}: ${holds}\n`);
   return 0;
 }

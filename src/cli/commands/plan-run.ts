@@ -1,6 +1,7 @@
 import { planOf } from '../../explain/plan/index.ts';
 import { planMermaid } from '../../report/plan/mermaid.ts';
 import { planText } from '../../report/plan/text.ts';
+import { print } from '../print.ts';
 import type { OutputFlags, RepoFlags } from '../repo-flags.ts';
 import { analyseWith, printJson, textOptionsOf } from '../session.ts';
 
@@ -11,6 +12,6 @@ export async function runPlan(paths: readonly string[], flags: PlanFlags): Promi
   const withSources = format === 'html' || verbose;
   const plan = planOf(await analyseWith(paths, flags), { withSources });
   if (format === 'json') printJson(plan);
-  else if (format === 'html') process.stdout.write((await import('../../report/plan/html.ts')).planHtml(plan));
-  else process.stdout.write(format === 'mermaid' ? planMermaid(plan) : planText(plan, textOptionsOf(flags)));
+  else if (format === 'html') print((await import('../../report/plan/html.ts')).planHtml(plan));
+  else print(format === 'mermaid' ? planMermaid(plan) : planText(plan, textOptionsOf(flags)));
 }

@@ -1,4 +1,6 @@
 import { renderCluster } from '../../check/render.ts';
+import { renderText } from '../../report/render.ts';
+import { print } from '../print.ts';
 import type { RepoFlags } from '../repo-flags.ts';
 import { analyseWith, warn } from '../session.ts';
 
@@ -12,7 +14,7 @@ export async function runRender(paths: readonly string[], flags: RenderFlags): P
     await analyseWith(paths, flags, { wholeObjects: true }),
     flags.unit,
   );
-  process.stdout.write(yaml);
+  print(renderText(yaml));
   for (const message of [...leftOut, ...failures]) warn(message);
   return failures.length > 0 ? 1 : 0;
 }

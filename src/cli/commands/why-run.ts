@@ -6,6 +6,7 @@ import { UsageError } from '../../repo/errors.ts';
 import { printable } from '../../report/style.ts';
 import { whyText } from '../../report/why.ts';
 import { type ClusterFlags, withCluster } from '../cluster-flags.ts';
+import { print } from '../print.ts';
 import type { OutputFlags, RepoFlags } from '../repo-flags.ts';
 import { analyseWith, printJson, readStandardInput, textOptionsOf, warn } from '../session.ts';
 
@@ -18,7 +19,7 @@ const EXAMPLE = 'try: coldstart why HelmRelease/web, or: flux get all -A | colds
 
 /** Gives the exit code: 1 where there is no answer. */
 export async function runWhy(typed: string, flags: WhyFlags): Promise<number> {
-  if (flags.live) return print(await askCluster(typed, flags), flags, `the cluster has nothing called ${typed}`);
+  if (flags.live) return report(await askCluster(typed, flags), flags, `the cluster has nothing called ${typed}`);
   const fromInput = typed === '-' || (!typed && !process.stdin.isTTY);
   if (fromInput && flags.entry?.includes('-'))
     throw new UsageError('standard input cannot hold both the question and the manifests');
@@ -28,7 +29,7 @@ export async function runWhy(typed: string, flags: WhyFlags): Promise<number> {
   const result = why(clusters, question);
   const meant = hasAnswer(result) ? undefined : meantName(clusters, question);
   const help = meant ? `did you mean ${meant}?` : '`coldstart check` lists every fault, and what could not be seen';
-  return print(result, flags, `nothing in this repository is called that, or explains it\nhelp: ${help}`);
+  return report(result, flags, `nothing in this repository is called that, or explains it\nhelp: ${help}`);
 }
 
 async function askCluster(only: string, flags: WhyFlags): Promise<WhyResult> {
@@ -59,9 +60,9 @@ function hasAnswer({ listed, causes, objects }: WhyResult): boolean {
   return causes.length + objects.length + (listed?.total ?? 0) > 0;
 }
 
-function print(result: WhyResult, flags: WhyFlags, otherwise: string): number {
+function report(result: WhyResult, flags: WhyFlags, otherwise: string): number {
   if (flags.format === 'json') printJson(result);
-  else if (hasAnswer(result)) process.stdout.write(whyText(result, textOptionsOf(flags)));
+  else if (hasAnswer(result)) print(whyText(result, textOptionsOf(flags)));
   if (hasAnswer(result)) return 0;
   for (const line of otherwise.split('\n')) process.stderr.write(`${printable(line)}\n`);
   return 1;

@@ -1,5 +1,5 @@
 // Reads what `-f` and `-k` name. Unlike a check, an apply can make do with nothing less than the whole, real input.
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { manifestFiles, readFiles } from '../../engines/kubectl/read.ts';
 import { isCrd } from '../../kube/crd.ts';
@@ -7,9 +7,9 @@ import { type Manifest, originOf } from '../../kube/manifest.ts';
 import { describe, refOf } from '../../kube/object.ts';
 import { parseLabelSelector } from '../../render/kustomize/label-selector.ts';
 import { DiskTree } from '../../repo/disk-tree.ts';
-import { messageOf, UnreadableError, UsageError } from '../../repo/errors.ts';
+import { UsageError } from '../../repo/errors.ts';
 import { type FieldPath, type Json, objectAt } from '../../repo/json.ts';
-import { LIMITS, LimitError } from '../../repo/limits.ts';
+import { readNamedFile } from '../../repo/named-file.ts';
 import { SourceFile } from '../../repo/source-file.ts';
 import { joinPath } from '../../repo/tree.ts';
 import type { RenderSettings } from './render.ts';
@@ -60,16 +60,7 @@ async function fromFiles(sources: Sources): Promise<Input> {
 }
 
 function filesAt(path: string, recursive: boolean): SourceFile[] {
-  try {
-    const stats = statSync(path);
-    if (stats.isDirectory()) return filesIn(path, recursive);
-    if (stats.size > LIMITS.fileBytes) throw new LimitError(path, 'fileBytes');
-    const bytes = readFileSync(path);
-    return [new SourceFile(path, () => bytes)];
-  } catch (error) {
-    if (error instanceof UnreadableError) throw error;
-    throw new UsageError(`cannot read ${path}: ${messageOf(error)}`);
-  }
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ? filesIn(path, recursive) : [readNamedFile(path)];
 }
 
 function filesIn(folder: string, recursive: boolean): SourceFile[] {
@@ -78,7 +69,8 @@ function filesIn(folder: string, recursive: boolean): SourceFile[] {
   const refuseOutwardLinks = (directory: string): void => {
     for (const entry of readdirSync(join(folder, directory), { withFileTypes: true })) {
       if (entry.isSymbolicLink() && /\.(ya?ml|json)$/.test(entry.name) && !tree.list(directory)?.has(entry.name)) {
-        throw new Error(`${join(directory, entry.name)} links to something outside it; pass that file with its own -f`);
+        const link = join(folder, directory, entry.name);
+        throw new UsageError(`${link} links to something outside ${folder}`, 'pass that file with its own -f');
       }
       if (recursive && entry.isDirectory()) refuseOutwardLinks(joinPath(directory, entry.name));
     }

@@ -1,6 +1,7 @@
 /// <reference path="./inline.d.ts" />
 import { createHash } from 'node:crypto';
 import type { Plan } from '../../explain/plan/types.ts';
+import { inertJson } from '../style.ts';
 import { VERDICT_MEANINGS } from '../text.ts';
 import script from './page/main.ts?inline';
 import style from './page/style.css?inline';
@@ -9,7 +10,7 @@ const allowed = (text: string): string => `'sha256-${createHash('sha256').update
 
 /** One page that loads nothing. The repository's text enters it only as JSON, and the script makes text nodes of that. */
 export function planHtml(plan: Plan): string {
-  const data = JSON.stringify({ plan, verdicts: VERDICT_MEANINGS }).replaceAll('<', '\\u003c');
+  const data = inertJson({ plan, verdicts: VERDICT_MEANINGS }).replaceAll('<', '\\u003c');
   return `<!doctype html>
 <html lang="en">
 <head>

@@ -27,7 +27,7 @@ export function planText({ clusters }: Plan, options: TextOptions): string {
 function clusterText(plan: ClusterPlan, { paint, width, verbose }: TextOptions): string {
   const { entry, tool, engine, verdict, stages, units } = plan;
   /** `text`, wrapped beside a `head` of our own. */
-  const line = (head: string, text: string): string => `  ${head}${wrapped(printable(text), width, head.length + 2)}`;
+  const line = (head: string, text: string): string => `  ${head}${wrapped(text, width, head.length + 2)}`;
   const some = <Item>(
     items: readonly Item[],
     draw: (item: Item, index: number) => string,
