@@ -12,7 +12,14 @@ export interface Resource {
 }
 
 /** The kinds of one API version. `unavailable`: it is registered, but the server behind it does not answer. */
-export type Served = ReadonlyMap<string, Resource> | 'unavailable';
+type Served = ReadonlyMap<string, Resource> | 'unavailable';
+
+export const NAMESPACES = { apiVersion: 'v1', plural: 'namespaces', namespaced: false };
+export const DEFINITIONS = {
+  apiVersion: 'apiextensions.k8s.io/v1',
+  plural: 'customresourcedefinitions',
+  namespaced: false,
+};
 
 export function apiPath(apiVersion: string): string {
   return `${apiVersion.includes('/') ? '/apis' : '/api'}/${apiVersion.split('/').map(encodeURIComponent).join('/')}`;

@@ -75,7 +75,10 @@ function all(...parts: Readiness[]): Readiness {
 
 function definition(object: JsonObject): Readiness {
   // An invalid CA bundle is no failure: an injector may still replace it.
-  return failure(condition(object, 'NamesAccepted', 'False')) ?? conditionHolds(object, 'Established');
+  const failed = failure(condition(object, 'NamesAccepted', 'False'));
+  // While it installs, the server's message says only that the names were accepted.
+  const isInstalling = textAt(condition(object, 'Established'), 'reason') === 'Installing';
+  return failed ?? (isInstalling ? waiting('it is not Established yet') : conditionHolds(object, 'Established'));
 }
 
 function deployment(object: JsonObject): Readiness {

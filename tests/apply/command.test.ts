@@ -24,9 +24,11 @@ describe.skipIf(!hasApiServer)('coldstart apply', () => {
     expect(linesOf(first.stderr)[0]).toBe(`Applying 1 object on context test (${cluster.server.url})`);
     expect(first.stdout).toBe('configmap/lines created\n');
     expect((await liveMap('lines')).data).toEqual({ text });
-    expect((await cluster.apply([configMap('lines')])).stdout).toBe('configmap/lines configured\n');
+    expect((await cluster.apply([configMap('lines')], '--server-side=true', '--validate')).stdout).toBe(
+      'configmap/lines configured\n',
+    );
     const twice = [configMap('lines', 'default', { replaced: 'by the next' }), configMap('lines')];
-    expect((await cluster.apply(twice)).stdout).toBe('configmap/lines unchanged\n');
+    expect((await cluster.apply(twice, '--server-side')).stdout).toBe('configmap/lines unchanged\n');
   });
 
   test('reads folders, with -R, -l and -n', async () => {
@@ -173,6 +175,16 @@ secretGenerator: [{name: made, literals: [key=real], options: {disableNameSuffix
     ['with its unit', ['-f', '-', '--timeout', '5']],
   ])('cannot run: %s', async (message, args) => {
     expect(await applyIn(folderWith(), ...args)).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
+  });
+
+  test('a name stays text, in our words and in those of the server', async () => {
+    const name = '::error::forged \u001b[2J ##[error]x';
+    const odd = [crd('text.example.com', name), object('text.example.com/v1', name, 'one'), configMap(name)];
+    for (const mode of ['client', 'server', 'none']) {
+      const { stdout, stderr } = await cluster.apply(odd, `--dry-run=${mode}`);
+      expect(stdout + stderr).toContain('forged');
+      expect(stdout + stderr).not.toMatch(/(?!\n)\p{Cc}|##\[|^\s*::/mu);
+    }
   });
 
   test('dry runs write nothing, and say what they could not try', async () => {

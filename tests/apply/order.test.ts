@@ -186,9 +186,10 @@ describe.skipIf(!hasApiServer)('the order of an apply', () => {
     expect(stdout).toContain('kustomization.kustomize.toolkit.fluxcd.io/home created');
 
     const release = flux('helm/v2', 'HelmRelease', { chart: { spec: { chart: 'widgets', sourceRef } } });
-    const applying = cluster.begin([custom('charted.example.com', 'one', 'charted'), release]);
+    const namesake = { ...release, metadata: { name: 'charted', namespace: 'flux-system' } };
+    const applying = cluster.begin([custom('charted.example.com', 'one', 'charted'), release, namesake]);
     await applying.prints(
-      'waiting for kind Widget (charted.example.com/v1): HelmRelease flux-system/home may bring it',
+      'waiting for kind Widget (charted.example.com/v1): HelmRelease flux-system/charted or one other may bring it',
     );
     await cluster.apply([crd('charted.example.com'), namespace('charted')]);
     expect((await applying.ended).status).toBe(0);

@@ -32,12 +32,13 @@ export function addApplyCommand(program: Command): void {
     .option('--field-manager <name>', 'who owns the applied fields (default: kubectl)')
     .option('--force-conflicts', 'take over fields that another manager owns')
     .addOption(
-      new Option('--validate <mode>', 'what to do about unknown fields')
+      new Option('--validate [mode]', 'what to do about unknown fields')
         .choices(['strict', 'warn', 'ignore', 'true', 'false'])
+        .preset('strict')
         .default('strict'),
     )
     // Accepted so that a kubectl command line needs no change: every apply is server side.
-    .addOption(new Option('--server-side').hideHelp());
+    .addOption(new Option('--server-side [true]').choices(['true']).hideHelp());
   addClusterFlags(command)
     .addHelpText('after', EXAMPLES)
     .action(async (flags: ApplyFlags) => {

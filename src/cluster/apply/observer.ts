@@ -5,11 +5,10 @@ import { messageOf } from '../../repo/errors.ts';
 import { type JsonObject, listAt, textAt, valueAt } from '../../repo/json.ts';
 import { remember } from '../../repo/multimap.ts';
 import type { ClusterClient, Query } from '../client.ts';
-import { type Discovery, pathOf, type Resource } from '../discovery.ts';
+import { type Discovery, NAMESPACES, pathOf, type Resource } from '../discovery.ts';
 import { hasCode } from '../errors.ts';
 import { type Readiness, readinessOf } from '../readiness.ts';
 import { describeKind } from './refusals.ts';
-import { NAMESPACES } from './survey.ts';
 
 const SERVICES = { apiVersion: 'v1', plural: 'services', namespaced: true };
 const SLICES = { apiVersion: 'discovery.k8s.io/v1', plural: 'endpointslices', namespaced: true };

@@ -204,8 +204,10 @@ export class ApplyRun {
 
   async #brought(task: Task, { type, what, from }: Wait & { from: readonly Task[] }): Promise<Outcome | undefined> {
     if (this.options.dryRun) return { status: 'untried', why: `${what} does not exist yet` };
-    const [first, ...others] = from as [Task, ...Task[]];
-    const why = `${describe(first.ref)}${others.length > 0 ? ` or one of ${others.length} others` : ''} may bring it`;
+    // Any of them may, but a chart is often named as its API group or its namespace is.
+    const likeliest = from.findLast(({ ref }) => what.includes(ref.name)) ?? (from[0] as Task);
+    const others = from.length > 2 ? ` or one of ${from.length - 1} others` : from.length > 1 ? ' or one other' : '';
+    const why = `${describe(likeliest.ref)}${others} may bring it`;
     const observation =
       type === 'brought-kind'
         ? this.#observer.served(task.ref, why)
@@ -214,7 +216,7 @@ export class ApplyRun {
       const outcomes = await Promise.all(from.map((each) => this.#outcomeOf(each)));
       const lost = outcomes.every((each) => each.status === 'skipped' || (each.status === 'failed' && !each.existed));
       if (!lost) return NEVER;
-      return outcomes[0]?.status === 'skipped' ? outcomes[0] : { status: 'skipped', because: first };
+      return outcomes[0]?.status === 'skipped' ? outcomes[0] : { status: 'skipped', because: likeliest };
     };
     return Promise.race([this.#expect(task, observation, from), hopeless()]);
   }

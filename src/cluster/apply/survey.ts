@@ -5,11 +5,8 @@ import { apiOf, groupKind, groupOf, isKubeObject, type KubeObject, namespaceOf, 
 import type { JsonObject } from '../../repo/json.ts';
 import { uniqueBy } from '../../repo/multimap.ts';
 import type { ClusterClient } from '../client.ts';
-import { type Discovery, pathOf, type Resource } from '../discovery.ts';
+import { DEFINITIONS, type Discovery, NAMESPACES, pathOf, type Resource } from '../discovery.ts';
 import { hasCode } from '../errors.ts';
-
-export const NAMESPACES = { apiVersion: 'v1', plural: 'namespaces', namespaced: false };
-const DEFINITIONS = { apiVersion: 'apiextensions.k8s.io/v1', plural: 'customresourcedefinitions', namespaced: false };
 
 export interface Survey {
   /** Namespaces and CRDs. What the input declares itself is left out, so that its users wait for the new version. */
@@ -53,7 +50,7 @@ export async function surveyCluster(
   return { objects: (await Promise.all([...kinds, ...namespaces])).filter(isKubeObject), served, expected };
 }
 
-export async function getIfAllowed(
+async function getIfAllowed(
   client: ClusterClient,
   path: string,
   otherwise?: JsonObject,
