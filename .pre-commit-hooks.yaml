@@ -6,4 +6,5 @@
   args: [--offline]
   # Order is a property of the whole repository.
   pass_filenames: false
-  files: (\.(ya?ml|json|gotmpl|tpl|env)|(^|/)(coldstart\.(toml|lock)|\.sourceignore|Kustomization))$
+  # A filter on files would pass over a commit that only deletes one, or changes a generator's input.
+  always_run: true

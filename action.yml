@@ -25,7 +25,7 @@ runs:
     - name: Build coldstart
       shell: bash
       working-directory: ${{ github.action_path }}
-      run: npm ci --ignore-scripts --no-audit --no-fund && npx tsx scripts/build.ts
+      run: npm ci --include=dev --ignore-scripts --no-audit --no-fund && npx tsx scripts/build.ts
     - name: Check
       shell: bash
       working-directory: ${{ inputs.working-directory }}
