@@ -26,7 +26,7 @@ export interface Options {
   readonly engine?: EngineName;
 }
 
-/** What `coldstart check --no-baseline --format json` prints. Throws a `UsageError` where that exits 2. */
+/** What `coldstart check --no-baseline --format json` prints, without each finding's `fix`. Throws a `UsageError` where that exits 2. */
 export async function check(options: Options = {}): Promise<CheckResult> {
   return resultOf(await analyse(options));
 }

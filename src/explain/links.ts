@@ -2,6 +2,7 @@
 import { exists } from '../engines/model/facts.ts';
 import type { Link, Reason, Step, Unit } from '../engines/model/types.ts';
 import { originOf } from '../kube/manifest.ts';
+import { addTo } from '../repo/multimap.ts';
 import type { Origin } from '../repo/origin.ts';
 import type { Problem } from '../rules/rule.ts';
 import { describeHop } from '../rules/situation.ts';
@@ -43,6 +44,12 @@ export function declarationOf({ manifest, origin }: Unit): Origin | undefined {
 /** Whether the step cannot succeed without the fact, whatever else has happened. */
 export function binds({ role, once }: Link): boolean {
   return role !== 'wish' && !once;
+}
+
+export function problemsByUnit(problems: readonly Problem[]): Map<Unit, Problem[]> {
+  const byUnit = new Map<Unit, Problem[]>();
+  for (const problem of problems) for (const unit of unitsOf(problem)) addTo(byUnit, unit, problem);
+  return byUnit;
 }
 
 export function unitsOf({ faults = [], unit }: Problem): Unit[] {

@@ -1,18 +1,11 @@
-import type { CheckResult, ClusterResult, Finding, Verdict } from '../check/result.ts';
+import type { CheckResult, ClusterResult, Finding } from '../check/result.ts';
 import { describe } from '../kube/object.ts';
 import { groupBy } from '../repo/multimap.ts';
 import { SEVERITIES } from '../rules/rule.ts';
 import { listed, plural } from '../rules/words.ts';
 import { diagnostic, type TextOptions } from './diagnostic.ts';
 import { printable, wrapped } from './style.ts';
-
-export const VERDICT_MEANINGS: Record<Verdict, string> = {
-  stuck: 'never comes up on an empty cluster',
-  'gives-up': 'an attempt can fail for good, and a person has to rerun or reset it',
-  unknown: 'no fault is proved, but not everything is known',
-  retries: 'comes up, after attempts that can fail',
-  clean: 'comes up, and no attempt fails',
-};
+import { unlessUnseen, VERDICT_MEANINGS } from './words.ts';
 
 const VERDICT_COLOURS = {
   stuck: 'red',
@@ -57,6 +50,14 @@ export function verdictLine({ verdict, unseen }: ClusterResult): string {
   return `${verdict} (${VERDICT_MEANINGS[verdict]})${unseen.length > 0 ? `; ${plural(unseen.length, 'thing')} not seen` : ''}`;
 }
 
+/** One line for each reason. */
+export function byReason(gaps: ClusterResult['unseen'], verbose = false): string[] {
+  return [...groupBy(gaps, ({ why }) => why)].map(([why, group]) => {
+    const names = group.map(({ what }) => what);
+    return `${listed(names, verbose ? names.length : 3)}: ${why}`;
+  });
+}
+
 function briefNote({ rule, message, cause = '', help, location }: Finding, { paint, width }: TextOptions): string {
   return [
     `${paint('cyan', `note[${rule}]`)}: ${printable(message)}`,
@@ -73,14 +74,6 @@ function clusterSummary(cluster: ClusterResult, { paint, width, verbose }: TextO
       items.length > most + 1 ? [...items.slice(0, most), `${items.length - most} more; --verbose lists them`] : items;
     return [`  ${paint('bold', title)}`, ...shown.map((item) => `    - ${wrapped(item, width, 6)}`)];
   };
-  const byReason = (items: ClusterResult['unseen']): string[] =>
-    [...groupBy(items, ({ why }) => why)].map(
-      ([why, group]) =>
-        `${listed(
-          group.map(({ what }) => what),
-          verbose ? most : 3,
-        )}: ${why}`,
-    );
   const guesses = assumed.map(({ what, from }) => ({
     what,
     why: `from ${from.length > 2 && !verbose ? `one of ${from.length} things not seen` : from.join(' or ')}`,
@@ -88,11 +81,11 @@ function clusterSummary(cluster: ClusterResult, { paint, width, verbose }: TextO
   return [
     `${paint('bold', `cluster ${printable(entry)}`)}: ${paint(VERDICT_COLOURS[verdict], verdict)} (${VERDICT_MEANINGS[verdict]})`,
     `  ${tool ?? engine}, ${plural(units, 'unit')}, ${plural(objects, 'object')}`,
-    ...section('Not seen:', byReason(unseen)),
-    ...section('Seen in part:', byReason(approximate)),
-    ...section('Assumed:', byReason(guesses)),
+    ...section('Not seen:', byReason(unseen, verbose)),
+    ...section('Seen in part:', byReason(approximate, verbose)),
+    ...section('Assumed:', byReason(guesses, verbose)),
     ...section(
-      `To put on the cluster by hand${unseen.length > 0 ? ', unless something not seen creates it' : ''}:`,
+      `To put on the cluster by hand${unlessUnseen(cluster)}:`,
       prerequisites.map((each) => `${describe(each)}, for ${listed(each.neededBy, 1)}`),
     ),
   ].join('\n');

@@ -121,6 +121,12 @@ describe('for CI', () => {
     expect(gitlab[0].fingerprint).toBe(results[0].partialFingerprints['coldstart/v1']);
   });
 
+  it('Markdown shows code as code', async () => {
+    expect((await checkIn(repoWith(racing), ['-o', 'markdown'])).stdout).toContain(
+      '<code>dependsOn: &#91;{name: crds}',
+    );
+  });
+
   it("the action's script annotates, writes the summary and passes inputs as text", async () => {
     const script = load(readFileSync('action.yml', 'utf8')).runs.steps.at(-1).run;
     const cwd = repoWith(stuck);

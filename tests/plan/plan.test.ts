@@ -181,6 +181,29 @@ describe('the command', () => {
     );
   });
 
+  it('says what it saw only in part, and that something not seen may create a prerequisite', async () => {
+    const cwd = fluxRepo({
+      a: {
+        objects: [
+          ...reads('a'),
+          ...release('stranger'),
+          ...release('cert-manager', {
+            chart: {
+              spec: {
+                chart: 'cert-manager',
+                version: '99.0.0',
+                sourceRef: { kind: 'HelmRepository', name: 'cert-manager-charts' },
+              },
+            },
+          }),
+        ],
+      },
+    });
+    const { stdout } = await coldstart(['plan', '--offline'], { cwd });
+    expect(stdout).toContain('By hand, before stage 2, unless something not seen creates it');
+    expect(stdout).toMatch(/Seen in part\n {2}- HelmRelease default\/cert-manager: /);
+  });
+
   it("keeps a Secret's values out of every format", async () => {
     const secret = object('v1', 'Secret', 'vars', { stringData: { HIDDEN: 'hunter2hunter2' } }, 'flux-system');
     const cwd = fluxRepo(

@@ -114,6 +114,9 @@ describe('a name', () => {
     expect(JSON.stringify(result)).not.toContain('hunter2');
   });
 
+  it('may be of something that a person has to create', () =>
+    expect(causesOf('Secret/api-key')).toEqual(['prerequisite web/objects.yaml']));
+
   it('leads to what blocks the object', () =>
     expect(causesOf('Database/main')).toEqual(['finding infra/objects.yaml']));
 });

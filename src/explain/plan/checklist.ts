@@ -20,7 +20,7 @@ export function givenTo({ cluster: { model } }: PlanContext, config: Config): st
   return [
     ...new Set([
       'Kubernetes',
-      ...titles.map((title) => title.replace(/^chart \S+ of /, '')),
+      ...titles.map((title) => title.replace(/^(chart \S+|the namespace) of /, '')),
       ...charts.map((name) => `preinstalled chart ${name}`),
       ...kinds.map((name) => `preinstalled kind ${name}`),
       ...namespaces.map((name) => `preinstalled namespace ${name}`),

@@ -4,11 +4,12 @@ import type { Place } from '../../check/result.ts';
 import { summaryOf } from '../../check/summary.ts';
 import type { Unit } from '../../engines/model/types.ts';
 import type { Config } from '../../repo/config.ts';
-import { addTo, groupBy, uniqueBy } from '../../repo/multimap.ts';
+import { groupBy, uniqueBy } from '../../repo/multimap.ts';
 import { byteOrder } from '../../repo/tree.ts';
-import { type Problem, severityOf } from '../../rules/rule.ts';
+import { severityOf } from '../../rules/rule.ts';
 import { Blame } from '../blame.ts';
-import { declarationOf, type Handover, sentenceOf, unitsOf } from '../links.ts';
+import { gapsIn } from '../gaps.ts';
+import { declarationOf, type Handover, problemsByUnit, sentenceOf } from '../links.ts';
 import { ownPlace } from '../places.ts';
 import { Timeline } from '../timeline.ts';
 import { givenTo, scheduled } from './checklist.ts';
@@ -52,7 +53,7 @@ function clusterPlan(cluster: AnalysedCluster, config: Config, withSources: bool
     units.filter((unit) => rank(unit) <= timeline.stages),
     rank,
   );
-  const { entry, engine, tool, verdict, unseen, assumed, prerequisites } = summaryOf(cluster);
+  const { entry, engine, tool, verdict, unseen, approximate, assumed, prerequisites } = summaryOf(cluster);
   const plan: ClusterPlan = {
     entry,
     engine,
@@ -66,6 +67,7 @@ function clusterPlan(cluster: AnalysedCluster, config: Config, withSources: bool
     prerequisites: scheduled(context, prerequisites),
     assumed,
     unseen,
+    approximate,
     units: planUnits(context),
     edges: edgesOf(context, path),
     findings: reported.map(({ finding }) => finding),
@@ -81,18 +83,13 @@ function pathSteps({ idOf }: PlanContext, path: readonly Handover[], last: Unit)
 
 function planUnits({ cluster, timeline, units, withSources, idOf, findingOf }: PlanContext): PlanUnit[] {
   const blame = new Blame(cluster, (problem) => severityOf(problem) === 'error');
-  const problems = new Map<Unit, Problem[]>();
-  for (const problem of cluster.problems) for (const unit of unitsOf(problem)) addTo(problems, unit, problem);
-  const whyUnseen = new Map(cluster.model.unseen.map(({ what, why }) => [what, why]));
+  const problems = problemsByUnit(cluster.problems);
+  const gapsOf = gapsIn(cluster.model);
   const knownId = (unit?: Unit): number | undefined => (unit && idOf(unit) >= 0 ? idOf(unit) : undefined);
 
   return units.map((unit, id) => {
     const own = problems.get(unit) ?? [];
-    const gaps = [unit.title, ...blame.stepsOf(unit).flatMap(({ unseen }) => unseen ?? [])].flatMap((what) =>
-      whyUnseen.has(what) ? `${what}: ${whyUnseen.get(what)}` : [],
-    );
-    const doubts = blame.stepsOf(unit).flatMap(({ doubt }) => doubt ?? []);
-    const unseen = [...new Set([...gaps, ...doubts])];
+    const unseen = gapsOf(unit, blame.stepsOf(unit));
     const severities = own.map(severityOf);
     const states: [UnitState, unknown][] = [
       ['suspended', unit.suspended],

@@ -13,7 +13,7 @@ export function racesOf({ cluster, idOf }: PlanContext): Pick<ClusterPlan, 'race
   const races = [...groupBy(faults, ({ step }) => step.unit)].map(
     ([unit, lost]): PlanRace => ({
       unit: idOf(unit),
-      needs: [...new Set(lost.flatMap(({ link: { reason } }) => (reason ? needOf(reason) : [])))],
+      needs: [...new Set(lost.flatMap(({ link: { reason } }) => (reason ? describeNeed(reason) : [])))],
       providers: [...new Set(lost.flatMap(({ providers: [first] }) => (first ? idOf(first.unit) : [])))].filter(
         (id) => id >= 0,
       ),
@@ -41,7 +41,7 @@ function sleeps({ link, step, outcome }: Fault<Step>): boolean {
   return outcome === 'retries' && !link.free && !!step.unit.retrySeconds;
 }
 
-function needOf({ type, target, webhook }: Reason): string {
+function describeNeed({ type, target, webhook }: Reason): string {
   if (type === 'kind') return `kind ${target.kind}`;
   return webhook ? `webhook ${webhook.name}` : describe(target);
 }

@@ -78,7 +78,7 @@ export interface PlanPrerequisite extends PrerequisiteResult {
 }
 
 export interface ClusterPlan
-  extends Pick<ClusterResult, 'entry' | 'engine' | 'tool' | 'verdict' | 'unseen' | 'assumed'> {
+  extends Pick<ClusterResult, 'entry' | 'engine' | 'tool' | 'verdict' | 'unseen' | 'approximate' | 'assumed'> {
   /** The units of each stage. */
   readonly stages: readonly (readonly number[])[];
   readonly units: readonly PlanUnit[];

@@ -1,7 +1,7 @@
 // The kinds of answer, in words.
 import type { Finding } from '../../check/result.ts';
 import type { Link, Step } from '../../engines/model/types.ts';
-import { describe } from '../../kube/object.ts';
+import { describe, type ObjectRef } from '../../kube/object.ts';
 import type { Origin } from '../../repo/origin.ts';
 import { providerOrigin } from '../../rules/situation.ts';
 import { listed } from '../../rules/words.ts';
@@ -34,11 +34,9 @@ function placesAt(...labelled: [Origin | undefined, string][]): Cause['places'] 
   return labelled.flatMap(([origin, label]) => ownPlace(origin, label) ?? []);
 }
 
-export function prerequisiteCauses({ cluster }: Inquiry, needs: readonly string[], message: string): Cause[] {
-  if (!needs.some((need) => need.startsWith('object '))) return [];
-  const uses = usesOfPrerequisites(cluster).filter(({ target }) => needs.includes(`object ${target.name}`));
-  const ofKind = uses.filter(({ target }) => message.toLowerCase().includes(target.kind.toLowerCase()));
-  return ofKind.map(({ target, origin }) => ({
+export function prerequisiteCauses({ cluster }: Inquiry, isMeant: (target: ObjectRef) => boolean): Cause[] {
+  const uses = usesOfPrerequisites(cluster).filter(({ target }) => isMeant(target));
+  return uses.map(({ target, origin }) => ({
     ...NOTHING,
     type: 'prerequisite',
     message: `${describe(target)} has to be put on the cluster by hand`,

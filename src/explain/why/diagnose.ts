@@ -3,6 +3,7 @@ import type { AnalysedCluster } from '../../check/analyse.ts';
 import { findingsOf } from '../../check/findings.ts';
 import type { Finding } from '../../check/result.ts';
 import type { Link, Step, Unit } from '../../engines/model/types.ts';
+import type { ObjectRef } from '../../kube/object.ts';
 import { remember } from '../../repo/multimap.ts';
 import type { Problem } from '../../rules/rule.ts';
 import type { Trace } from '../blame.ts';
@@ -89,13 +90,15 @@ export class Diagnoser {
             );
           return traces.every((found) => found.length > 0) ? traces.flat() : [];
         });
+    const isMissing = ({ kind, name }: ObjectRef): boolean =>
+      clues.needs.includes(`object ${name}`) && status.message.toLowerCase().includes(kind.toLowerCase());
     const attempts: (() => Cause[])[] = [
       () => {
         const lasting = matches.filter(({ outcome }) => outcome !== 'retries');
         const upstream = lasting.length > 0 ? [] : each((inquiry) => this.causesOf(behindProviders(inquiry)));
         return [...upstream, ...this.causesOf(matches.map((problem) => this.#traceOf(problem, status)))];
       },
-      () => each((inquiry) => prerequisiteCauses(inquiry, clues.needs, status.message)),
+      () => each((inquiry) => prerequisiteCauses(inquiry, isMissing)),
       () => each((inquiry) => this.causesOf(inquiry.faultsBehind(suspects(inquiry)))),
       () => (clues.waitsFor.length > 0 ? each((inquiry) => this.causesOf(inquiry.racesBehind(suspects(inquiry)))) : []),
       () =>

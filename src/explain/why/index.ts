@@ -8,6 +8,7 @@ import { uniqueBy } from '../../repo/multimap.ts';
 import { suggest } from '../../repo/suggest.ts';
 import type { Trace } from '../blame.ts';
 import { Timeline } from '../timeline.ts';
+import { prerequisiteCauses } from './causes.ts';
 import { Diagnoser } from './diagnose.ts';
 import type { Inquiry } from './inquiry.ts';
 import { fits, nameText, parseName } from './names.ts';
@@ -20,7 +21,7 @@ import type { Cause, Name, Status, Story, WhyResult } from './types.ts';
 export function why(clusters: readonly AnalysedCluster[], question: string): WhyResult {
   const diagnoser = new Diagnoser(clusters);
   const named = aboutNames(diagnoser, parseName(question.trim()));
-  if (named.objects.length > 0) return resultOf(clusters, named);
+  if (named.objects.length + named.causes.length > 0) return resultOf(clusters, named);
   const { statuses, isTable } = statusesIn(question);
   const causes = reduce(statuses, diagnoser);
   // With no fault to show, the way in which the awaited or missing thing comes up is the best answer.
@@ -79,6 +80,8 @@ function aboutNames(diagnoser: Diagnoser, names: readonly Name[]): Pick<WhyResul
       objects.push(objectStory(inquiry, timeline, each));
       blame(inquiry.stepsFor(each), inquiry.cluster.model.inventory.refOf(each.manifest));
     }
+    if (units.length + applied.length === 0)
+      causes.push(...prerequisiteCauses(inquiry, (target) => names.some((name) => fits(name, target))));
   }
   return { causes, objects };
 }

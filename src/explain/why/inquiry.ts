@@ -5,7 +5,7 @@ import { textAt } from '../../repo/json.ts';
 import { addTo, groupBy } from '../../repo/multimap.ts';
 import type { Problem } from '../../rules/rule.ts';
 import { Blame, type Trace } from '../blame.ts';
-import { unitsOf } from '../links.ts';
+import { problemsByUnit } from '../links.ts';
 import { needOf } from './clues.ts';
 import { fits } from './names.ts';
 import type { Name } from './types.ts';
@@ -18,7 +18,7 @@ export class Inquiry {
   readonly #objects: Map<string, Applied[]>;
   readonly #background: Map<unknown, Step[]>;
   readonly #needs = new Map<string | undefined, { step: Step; link: Link }[]>();
-  readonly #problems = new Map<Unit, Problem[]>();
+  readonly #problems: Map<Unit, Problem[]>;
 
   constructor(readonly cluster: AnalysedCluster) {
     const { units, steps, inventory } = cluster.model;
@@ -30,7 +30,7 @@ export class Inquiry {
     for (const step of steps) {
       for (const link of step.links) if (link.reason) addTo(this.#needs, needOf(link.reason), { step, link });
     }
-    for (const problem of cluster.problems) for (const unit of unitsOf(problem)) addTo(this.#problems, unit, problem);
+    this.#problems = problemsByUnit(cluster.problems);
   }
 
   unitsNamed(name: Name): Unit[] {

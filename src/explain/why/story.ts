@@ -1,12 +1,12 @@
 // Who applies an object, after what, and which files shaped it.
 import type { Applied } from '../../engines/model/inventory.ts';
 import type { Link, Step, Unit } from '../../engines/model/types.ts';
-import type { Manifest } from '../../kube/manifest.ts';
-import { originOf } from '../../kube/manifest.ts';
+import { type Manifest, originOf } from '../../kube/manifest.ts';
 import { describe } from '../../kube/object.ts';
 import { uniqueBy } from '../../repo/multimap.ts';
 import type { Origin } from '../../repo/origin.ts';
 import { lineageOf } from '../../rules/situation.ts';
+import { gapsIn } from '../gaps.ts';
 import { declarationOf } from '../links.ts';
 import { ownPlace } from '../places.ts';
 import type { Timeline } from '../timeline.ts';
@@ -39,17 +39,9 @@ export function unitStory(inquiry: Inquiry, timeline: Timeline, unit: Unit): Sto
 }
 
 function frame(inquiry: Inquiry, timeline: Timeline, unit: Unit): Pick<Story, 'entry' | 'stage' | 'stages' | 'unseen'> {
-  const { entry, unseen } = inquiry.cluster.model;
-  const steps = inquiry.stepsOf(unit);
-  const gaps = unseen.filter(({ what }) => what === unit.title || steps.some((step) => step.unseen === what));
-  return {
-    entry,
-    stage: timeline.stageOf(unit),
-    stages: timeline.stages,
-    unseen: [
-      ...new Set([...gaps.map(({ what, why }) => `${what}: ${why}`), ...steps.flatMap(({ doubt }) => doubt ?? [])]),
-    ],
-  };
+  const { model } = inquiry.cluster;
+  const unseen = gapsIn(model)(unit, inquiry.stepsOf(unit));
+  return { entry: model.entry, stage: timeline.stageOf(unit), stages: timeline.stages, unseen };
 }
 
 function appliers(unit: Unit | undefined): Statement[] {

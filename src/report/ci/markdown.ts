@@ -9,6 +9,9 @@ import type { CiOptions } from './plain.ts';
 const text = (words: string): string =>
   printable(words).replace(/[\\`*_[\]<>&|~@#$!]|:(?=\S)|(?<=www)\./g, (mark) => `&#${mark.charCodeAt(0)};`);
 
+/** Our own sentences mark code with backticks. */
+const prose = (words: string): string => text(words).replace(/&#96;(.+?)&#96;/g, '<code>$1</code>');
+
 export function markdownReport(result: CheckResult, { prefix }: CiOptions): string {
   const at = ({ file, line }: Location): string => `<code>${text(`${prefix}${file}`)}:${line}</code>`;
   const section = (finding: Finding): string => {
@@ -17,12 +20,12 @@ export function markdownReport(result: CheckResult, { prefix }: CiOptions): stri
       `${at(location)}: ${text(label)}`,
       ...related.map((place) => `${at(place.location)}: ${text(place.label)}`),
       result.clusters.length > 1 && `**Clusters:** ${text(clusters.join(', '))}`,
-      cause && `**Cause:** ${text(cause)}`,
-      doubt && `**Unsure:** ${text(doubt)}`,
+      cause && `**Cause:** ${prose(cause)}`,
+      doubt && `**Unsure:** ${prose(doubt)}`,
       clusterError && `**You would see:** <code>${text(clusterError)}</code>`,
-      `**Help:** ${text(help)}`,
+      `**Help:** ${prose(help)}`,
     ];
-    return `### ${severity} \`${rule}\`: ${text(message)}\n\n${bullets(remarks)}`;
+    return `### ${severity} \`${rule}\`: ${prose(message)}\n\n${bullets(remarks)}`;
   };
   const table = [
     '| Cluster | Verdict | Units | Objects |\n|---|---|--:|--:|',

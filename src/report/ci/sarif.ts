@@ -34,12 +34,12 @@ export function sarifReport(
     })),
     partialFingerprints: { 'coldstart/v1': finding.fingerprint },
   }));
-  const toolExecutionNotifications = clusters.flatMap(({ entry, unseen }) =>
-    unseen.map(({ what, why }) => ({
-      level: 'note',
-      message: { text: asText(`Not seen in ${entry}: ${what}: ${why}`) },
-    })),
-  );
+  const toolExecutionNotifications = clusters
+    .flatMap(({ entry, unseen, approximate }) => [
+      ...unseen.map(({ what, why }) => `Not seen in ${entry}: ${what}: ${why}`),
+      ...approximate.map(({ what, why }) => `Seen in part in ${entry}: ${what}: ${why}`),
+    ])
+    .map((text) => ({ level: 'note', message: { text: asText(text) } }));
   return {
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
     version: '2.1.0',

@@ -2,7 +2,6 @@
 import { createHash } from 'node:crypto';
 import type { Plan } from '../../explain/plan/types.ts';
 import { inertJson } from '../style.ts';
-import { VERDICT_MEANINGS } from '../text.ts';
 import script from './page/main.ts?inline';
 import style from './page/style.css?inline';
 
@@ -10,7 +9,7 @@ const allowed = (text: string): string => `'sha256-${createHash('sha256').update
 
 /** One page that loads nothing. The repository's text enters it only as JSON, and the script makes text nodes of that. */
 export function planHtml(plan: Plan): string {
-  const data = inertJson({ plan, verdicts: VERDICT_MEANINGS }).replaceAll('<', '\\u003c');
+  const data = inertJson(plan).replaceAll('<', '\\u003c');
   return `<!doctype html>
 <html lang="en">
 <head>

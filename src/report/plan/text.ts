@@ -5,7 +5,8 @@ import { groupBy } from '../../repo/multimap.ts';
 import { listed, plural } from '../../rules/words.ts';
 import { SEVERITY_COLOURS, type TextOptions } from '../diagnostic.ts';
 import { printable, wrapped } from '../style.ts';
-import { VERDICT_MEANINGS } from '../text.ts';
+import { byReason } from '../text.ts';
+import { unlessUnseen, VERDICT_MEANINGS } from '../words.ts';
 import {
   costOf,
   delaySentence,
@@ -51,6 +52,11 @@ function clusterText(plan: ClusterPlan, { paint, width, verbose }: TextOptions):
       .join('\n');
   const tasks = (title: string, items: readonly string[]): string[] =>
     items.length > 0 ? [`  ${title}`, ...items.map((item) => line('  [ ] ', item))] : [];
+  const gaps = (title: string, items: ClusterPlan['unseen']): string =>
+    section(
+      title,
+      some(byReason(items, verbose), (text) => line('- ', text)),
+    );
   const idle = units.filter(({ stage }) => stage === undefined);
   const faults = plan.findings.filter(({ severity }) => severity !== 'note');
   const costWidth = plan.races.reduce((widest, race) => Math.max(widest, costOf(race).length), 0);
@@ -115,7 +121,7 @@ function clusterText(plan: ClusterPlan, { paint, width, verbose }: TextOptions):
       ...tasks('Before stage 1', plan.given),
       ...[...groupBy(plan.prerequisites, ({ stage }) => stage)].flatMap(([stage, group]) =>
         tasks(
-          stage ? `By hand, before stage ${stage}` : 'By hand',
+          `By hand${stage ? `, before stage ${stage}` : ''}${unlessUnseen(plan)}`,
           group.map((each) => `${describe(each)}, for ${listed(each.neededBy, 1)}${at(each.place)}`),
         ),
       ),
@@ -124,18 +130,8 @@ function clusterText(plan: ClusterPlan, { paint, width, verbose }: TextOptions):
         plan.assumed.map(({ what }) => what),
       ),
     ]),
-    section(
-      'Not seen, and so not in this plan',
-      some([...groupBy(plan.unseen, ({ why }) => why)], ([why, group]) =>
-        line(
-          '- ',
-          `${listed(
-            group.map(({ what }) => what),
-            verbose ? group.length : 3,
-          )}: ${why}`,
-        ),
-      ),
-    ),
+    gaps('Not seen, and so not in this plan', plan.unseen),
+    gaps('Seen in part', plan.approximate),
   ]
     .filter(Boolean)
     .join('\n\n');

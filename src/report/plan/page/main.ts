@@ -1,17 +1,15 @@
 // The script of the page that `plan --format html` prints.
-import type { Verdict } from '../../../check/result.ts';
 import type { ClusterPlan, Plan, PlanEdge, UnitState } from '../../../explain/plan/types.ts';
 import { groupBy } from '../../../repo/multimap.ts';
 import { plural } from '../../../rules/words.ts';
+import { VERDICT_MEANINGS } from '../../words.ts';
 import { STATE_MEANINGS } from '../words.ts';
 import { type Child, element, withAttributes } from './dom.ts';
 import { Graph } from './graph.ts';
 import { Panel } from './panel.ts';
 import { type Selection, stateSign } from './parts.ts';
 
-const { plan, verdicts }: { plan: Plan; verdicts: Record<Verdict, string> } = JSON.parse(
-  document.getElementById('data')?.textContent ?? '',
-);
+const plan: Plan = JSON.parse(document.getElementById('data')?.textContent ?? '');
 
 const search = withAttributes(document.createElement('input'), {
   type: 'search',
@@ -94,7 +92,7 @@ function show(cluster: ClusterPlan): void {
   document.title = `${entry} · coldstart plan`;
   summary.replaceChildren(
     element(`span.badge.verdict.${verdict}`, verdict),
-    element('span', verdicts[verdict]),
+    element('span', VERDICT_MEANINGS[verdict]),
     element('span.muted', `${tool ?? engine} · ${plural(units.length, 'unit')} · ${plural(stages.length, 'stage')}`),
   );
   main.replaceChildren(element('div.picture', graph.root, legend(cluster, graph.root)), side);

@@ -1,8 +1,8 @@
 // What the side panel says about the cluster, a unit or an edge.
 import type { ClusterPlan, PlanEdge, PlanUnit } from '../../../explain/plan/types.ts';
 import { describe } from '../../../kube/object.ts';
-import { groupBy } from '../../../repo/multimap.ts';
 import { listed, plural } from '../../../rules/words.ts';
+import { unlessUnseen } from '../../words.ts';
 import {
   clauseOf,
   costOf,
@@ -84,7 +84,9 @@ export class Panel {
         ...prerequisites.map((each) =>
           task(
             describe(each),
-            note(`${each.stage ? `before stage ${each.stage}, ` : ''}for ${listed(each.neededBy, 1)}`),
+            note(
+              `${each.stage ? `before stage ${each.stage}, ` : ''}for ${listed(each.neededBy, 1)}${unlessUnseen(plan)}`,
+            ),
             source(each.place),
           ),
         ),
@@ -92,12 +94,8 @@ export class Panel {
           task(what, note(`assumed to come from ${from.length > 1 ? 'something not seen' : from.join()}`)),
         ),
       ]),
-      section(
-        'Not seen',
-        [...groupBy(unseen, ({ why }) => why)].flatMap(([why, group]) =>
-          group.map(({ what }) => [what, element('span.muted', ` ${why}`)]),
-        ),
-      ),
+      section('Not seen', unseen.map(gap)),
+      section('Seen in part', plan.approximate.map(gap)),
     ];
   }
 
@@ -157,6 +155,7 @@ export class Panel {
 
 const heading = (text: string): HTMLElement => withAttributes(element('h2', text), { tabindex: -1 });
 const note = (text?: string): Child => text && element('div.note', text);
+const gap = ({ what, why }: ClusterPlan['unseen'][number]): Child => [what, element('span.muted', ` ${why}`)];
 const row = (lead: string, ...content: Child[]): Child =>
   element('div.row', element('span.lead', lead), element('div', content));
 

@@ -1,0 +1,13 @@
+import type { ClusterModel, Step, Unit } from '../engines/model/types.ts';
+import { groupBy } from '../repo/multimap.ts';
+
+/** Gives a way to say what was not seen of a unit with these steps, or seen only in part. */
+export function gapsIn({ unseen }: ClusterModel): (unit: Unit, steps: readonly Step[]) => string[] {
+  const byName = groupBy(unseen, ({ what }) => what);
+  return ({ title }, steps) => {
+    const gaps = [title, ...steps.flatMap((step) => step.unseen ?? [])].flatMap((what) => byName.get(what) ?? []);
+    return [
+      ...new Set([...gaps.map(({ what, why }) => `${what}: ${why}`), ...steps.flatMap(({ doubt }) => doubt ?? [])]),
+    ];
+  };
+}

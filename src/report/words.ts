@@ -1,0 +1,15 @@
+// Phrases that `check` and `plan` share.
+import type { ClusterResult, Verdict } from '../check/result.ts';
+
+export const VERDICT_MEANINGS: Record<Verdict, string> = {
+  stuck: 'never comes up on an empty cluster',
+  'gives-up': 'an attempt can fail for good, and a person has to rerun or reset it',
+  unknown: 'no fault is proved, but not everything is known',
+  retries: 'comes up, after attempts that can fail',
+  clean: 'comes up, and no attempt fails',
+};
+
+/** What follows "by hand": a chart that was not seen may create what nothing else does. */
+export function unlessUnseen({ unseen }: Pick<ClusterResult, 'unseen'>): string {
+  return unseen.length > 0 ? ', unless something not seen creates it' : '';
+}
