@@ -18,7 +18,7 @@ export const UNNEEDED_CAVEAT =
 export const titleOf = ({ units }: ClusterPlan, id: number): string => units[id]?.title ?? '';
 
 /** `2h 15m`, where `duration` would say `135m`. */
-export function longDuration(seconds: number): string {
+function longDuration(seconds: number): string {
   const rest = seconds % 3600;
   return seconds > 3600 && rest > 0 ? `${duration(seconds - rest)} ${duration(rest)}` : duration(seconds);
 }
