@@ -64,9 +64,9 @@ describe('substitution', () => {
         const outcome = substitute(toYaml(written), (name) => values[name], false);
         const whole = 'text' in outcome && parseYaml(outcome.text, 'kubectl').documents[0]?.value;
         const variables = { values: new Map(Object.entries(values)), open: false, mayHaveMore: false, secrets: [] };
-        const { manifests, errors, unset } = substituteAll(standIns([written], 'test'), variables);
+        const { manifests, errors, unset, garbled } = substituteAll(standIns([written], 'test'), variables);
         expect(manifests[0].object).toEqual(whole || written);
-        if (!whole) expect(errors.length + unset.length).toBe(1);
+        if (!whole) expect(errors.length + unset.length + garbled.length).toBe(1);
       }),
       { seed: 9, numRuns: 1500 },
     );
@@ -102,6 +102,14 @@ describe('substitution', () => {
     expect((await cluster([kustomization('app', { postBuild: { substitute: { PORT } } })], files)).brief).toEqual(
       brief,
     );
+  });
+
+  it('blames the field that a value leaves as broken YAML', async () => {
+    const files = { 'app/map.yaml': configMap('default/settings', { app: '${APP}', cron: '${CRON}' }) };
+    const substitute = { APP: 'web', CRON: '@daily' };
+    expect((await cluster([kustomization('app', { postBuild: { substitute } })], files)).findings).toMatchObject([
+      { lines: ['  cron: ${CRON}'], clusterError: expect.stringContaining("'settings': envsubst error: YAMLToJSON") },
+    ]);
   });
 
   it('warns of a generated source that is named without its hash', async () => {

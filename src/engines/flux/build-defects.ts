@@ -10,6 +10,7 @@ import type { Node } from './load.ts';
 import type { FluxContext } from './waits.ts';
 
 const VARIABLE_NAME = /^[_a-zA-Z]\w*$/;
+const QUOTES_DROPPED = 'The build drops quotes that look needless, and substitution comes after it.';
 
 export function* buildDefects(context: FluxContext, node: Node, unit: Unit): Generator<Defect> {
   const { failure, wrongPath } = node.kustomization ?? {};
@@ -92,6 +93,16 @@ function* substitutionDefects(
       help: `if it is not meant for Flux, ${optOut}`,
     };
   }
+  for (const { manifest, path } of substitution.garbled) {
+    const problem = `after substitution, ${describe(refOf(manifest.object))} is not a valid manifest`;
+    yield {
+      ...failed(manifest, problem, 'envsubst error: YAMLToJSON: yaml:'),
+      label: 'the value does not read as YAML here',
+      origin: originOf(manifest, ...path),
+      cause: QUOTES_DROPPED,
+      help: 'put the quotes into the value of the variable, as in SCHEDULE: \'"@daily"\'',
+    };
+  }
   for (const { manifest, path } of substitution.retyped) {
     const field = path.join('.');
     yield {
@@ -100,7 +111,7 @@ function* substitutionDefects(
       message: `${describe(refOf(manifest.object))} is rejected: after substitution, ${field} is no longer text`,
       label: 'this becomes a number or a boolean',
       origin: originOf(manifest, ...path),
-      cause: 'The build drops quotes that look needless, and substitution comes after it.',
+      cause: QUOTES_DROPPED,
       clusterError: `failed to create typed patch object: .${field}: expected string`,
       help: 'put the quotes into the value of the variable, as in PORT: \'"8080"\'',
     };

@@ -18,7 +18,10 @@ export interface Substitution {
   readonly unset: { manifest: Manifest; path: FieldPath; names: string[] }[];
   /** Fields that have to be text, and that substitution has turned into a number or a boolean. */
   readonly retyped: { manifest: Manifest; path: FieldPath }[];
+  /** Expressions that Flux refuses, in its words. */
   readonly errors: { manifest: Manifest; path: FieldPath; error: string }[];
+  /** Fields that substitution leaves as something other than YAML. */
+  readonly garbled: { manifest: Manifest; path: FieldPath }[];
 }
 
 const OPT_OUT = 'kustomize.toolkit.fluxcd.io/substitute';
@@ -45,7 +48,7 @@ export function substituteAll(manifests: readonly Manifest[], variables: Variabl
 }
 
 function substituteIn(manifests: readonly Manifest[], { values, open, mayHaveMore }: Variables): Substitution {
-  const result: Substitution = { manifests: [], unset: [], retyped: [], errors: [] };
+  const result: Substitution = { manifests: [], unset: [], retyped: [], errors: [], garbled: [] };
   // With no variable at all Flux leaves the text alone, so what an absent optional source would fill in is unknown.
   const anyValue = open || (mayHaveMore && values.size === 0);
   const lookUp: LookUp = (name) => values.get(name) ?? (anyValue ? opaqueValue(name) : undefined);
@@ -61,14 +64,15 @@ function substituteIn(manifests: readonly Manifest[], { values, open, mayHaveMor
       if (values.size > 0 || open) result.errors.push({ manifest, path, error: outcome.error });
       return object;
     }
-    const { documents, error } = parseYaml(outcome.text, 'kubectl');
     const { unset: names } = outcome;
-    const path = where((text) => text.includes(`\${${names[0] ?? ''}`));
-    if (names.length > 0) result.unset.push({ manifest, names, path });
-    const value = documents[0]?.value;
+    if (names.length > 0)
+      result.unset.push({ manifest, names, path: where((text) => text.includes(`\${${names[0]}`)) });
+    const value = parseYaml(outcome.text, 'kubectl').documents[0]?.value;
     if (isKubeObject(value)) return value;
-    if (names.length === 0 && !anyValue)
-      result.errors.push({ manifest, path, error: `YAMLToJSON: ${error?.message ?? 'the object has lost its name'}` });
+    if (names.length === 0 && !anyValue) {
+      const path = where((text) => substituteField(text, manifest.origin.file, lookUp) === undefined);
+      result.garbled.push({ manifest, path: path.length > 0 ? path : where(() => true) });
+    }
     return object;
   }
 
@@ -91,21 +95,21 @@ function substituteIn(manifests: readonly Manifest[], { values, open, mayHaveMor
 
 /** The same result for far less printing and parsing. Undefined unless each field comes out well by itself. */
 function fieldByField({ object, origin }: Manifest, lookUp: LookUp): KubeObject | undefined {
-  const { printed, parsed } = remember(lines, origin.file, () => ({ printed: new Map(), parsed: new Map() }));
   let result = object;
   for (const { path, text } of spotsIn(object)) {
-    if (text === undefined) return undefined;
-    const outcome = substitute(
-      remember(printed, text, () => toYaml({ field: text })),
-      lookUp,
-      false,
-    );
-    if ('error' in outcome || outcome.unset.length > 0) return undefined;
-    const value = remember(parsed, outcome.text, () => loneField(outcome.text));
+    const value = text === undefined ? undefined : substituteField(text, origin.file, lookUp);
     if (value === undefined) return undefined;
     result = withValue(result, path, value);
   }
   return isKubeObject(result) ? result : undefined;
+}
+
+function substituteField(text: string, file: SourceFile, lookUp: LookUp): Json | undefined {
+  const { printed, parsed } = remember(lines, file, () => ({ printed: new Map(), parsed: new Map() }));
+  const line = remember(printed, text, () => toYaml({ field: text }));
+  const outcome = substitute(line, lookUp, false);
+  if ('error' in outcome || outcome.unset.length > 0) return undefined;
+  return remember(parsed, outcome.text, () => loneField(outcome.text));
 }
 
 function loneField(text: string): Json | undefined {
