@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { installMissingPrograms } from './programs.ts';
@@ -11,5 +12,6 @@ export default function setup() {
   process.env.COLDSTART_TEST_SCRATCH = scratch;
   process.env.XDG_CACHE_HOME = join(scratch, 'cache');
   execFileSync(process.execPath, ['--import', 'tsx', 'scripts/build.ts', join(scratch, 'dist')], { stdio: 'inherit' });
-  return () => rmSync(scratch, { recursive: true, force: true });
+  // Without blocking: Vitest is still timing the end of its last worker.
+  return () => rm(scratch, { recursive: true, force: true });
 }
