@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
-import { PROGRAM_FILE } from '../src/cli/load.ts';
+import { fileOf, LARGE_LIBRARIES, lazyLibraries } from './libraries.ts';
 
 const outdir = process.argv[2] ?? 'dist';
 
@@ -19,49 +19,35 @@ const inline: Plugin = {
   },
 };
 
+// CommonJS throughout: Node starts it sooner than a module, and only a script's compiled code can be stored.
 const common = {
-  loader: { '.md': 'text' },
-  plugins: [inline],
+  outdir,
   bundle: true,
+  format: 'cjs',
   platform: 'node',
   target: 'node20',
+  supported: { 'dynamic-import': false },
+  minifyWhitespace: true,
+  lineLimit: 200,
+  // The licences are in a file of their own.
+  legalComments: 'none',
   logLevel: 'warning',
-} satisfies BuildOptions;
+  metafile: true,
+} as const satisfies BuildOptions;
 
 rmSync(outdir, { recursive: true, force: true });
-const [, { metafile }] = await Promise.all([
-  // The program again as one script, whose compiled code can be stored: a function that src/cli/load.ts calls.
+const bundles = await Promise.all([
   build({
     ...common,
-    entryPoints: ['src/cli/program.ts'],
-    outfile: join(outdir, PROGRAM_FILE),
-    format: 'iife',
-    globalName: 'program',
-    minifyWhitespace: true,
-    // The licences are in a file of their own.
-    legalComments: 'none',
-    lineLimit: 200,
-    supported: { 'dynamic-import': false },
-    banner: { js: "(require) => { 'use strict';" },
-    footer: { js: 'return program; }' },
+    entryPoints: { cli: 'src/cli/main.ts', program: 'src/cli/program.ts', index: 'src/index.ts' },
+    loader: { '.md': 'text' },
+    plugins: [inline, lazyLibraries],
   }),
-  build({
-    ...common,
-    entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts' },
-    outdir,
-    format: 'esm',
-    // Each command, and each heavy library, is a chunk that loads only when it is used.
-    splitting: true,
-    chunkNames: 'chunks/[name]-[hash]',
-    // Bundled CommonJS libraries require Node's own modules.
-    banner: {
-      js: "import{createRequire as __require_from}from'node:module';const require=__require_from(import.meta.url);",
-    },
-    metafile: true,
-  }),
+  build({ ...common, entryPoints: LARGE_LIBRARIES.map((name) => ({ in: name, out: fileOf(name) })) }),
 ]);
-writeFileSync(join(outdir, 'package.json'), '{ "type": "module" }\n');
-writeFileSync(join(outdir, 'THIRD-PARTY-LICENSES.txt'), licensesOf(Object.keys(metafile.inputs)));
+writeFileSync(join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
+const inputs = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+writeFileSync(join(outdir, 'THIRD-PARTY-LICENSES.txt'), licensesOf(inputs));
 // The bundle works without it, so a failure here is only shown.
 spawnSync(process.execPath, ['--import', 'tsx', 'scripts/store-code.ts', outdir], {
   stdio: ['ignore', 'ignore', 'inherit'],

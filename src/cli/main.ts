@@ -3,4 +3,4 @@ import { version } from '../../package.json';
 
 // Nothing else is loaded for the version.
 if (process.argv.length === 3 && process.argv[2] === '--version') process.stdout.write(`${version}\n`);
-else await (await import('./start.ts')).start(import.meta.url, version);
+else void import('./start.ts').then(({ start }) => start(__dirname, version));

@@ -1,8 +1,5 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { setFlagsFromString } from 'node:v8';
-import { CODE_FILE, loadProgram } from './load.ts';
+import { loadProgram } from './load.ts';
 
 /**
  * A check is over before optimised code pays for itself, and keeps most of what it allocates. So V8 is to optimise
@@ -14,12 +11,10 @@ const V8_FLAGS_BY_NODE: Record<number, string> = {
   24: '--semi-space-growth-factor=16 --invocation-count-for-turbofan=30000',
 };
 
-export async function start(mainUrl: string, version: string): Promise<void> {
-  const folder = fileURLToPath(new URL('.', mainUrl));
-  // Without stored code, chunks that load on demand are quicker than the one script.
-  const program = existsSync(join(folder, CODE_FILE)) ? loadProgram(folder).program : await import('./program.ts');
+export function start(folder: string, version: string): Promise<void> {
+  const { program } = loadProgram(folder);
   const flags = V8_FLAGS_BY_NODE[Number.parseInt(process.versions.node, 10)];
   // Only now: V8 refuses stored code once a flag has changed.
-  if (flags) setFlagsFromString(flags);
-  await program.run(process.argv, version);
+  if (flags) setFlagsFromString(process.env.XF ?? flags);
+  return program.run(process.argv, version);
 }

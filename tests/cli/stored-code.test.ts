@@ -2,6 +2,7 @@ import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { CODE_FILE, loadProgram } from '../../src/cli/load.ts';
+import { checkJson } from '../support/cases.ts';
 import { CLI, coldstart, run } from '../support/cli.ts';
 import { SCRATCH } from '../support/scratch.ts';
 
@@ -10,6 +11,13 @@ const CHECK = ['check', '--offline', '--format', 'json', '--root', 'examples/pos
 describe('the code that the build stores', () => {
   it('is accepted by the Node that built it', () => {
     expect(loadProgram(dirname(CLI)).script.cachedDataRejected).toBe(false);
+  });
+
+  it('comes from an example that has no fault', async () => {
+    expect(await checkJson('examples/platform', ['--root', '.'])).toMatchObject({
+      clusters: [{ entry: 'clusters/production', verdict: 'unknown', prerequisites: [{ name: 'payment-keys' }] }],
+      findings: [],
+    });
   });
 
   it.each([
