@@ -68,6 +68,7 @@ export function bundleOf(extraction: Extraction, tree: FileTree, folder: string,
   const neighbour = (kustomization ?? copies[0]?.origin.file)?.text ?? '';
   for (const crd of added) {
     const path = options.appendTo ?? newPath(tree, folder, crd);
+    if (path.endsWith('.json')) throw new UsageError(`${path} is JSON, and cannot take CRD ${nameOf(crd)} too`);
     const before = files.get(path) ?? tree.file(path)?.text;
     const addition = before ? `${before.endsWith('\n') ? '' : '\n'}---\n${toYaml(crd)}` : toYaml(crd);
     files.set(path, (before ?? '') + inStyleOf(before ?? neighbour, addition));

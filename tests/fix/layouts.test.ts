@@ -112,6 +112,30 @@ describe('pushing right', () => {
     expect(read(root, 'infra-config/cluster.yaml')).toBe(yaml(database('second')));
   });
 
+  it('takes along a remark on the line that opens the document', async () => {
+    const files = deadlocked();
+    const root = await mended({
+      ...files,
+      'infra/kustomization.yaml': listing(['operator.yaml']),
+      'infra/operator.yaml': `${POSTGRES}--- # the data\n${yaml(database())}`,
+    });
+    expect(read(root, 'infra-config/operator.yaml')).toBe(`# the data\n${yaml(database())}`);
+  });
+
+  it('writes no YAML into a JSON file', async () => {
+    const items = [object('v1', 'ConfigMap', 'stays', 'database'), database('one'), database('two')];
+    const root = await mended({
+      ...deadlocked(),
+      'clusters/prod/kustomization.yaml': listing(['flux-system', 'all.json']),
+      'clusters/prod/all.json': JSON.stringify(kustomization('infra', 'infra')),
+      'infra/kustomization.yaml': listing(['operator.yaml', 'all.json']),
+      'infra/all.json': JSON.stringify({ apiVersion: 'v1', kind: 'List', items }),
+    });
+    expect(JSON.parse(read(root, 'clusters/prod/all.json')).spec.wait).toBe(true);
+    expect(JSON.parse(read(root, 'infra/all.json')).items).toEqual(items.slice(0, 1));
+    expect(JSON.parse(read(root, 'infra-config/all.json')).items).toEqual(items.slice(1));
+  });
+
   it('moves no file where the objects have a folder of their own', async () => {
     const { 'infra/cluster.yaml': cluster, ...rest } = deadlocked();
     const root = await mended({

@@ -9,6 +9,7 @@ import { type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
 import { decline } from '../declined.ts';
 import { writtenAt } from '../edits.ts';
 import type { Edit } from '../repair.ts';
+import { lineStart } from '../yaml/nodes.ts';
 import { linesOf } from '../yaml/splice.ts';
 import { styleOf } from '../yaml/style.ts';
 import { isEncrypted } from './files.ts';
@@ -70,10 +71,19 @@ export const unlisted = (at: Origin): Edit => ({ type: 'remove', at, keepEmpty: 
 /** Some documents or List items of a file, with their comments, as a file of their own. */
 export function streamOf(file: SourceFile, origins: readonly Origin[]): string {
   const style = styleOf(file.text);
+  if (file.path.endsWith('.json')) {
+    const items = origins.map(writtenAt);
+    const value = items.length === 1 ? items[0] : { apiVersion: 'v1', kind: 'List', items };
+    return `${JSON.stringify(value, null, 2)}\n`.replaceAll('\n', style.eol);
+  }
   const inOrder = origins.toSorted((left, right) => (left.document?.offset ?? 0) - (right.document?.offset ?? 0));
   const texts = inOrder.map(({ document, path = [] }) => {
     const text = document?.text ?? '';
-    if (path.length === 0) return text.replace(/^\r?\n/, '').replace(/(?<!\n)$/, style.eol);
+    if (path.length === 0) {
+      const offset = document?.offset ?? 0;
+      const remark = /#.*/.exec(file.text.slice(lineStart(file.text, offset), offset))?.[0];
+      return (remark ? remark + style.eol : '') + text.replace(/^\r?\n/, '').replace(/(?<!\n)$/, style.eol);
+    }
     const item = linesOf(text, path, style);
     const margin = /^- */.exec(item)?.[0].length ?? 0;
     return item.slice(margin).replace(new RegExp(`(?<=\\n) {${margin}}`, 'g'), '');

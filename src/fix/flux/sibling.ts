@@ -63,9 +63,12 @@ export function addSibling(tree: FileTree, sibling: Sibling): Edit[] {
   const style = styleAt(tree, origin.file);
   const text = blockOf(object, style);
   const { dir, name, ext } = posix.parse(origin.file.path);
-  const path = joinPath(dir, ref.name + ext);
+  // A JSON file holds one document.
+  const isJson = ext === '.json';
+  const path = joinPath(dir, ref.name + (isJson ? '.yaml' : ext));
+  if (isJson && entryAt(tree, path)) decline(`${path} is in the way`);
   const hasOwnFile = documentsIn(origin.file).length === 1 && name.includes(of.ref.name) && !entryAt(tree, path);
-  if (!hasOwnFile) return [{ type: 'add-document', at: origin, text, intent }];
+  if (!hasOwnFile && !isJson) return [{ type: 'add-document', at: origin, text, intent }];
   const lister = includedBy[0]?.file;
   return [
     { type: 'write', path, text: (origin.file.text.startsWith('---') ? `---${style.eol}` : '') + text, intent },
