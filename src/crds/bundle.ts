@@ -93,6 +93,12 @@ export function bundleOf(extraction: Extraction, tree: FileTree, folder: string,
   };
 }
 
+/** What shows the changes to a folder, safe to paste into a shell. */
+export function diffCommandFor(folder: string): string {
+  const path = folder.replace(/^-/, './-');
+  return `coldstart crds diff git:HEAD ${/^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`}`;
+}
+
 function changedIn(tree: FileTree, texts: Bundle['files']): Bundle['files'] {
   const changed = new Map<string, string | null>();
   for (const [path, text] of texts) {

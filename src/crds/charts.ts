@@ -59,6 +59,8 @@ export async function findChart(name: string, options: ChartOptions): Promise<Na
         : { type: 'repository', url: options.repo ?? bare.slice(0, slash), name: bare.slice(slash + 1), version };
     return { renderOptions, request: requestFor(chart, bare.slice(slash + 1).replace(/:.*/, ''), options) };
   }
+  if (/^\.{0,2}\/|\.(ya?ml|json|tgz)$/.test(name))
+    throw new UsageError(`${name} ${existsSync(onDisk) ? 'is not a chart' : 'does not exist'}`);
   // Values on the command line are for this chart alone.
   const analysis = await analyse({ ...options, flags: { environment: options.flags?.environment } });
   const { request, unit } = findRelease(analysis, bare.replace(/^release:/, ''));

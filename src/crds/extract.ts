@@ -28,8 +28,8 @@ export interface Extraction {
   readonly switchedOn: readonly string[];
   /** By name, and ready to be applied apart from the chart. */
   readonly crds: readonly KubeObject[];
-  /** The names of those under `templates/`. Helm deletes these when it stops rendering them. */
-  readonly templated: readonly string[];
+  /** The names of those under `templates/` that lack `keep`. Helm deletes these when it stops rendering them. */
+  readonly unkept: readonly string[];
 }
 
 /**
@@ -47,11 +47,11 @@ export async function extractCrds(
   const renderings = [chart];
   for (const path of switches) renderings.push(await render(withSwitchOn(request, path)));
   const manifests = uniqueBy(renderings.flatMap(crdsIn), ({ object }) => object.metadata.name);
-  const templated = manifests
+  const unkept = manifests
     .filter((manifest) => renderings.some(({ templates }) => templates.includes(manifest)))
-    .map(({ object }) => object.metadata.name);
+    .flatMap(({ object }) => (annotationOf(object, KEEP) === 'keep' ? [] : object.metadata.name));
   const crds = manifests
-    .map(({ object }) => standalone(object, templated.includes(object.metadata.name), unit?.type === 'flux-release'))
+    .map(({ object }) => standalone(object, unkept.includes(object.metadata.name), unit?.type === 'flux-release'))
     .sort((left, right) => byteOrder(left.metadata.name, right.metadata.name));
   for (const crd of crds) refuseHiddenValues(crd, request);
   const from = request.chart.type === 'tree' ? request.chart.path : request.chart.url;
@@ -62,7 +62,7 @@ export async function extractCrds(
     release: unit?.title,
     switchedOn: switches.map((path) => path.join('.')),
     crds,
-    templated,
+    unkept,
   };
 }
 
@@ -82,13 +82,13 @@ function whyNot(chart: ChartResult): string {
 }
 
 /** Without what only makes sense inside a release, and with the marks that keep Helm and Flux from deleting it. */
-function standalone(crd: KubeObject, templated: boolean, underFlux: boolean): KubeObject {
+function standalone(crd: KubeObject, needsKeep: boolean, underFlux: boolean): KubeObject {
   const { status: _, ...object } = crd;
   const without = (field: string, unwanted: RegExp): [string, Json | undefined][] =>
     Object.entries(objectAt(crd.metadata, field)).filter(([key]) => !unwanted.test(key));
   const labels = without('labels', /^(helm\.sh\/chart|chart|heritage|app\.kubernetes\.io\/managed-by)$/);
   const annotations = without('annotations', /^(helm\.sh\/hook|meta\.helm\.sh\/)/);
-  if (templated && !annotationOf(crd, KEEP)) annotations.push([KEEP, 'keep']);
+  if (needsKeep) annotations.push([KEEP, 'keep']);
   if (underFlux) annotations.push(['kustomize.toolkit.fluxcd.io/prune', 'disabled']);
   if (underFlux && JSON.stringify(crd.spec ?? '').includes('${'))
     annotations.push(['kustomize.toolkit.fluxcd.io/substitute', 'disabled']);

@@ -22,7 +22,8 @@ export function secretLinesOf(text: string): Set<number> {
   };
   for (const document of parseAllDocuments(plain, { lineCounter, uniqueKeys: false, schema: 'failsafe' })) {
     visit(document, {
-      Map: (_, map) => valuesIn(map).forEach(add),
+      // A CRD's schema names such fields, and holds no values.
+      Map: (_, map) => (map.has('openAPIV3Schema') ? visit.SKIP : valuesIn(map).forEach(add)),
       // An inline patch or a template of objects is YAML in a string.
       Scalar(_, scalar) {
         const inner = `${scalar.value}`;

@@ -15,6 +15,9 @@ interface Line {
   readonly isSecret?: boolean;
 }
 
+/** The search for the shortest diff is quadratic in this. Past it, as for a refreshed CRD, a file is replaced whole. */
+const MOST_EDITS = 2000;
+
 const isWithheld = ({ text, isSecret }: Line): boolean => isSecret || !isInert(`${text}\n`);
 
 export function diffOf(files: readonly FileChange[]): Diff {
@@ -60,7 +63,9 @@ function changesIn(file: FileChange): Line[] {
   const [before, after] = [file.before ?? '', file.after ?? ''];
   const [secretBefore, secretAfter] = [secretLinesOf(before), secretLinesOf(after)];
   const hunksWith = (context: number): StructuredPatchHunk[] =>
-    structuredPatch('', '', before, after, '', '', { context }).hunks;
+    structuredPatch('', '', before, after, '', '', { context, maxEditLength: MOST_EDITS })?.hunks ?? [
+      replacement(before, after),
+    ];
   const range = (start: number, length: number): string => `${length === 0 ? start - 1 : start},${length}`;
   const linesOf = ({ oldStart, oldLines, newStart, newLines, lines }: StructuredPatchHunk): Line[] => {
     let [old, now] = [oldStart, newStart];
@@ -74,6 +79,21 @@ function changesIn(file: FileChange): Line[] {
   };
   const usual = hunksWith(3).flatMap(linesOf);
   return usual.some(isWithheld) ? hunksWith(1).map(withoutLeadingContext).flatMap(linesOf) : usual;
+}
+
+function replacement(before: string, after: string): StructuredPatchHunk {
+  const [old = [], now = []] = [before, after].map((text) => text.match(/[^\n]*\n|[^\n]+/g) ?? []);
+  const marked = (sign: string, lines: readonly string[]): string[] =>
+    lines.flatMap((line) =>
+      line.endsWith('\n') ? sign + line.slice(0, -1) : [sign + line, '\\ No newline at end of file'],
+    );
+  return {
+    oldStart: 1,
+    oldLines: old.length,
+    newStart: 1,
+    newLines: now.length,
+    lines: [...marked('-', old), ...marked('+', now)],
+  };
 }
 
 /** Git needs only the line after a change. */

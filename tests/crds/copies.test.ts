@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { diffCommandFor } from '../../src/crds/bundle.ts';
 import { withResources } from '../../src/crds/resources.ts';
 import { SourceFile } from '../../src/repo/source-file.ts';
 import { startChartRepository } from '../support/chart-repository.ts';
@@ -116,6 +117,22 @@ describe.skipIf(!hasHelm)('crds extract', () => {
     expect(readdirSync(root, { recursive: true })).toEqual(before);
   });
 
+  it.each([
+    [{}, true],
+    [KEEP, false],
+  ])('warns that Helm deletes a templated CRD marked %j: %s', async (annotations, warns) => {
+    const root = folderWith(withCopy(chart({ templated: [crd('Widget', { annotations })] }), {}));
+    expect((await extract(root)).stderr.includes('or Helm deletes them')).toBe(warns);
+  });
+
+  it.each([
+    ['./absent', 'does not exist'],
+    ['./apps', 'is not a chart'],
+  ])('says that %s %s', async (path, why) => {
+    const { stderr } = await cli(folderWith(withCopy({})), ['crds', 'extract', path, '-o', 'crds', '--offline']);
+    expect(stderr).toBe(`error: ${path} ${why}\n`);
+  });
+
   it('adds no kustomization beside other manifests, which would prune them', async () => {
     const root = folderWith(withCopy({ 'crds/other.yaml': yaml(object('v1', 'ConfigMap', 'a')) }));
     await extract(root);
@@ -176,6 +193,11 @@ describe.skipIf(!hasHelm)('crds extract', () => {
     expect((await extract(root)).stderr).toContain('symbolic link');
     expect(readdirSync(join(outside, 'crds'))).toEqual([]);
   });
+});
+
+it.each(['crds/a', "it's $(here); x", '-o'])('suggests a command in which %s stays one path', async (folder) => {
+  const { stdout } = await run('sh', ['-c', diffCommandFor(folder).replace('coldstart crds diff', 'printf "%s|"')]);
+  expect(stdout).toBe(`git:HEAD|${folder === '-o' ? './-o' : folder}|`);
 });
 
 describe('withResources', () => {

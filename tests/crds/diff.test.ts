@@ -90,6 +90,18 @@ describe('a field', () => {
       ['breaking field-removed'],
     ],
     ['the order of an enum', { ...TEXT, enum: ['a', 'b'] }, { enum: ['b', 'a'], ...TEXT }, []],
+    [
+      'an enum that was said twice',
+      { ...TEXT, allOf: [{ enum: ['a', 'b'] }, { enum: ['a'] }] },
+      { ...TEXT, enum: ['a'] },
+      [],
+    ],
+    [
+      'the same, with a value lost',
+      { ...TEXT, allOf: [{ enum: ['a', 'b'] }] },
+      { ...TEXT, enum: ['a'] },
+      ['breaking enum'],
+    ],
     ['a default spelled out', LIST, { ...LIST, 'x-kubernetes-list-type': 'atomic', nullable: false }, []],
     ["a rule's message and layout", rule('self > 1'), rule('self\n  > 1\n', 'other'), []],
     ['a string in a rule', rule("self == 'a b'"), rule("self == 'a  b'"), ['breaking cel', 'safe cel']],

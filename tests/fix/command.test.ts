@@ -2,6 +2,7 @@ import { chmodSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:f
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { writeFiles } from '../../src/fix/write.ts';
+import { diffOf } from '../../src/report/fix-diff.ts';
 import { checkJson } from '../support/cases.ts';
 import { CLI, coldstart, run } from '../support/cli.ts';
 import { folderWith } from '../support/scratch.ts';
@@ -67,6 +68,21 @@ describe('coldstart fix', () => {
     expect(limited).toMatchObject({ status: 2, stderr: expect.stringContaining('no file was changed') });
     expect(contentsOf(cwd)).toEqual(before);
   });
+});
+
+it('replaces a file whole where too much of it changes, in a diff that git applies', async () => {
+  const lines = (word: string) => Array.from({ length: 3000 }, (_, index) => `${word} ${index}`).join('\r\n');
+  const files = [
+    { path: 'changed', before: `same\n${lines('old')}`, after: `same\n${lines('new')}\n` },
+    { path: 'deleted', before: lines('gone'), after: null },
+    { path: 'new', before: null, after: lines('come') },
+  ];
+  const cwd = folderWith(Object.fromEntries(files.flatMap(({ path, before }) => (before ? [[path, before]] : []))));
+  commit(cwd);
+  const { text } = diffOf(files);
+  expect(text).toContain('\n-same\n');
+  expect(await run('git', ['apply'], { cwd, input: text })).toMatchObject({ status: 0 });
+  expect(contentsOf(cwd)).toEqual(files.flatMap((file) => (file.after ? [[file.path, file.after]] : [])));
 });
 
 describe('writing', () => {

@@ -106,6 +106,7 @@ describe("the lines of a Secret's values", () => {
     ['{\n  "kind": "Secret",\n  "data": {"a": "x"}\n}', [3]],
     ['kind: List\nitems:\n- kind: Secret\n  stringData:\n    a: x\n- kind: Role\n', [5]],
     ['valuesFrom:\n- kind: Secret\nvalues:\n  data:\n    size: 1\n', []],
+    ['openAPIV3Schema:\n  properties:\n    stringData:\n      type: object\n', []],
     ['patches:\n- patch: |\n    kind: Secret\n    data: {a: x}\n  target: {}\n', [2, 3, 4]],
     ['- op: add\n  path: /data/a\n  value: x\n- op: add\n  path: /type\n  value: b\n', [3]],
     ['{{- if .a }}\nkind: Secret\nmetadata:\n  name: {{ .b }}\ndata:\n  a: x\n{{- end }}\n', [6]],

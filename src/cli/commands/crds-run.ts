@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, relative, resolve, sep } from 'node:path';
-import { bundleOf } from '../../crds/bundle.ts';
+import { bundleOf, diffCommandFor } from '../../crds/bundle.ts';
 import { type ChartOptions, findChart } from '../../crds/charts.ts';
 import { breakingIn } from '../../crds/diff/compare.ts';
 import { extractCrds } from '../../crds/extract.ts';
@@ -60,15 +60,14 @@ export async function runExtract(name: string, flags: ExtractFlags): Promise<num
     warn(`the chart no longer has ${crd}. Once no object of its kind is left on any cluster, --prune removes it`);
   for (const { before, after } of bundle.updated) {
     const count = breakingIn(before, after).length;
-    if (count > 0)
-      warn(`${after.metadata.name} has breaking changes (${count}); see coldstart crds diff git:HEAD ${output}`);
+    if (count > 0) warn(`${after.metadata.name} has breaking changes (${count}); see ${diffCommandFor(output)}`);
   }
   for (const crd of bundle.added.filter((each) =>
     valueAt(each, 'spec', 'conversion', 'webhook', 'clientConfig', 'caBundle'),
   ))
     warn(`${crd.metadata.name} holds a CA bundle, which is not the cluster's if the chart makes one at each install`);
-  const rendered = bundle.added.filter(({ metadata }) => extraction.templated.includes(metadata.name));
-  if (rendered.length > 0 && extraction.switchedOn.length === 0)
+  const isAtRisk = bundle.added.some(({ metadata }) => extraction.unkept.includes(metadata.name));
+  if (isAtRisk && extraction.switchedOn.length === 0)
     warn(
       'let this copy reach every cluster before you switch the CRDs of the chart off, or Helm deletes them with their objects',
     );

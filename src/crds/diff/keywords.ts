@@ -1,7 +1,7 @@
 // How the constraints on one field differ. Both schemas have been through `meaningOf`.
 import { isDeepStrictEqual } from 'node:util';
 import { RE2JS } from 're2js';
-import { isObject, type Json, type JsonObject, listAt, textAt, valueAt } from '../../repo/json.ts';
+import { isObject, type Json, type JsonObject, listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
 import { type ChangeType, type Difference, shown } from './change.ts';
 
 type Comparison = (old: JsonObject, now: JsonObject) => Iterable<Difference>;
@@ -167,6 +167,15 @@ const COMPARISONS = [
   unknownFields,
 ];
 
+/** controller-gen writes an enum that both a field and its type declare as an `allOf` of the two. */
+function withPlainEnum(schema: JsonObject): JsonObject {
+  const parts = listAt(schema, 'allOf');
+  if (parts.length === 0 || parts.some((part) => Object.keys(objectAt(part)).join() !== 'enum')) return schema;
+  const [first = [], ...others] = [...parts, ...(schema.enum ? [schema] : [])].map((part) => listAt(part, 'enum'));
+  return { ...schema, allOf: undefined, enum: first.filter((value) => others.every((list) => isAmong(list, value))) };
+}
+
 export function keywordDifferences(old: JsonObject, now: JsonObject): Difference[] {
-  return COMPARISONS.flatMap((compare) => [...compare(old, now)]);
+  const [before, after] = [withPlainEnum(old), withPlainEnum(now)];
+  return COMPARISONS.flatMap((compare) => [...compare(before, after)]);
 }

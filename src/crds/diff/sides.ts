@@ -59,7 +59,6 @@ async function crdsOf(name: string, options: SideOptions): Promise<readonly Kube
     const { root, paths } = resolveTarget({ cwd: options.cwd, paths: [name] });
     return crdsAtPath(paths[0] ?? '.', { ...options, root });
   }
-  if (/^\.{0,2}\/|\.(ya?ml|json|tgz)$/.test(name)) throw new UsageError(`${name} does not exist`);
   return crdsOfChart(await findChart(name, options));
 }
 

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { CRD } from '../../catalog/crd.ts';
 import { kindDefinedBy, requestOf } from '../../check/chart-crds.ts';
-import { bundleOf } from '../../crds/bundle.ts';
+import { bundleOf, diffCommandFor } from '../../crds/bundle.ts';
 import { extractCrds } from '../../crds/extract.ts';
 import { kustomizationIn } from '../../engines/survey.ts';
 import { recordIn } from '../../kube/crd-record.ts';
@@ -65,7 +65,7 @@ async function refresh(
     .filter((name) => !release.crds.some((crd) => nameOf(crd) === name));
   const next = [
     breaking.length > 0 &&
-      `The refresh has breaking changes in ${listed(breaking.map(({ after }) => after.metadata.name))}. Read \`coldstart crds diff git:HEAD ${folders[0]?.[0]}\` before you merge it.`,
+      `The refresh has breaking changes in ${listed(breaking.map(({ after }) => after.metadata.name))}. Read \`${diffCommandFor(folders[0]?.[0] ?? '.')}\` before you merge it.`,
     retired.length > 0 &&
       `The chart no longer has ${listed(retired)}. Remove a CRD only once no object of its kind is left.`,
   ].filter(Boolean);
