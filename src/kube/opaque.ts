@@ -2,6 +2,7 @@
 import type { Json } from '../repo/json.ts';
 
 const MARKER = 'unknown-value-of-';
+const IN_JSON = new RegExp(`${MARKER}|[:[,]"ENC\\[`);
 
 export function opaqueValue(variable: string): string {
   return MARKER + variable.toLowerCase().replace(/[^a-z0-9]+/g, '-');
@@ -10,5 +11,5 @@ export function opaqueValue(variable: string): string {
 /** Holds a marker, or a value that SOPS has encrypted. */
 export function isOpaque(value: Json | undefined): boolean {
   if (typeof value === 'string') return value.includes(MARKER) || value.startsWith('ENC[');
-  return typeof value === 'object' && value !== null && Object.values(value).some(isOpaque);
+  return typeof value === 'object' && value !== null && IN_JSON.test(JSON.stringify(value));
 }

@@ -21,7 +21,7 @@ const NEEDS_NORMALISING = /(?:^|\/)\.{0,2}(?:\/|$)/;
 
 /** Joins and normalises, with no trailing slash. The result may start with '..'. */
 export function joinPath(...parts: string[]): string {
-  const plain = parts.join('/');
+  const plain = parts.join('/').replace('/./', '/');
   if (!NEEDS_NORMALISING.test(plain)) return plain;
   const path = posix.join('.', plain);
   return path.endsWith('/') ? path.slice(0, -1) : path;

@@ -11,8 +11,7 @@ function scalar(tag: string, resolve: (text: string) => boolean, construct: (tex
 }
 
 function digitsMatch(pattern: RegExp): (text: string) => boolean {
-  // '9' is the last character that a number can start with, which spares most strings the regular expression.
-  return (text) => text.charCodeAt(0) <= 57 && pattern.test(text.replaceAll('_', ''));
+  return (text) => !text.startsWith('_') && pattern.test(text.replaceAll('_', ''));
 }
 
 function toInteger(text: string): number {
@@ -27,7 +26,7 @@ function booleans(truths: string[], falsehoods: string[]): Type {
   const all = new Set([...truthy, ...spellings(falsehoods)]);
   return scalar(
     'bool',
-    (text) => text.length <= 5 && all.has(text),
+    (text) => all.has(text),
     (text) => truthy.has(text),
   );
 }
@@ -37,17 +36,16 @@ const NULLS = new Set(['', '~', 'null', 'Null', 'NULL']);
 const shared = [
   scalar(
     'null',
-    (text) => text.length <= 4 && NULLS.has(text),
+    (text) => NULLS.has(text),
     () => null,
   ),
   scalar('int', digitsMatch(INTEGER), toInteger),
   scalar('float', digitsMatch(FLOAT), (text) => Number(text.replaceAll('_', ''))),
-  scalar('merge', (text) => text === '<<', String),
 ];
 
 const dates = scalar(
   'timestamp',
-  (text) => text.length === 10 && DATE.test(text) && !Number.isNaN(Date.parse(text)),
+  (text) => DATE.test(text) && !Number.isNaN(Date.parse(text)),
   (text) => `${text}T00:00:00Z`,
 );
 
@@ -55,15 +53,24 @@ const unknownTags = (['scalar', 'sequence', 'mapping'] as const).map(
   (kind) => new Type('', { kind, multi: true, construct: (data) => data }),
 );
 
+/** A number, a date or a short word: all that can be something other than text. */
+const MAY_BE_TYPED = /^(?:[-+.\d~]|(?:[yn]|no|on|yes|off|true|null|false)?$)/i;
+
+/** Each key and value is tried against every implicit type, so one type stands for all and turns most away at once. */
+function schemaOf(types: readonly Type[]): Schema {
+  const typeOf = (text: string): Type | undefined => types.find((type) => type.resolve(text));
+  const typed = new Type('tag:coldstart:typed', {
+    kind: 'scalar',
+    resolve: (text) => MAY_BE_TYPED.test(text ?? '') && !!typeOf(text),
+    construct: (text) => typeOf(text)?.construct(text),
+  });
+  const merge = new Type('tag:yaml.org,2002:merge', { kind: 'scalar', resolve: (text) => text === '<<' });
+  return FAILSAFE_SCHEMA.extend({ implicit: [typed, merge], explicit: [...types, ...unknownTags] });
+}
+
 export const SCHEMAS: Record<Dialect, Schema> = {
-  kubectl: FAILSAFE_SCHEMA.extend({
-    implicit: [...shared, booleans(['true', 'yes', 'y', 'on'], ['false', 'no', 'n', 'off'])],
-    explicit: unknownTags,
-  }),
-  kustomize: FAILSAFE_SCHEMA.extend({
-    implicit: [...shared, booleans(['true'], ['false']), dates],
-    explicit: unknownTags,
-  }),
+  kubectl: schemaOf([...shared, booleans(['true', 'yes', 'y', 'on'], ['false', 'no', 'n', 'off'])]),
+  kustomize: schemaOf([...shared, booleans(['true'], ['false']), dates]),
 };
 
 /** For writing: quotes every string that Go would read as a number. */

@@ -10,7 +10,7 @@ import type { BuildFailure } from './types.ts';
 const MAP_AS_KEY = '[object Object]';
 
 export function findBadKey({ text, value }: YamlDocument, origin: Origin): BuildFailure | undefined {
-  const keys = new Set<string>(/\{\s*\{/.test(text) ? [MAP_AS_KEY] : []);
+  const keys = new Set<string>(/\{\s*\{/.test(text) && JSON.stringify(value).includes(MAP_AS_KEY) ? [MAP_AS_KEY] : []);
   for (const [, key = ''] of text.matchAll(/[ {,](\d+|true|false):\s/g)) keys.add(key);
   if (keys.size === 0) return undefined;
   // Parsed keys are all text, so one that is also written in quotes gets the benefit of the doubt.
