@@ -244,6 +244,21 @@ describe('past a limit, under a cap on memory and time', () => {
     }
   });
 
+  const substituting = (A: string) => kustomization('app', { postBuild: { substitute: { A } } });
+  const manyUses = Object.fromEntries(Array.from({ length: 3000 }, (_, at) => [`key${at}`, `${at}\${A}`]));
+  const readsValues = release('default/r', 'r', '1.0.0', { valuesFrom: [{ kind: 'ConfigMap', name: 'a' }] });
+
+  it.each([
+    ['templateOutputBytes', [substituting('x'.repeat(100_000))], manyUses],
+    ['nesting', [substituting('x')], { key: '${A:='.repeat(1000) }],
+    ['expandedValues', [kustomization('app'), readsValues], { 'values.yaml': `a0: &a0 x\n${aliases}` }],
+  ])('%s is named with its file, inside a ConfigMap too', async (limit, root, data) => {
+    const cwd = repoWith({ 'clusters/main/root.yaml': root, 'app/map.yaml': configMap('default/a', data) });
+    const { status, stdout } = await capped(cwd, '-o', 'json');
+    expect(status).toBe(0);
+    expect(JSON.stringify(JSON.parse(stdout).clusters[0].unseen)).toMatch(new RegExp(`app/map.yaml.*${limit}`));
+  });
+
   it('a huge file is not read', async () => {
     const cwd = repoWith({ 'clusters/main/root.yaml': kustomization('app'), 'app/huge.yaml': '' });
     const descriptor = openSync(join(cwd, 'app/huge.yaml'), 'w');

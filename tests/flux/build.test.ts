@@ -7,7 +7,7 @@ import { SHAPES } from '../../src/engines/flux/shapes.ts';
 import { substituteAll } from '../../src/engines/flux/substitution.ts';
 import { standIns } from '../../src/engines/model/builder.ts';
 import { render } from '../../src/index.ts';
-import { substitute } from '../../src/render/envsubst.ts';
+import { substitute } from '../../src/render/envsubst/index.ts';
 import { parseYaml, toYaml } from '../../src/repo/yaml.ts';
 import { checkJson } from '../support/cases.ts';
 import { coldstart } from '../support/cli.ts';
@@ -30,27 +30,7 @@ describe('substitution', () => {
   const app = { 'app/map.yaml': configMap('${SPACE}/settings') };
 
   it('gives what substituting in the whole printed object gives', () => {
-    const awkward = [
-      '',
-      'a',
-      '8080',
-      'on',
-      'a: b',
-      '- a',
-      '[a, b]',
-      '{a: 1}',
-      '"',
-      "'",
-      '"q"',
-      '#',
-      'a #b',
-      '|',
-      '&x a',
-      '*x',
-      '?',
-      '$',
-      '}',
-    ];
+    const awkward = `;a;8080;on;a: b;- a;[a, b];{a: 1};";';"q";#;a #b;|;&x a;*x;?;$;}`.split(';');
     const pieces = fc.constantFrom('${A}', '${B}', '${C:=x}', '${D}', '$${A}', '${', ...awkward, ' ', '\n', '\n  ');
     const text = fc.array(pieces, { minLength: 1, maxLength: 3 }).map((each) => each.join(''));
     const spec = fc.record({
@@ -61,7 +41,7 @@ describe('substitution', () => {
     fc.assert(
       fc.property(spec, values, (spec, values) => {
         const written = { apiVersion: 'example.com/v1', kind: 'Widget', metadata: { name: 'w' }, spec };
-        const outcome = substitute(toYaml(written), (name) => values[name], false);
+        const outcome = substitute(toYaml(written), (name) => values[name]);
         const whole = 'text' in outcome && parseYaml(outcome.text, 'kubectl').documents[0]?.value;
         const variables = { values: new Map(Object.entries(values)), open: false, mayHaveMore: false, secrets: [] };
         const { manifests, errors, unset, garbled } = substituteAll(standIns([written], 'test'), variables);

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { substitute } from '../../src/render/envsubst.ts';
+import { substitute } from '../../src/render/envsubst/index.ts';
 import { LimitError } from '../../src/repo/limits.ts';
 import { program } from '../support/programs.ts';
 
@@ -42,7 +42,7 @@ const expression = fc
 describe.skipIf(!flux)('against flux envsubst', () => {
   test('accepted expressions give the same text', () => {
     const lines = fc.sample(expression, { seed: 1, numRuns: 6000 }).flatMap((line) => {
-      const result = substitute(line, lookup, false);
+      const result = substitute(line, lookup);
       return 'text' in result ? [[line, result.text]] : [];
     });
     const { stdout, stderr } = real(lines.map(([line]) => `${line}\n`).join(''));
@@ -55,30 +55,25 @@ describe.skipIf(!flux)('against flux envsubst', () => {
   test.each(['${}', '${A', '${U-d}', '${A:}', '${A:é}', '${A/l}', '${A#}', '${#}', '${A:=x', '${A.b}', '${A:1:-1}'])(
     '%s is refused in the same words',
     (text) => {
-      const result = substitute(text, lookup, false);
+      const result = substitute(text, lookup);
       expect(real(text).stderr).toContain('error' in result ? result.error : 'a refusal');
     },
   );
 });
 
-test('strict mode refuses what lenient mode lists', () => {
+test('variables with no value and no default are listed once', () => {
   const text = '${E}${U:=d} ${V}${V}${W^^}';
-  expect(substitute(text, lookup, false)).toEqual({ text: 'd ', unset: ['V', 'W'] });
-  expect(substitute(text, lookup, true)).toEqual({
-    error: 'variable not set (strict mode): "V"',
-    offset: 12,
-    variable: 'V',
-  });
+  expect(substitute(text, lookup)).toEqual({ text: 'd ', unset: ['V', 'W'] });
 });
 
 test('deep nesting is refused', () => {
-  expect(() => substitute('${A:='.repeat(100_000), lookup, false)).toThrow(LimitError);
+  expect(() => substitute('${A:='.repeat(100_000), lookup)).toThrow(LimitError);
 });
 
 test('any text gives a result', () => {
   const text = fc.string({ unit: fc.constantFrom(...'${}${:=-/#%\\[]*A1é\0'), maxLength: 30 });
   fc.assert(
-    fc.property(text, (input) => Object.keys(substitute(input, lookup, true)).length >= 2),
+    fc.property(text, (input) => /^(error|text,unset)$/.test(Object.keys(substitute(input, lookup)).join())),
     { seed: 1, numRuns: 3000 },
   );
 });

@@ -109,7 +109,12 @@ export function load(workspace: Workspace, cluster: ClusterBuilder, root: Root):
     const variables = variablesOf(node.manifest, known);
     for (const secret of variables?.secrets ?? []) cluster.secrets.add(secret);
     const substitution = variables && substituteAll(built.manifests, variables);
-    node.kustomization = { ...built, variables, substitution };
+    node.kustomization = {
+      ...built,
+      unseen: [...built.unseen, ...(substitution?.unseen ?? [])],
+      variables,
+      substitution,
+    };
     applies(node, withCommonMetadata(substitution?.manifests ?? built.manifests, node.manifest));
   }
 

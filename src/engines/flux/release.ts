@@ -2,9 +2,10 @@
 
 import { createHash } from 'node:crypto';
 import { type Manifest, originOf } from '../../kube/manifest.ts';
-import { describe, type KubeObject, type ObjectRef } from '../../kube/object.ts';
+import { describe, type KubeObject, type ObjectRef, refOf } from '../../kube/object.ts';
 import { isOpaque } from '../../kube/opaque.ts';
 import type { ChartRequest, ChartResult, ChartSource } from '../../render/helm/types.ts';
+import { UnreadableError } from '../../repo/errors.ts';
 import { listAt, objectAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
 import type { Origin } from '../../repo/origin.ts';
 import { entryAt } from '../../repo/tree.ts';
@@ -42,11 +43,30 @@ export function releaseNameOf(object: KubeObject): string {
 }
 
 export function renderRelease(context: BuildContext, known: Known, manifest: Manifest): Release {
-  const { workspace, cluster } = context;
   const { object } = manifest;
   const byRef = !!valueAt(object, 'spec', 'chartRef');
   const origin = originOf(manifest, 'spec', ...(byRef ? ['chartRef', 'name'] : ['chart', 'spec', 'chart']));
   const namespace = textAt(object, 'spec', 'targetNamespace') || (object.metadata.namespace ?? '');
+  try {
+    return rendered(context, known, manifest, { origin, namespace });
+  } catch (error) {
+    if (!(error instanceof UnreadableError)) throw error;
+    return {
+      chart: { status: 'unseen', name: `of ${describe(refOf(object))}`, why: error.message },
+      origin,
+      namespace,
+    };
+  }
+}
+
+function rendered(
+  context: BuildContext,
+  known: Known,
+  manifest: Manifest,
+  { origin, namespace }: Pick<Release, 'origin' | 'namespace'>,
+): Release {
+  const { workspace, cluster } = context;
+  const { object } = manifest;
   const { values, doubt, valuesFailure, secrets } = valuesOf(manifest, known);
   const located = locateChart(context, known, manifest);
   if ('status' in located) return { chart: located, origin, namespace, valuesFailure };

@@ -1,15 +1,18 @@
 // Flux prints each built object, substitutes variables in that text, and parses it again.
 
 import type { Manifest } from '../../kube/manifest.ts';
-import { annotationOf, isKubeObject, type KubeObject, labelOf } from '../../kube/object.ts';
+import { annotationOf, describe, isKubeObject, type KubeObject, labelOf, refOf } from '../../kube/object.ts';
 import { opaqueValue } from '../../kube/opaque.ts';
 import { podTemplatePath } from '../../kube/pod.ts';
-import { substitute } from '../../render/envsubst.ts';
+import type { Substituted } from '../../render/envsubst/index.ts';
+import { substitute } from '../../render/envsubst/index.ts';
 import type { JsonObject } from '../../repo/json.ts';
 import { type FieldPath, type Json, listAt, objectAt, textAt, valueAt, withValue } from '../../repo/json.ts';
+import { LIMITS, LimitError } from '../../repo/limits.ts';
 import { remember } from '../../repo/multimap.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { parseYaml, toYaml } from '../../repo/yaml.ts';
+import type { Unseen } from '../model/types.ts';
 import type { Variables } from './variables.ts';
 
 export interface Substitution {
@@ -22,11 +25,13 @@ export interface Substitution {
   readonly errors: { manifest: Manifest; path: FieldPath; error: string }[];
   /** Fields that substitution leaves as something other than YAML. */
   readonly garbled: { manifest: Manifest; path: FieldPath }[];
+  /** Objects that are past a limit, and are left out of `manifests`. */
+  readonly unseen: Unseen[];
 }
 
 const OPT_OUT = 'kustomize.toolkit.fluxcd.io/substitute';
 
-type LookUp = (name: string) => string | undefined;
+type Expand = (text: string) => Substituted;
 
 /** A field whose key or text has something to substitute. */
 interface Spot {
@@ -48,19 +53,25 @@ export function substituteAll(manifests: readonly Manifest[], variables: Variabl
 }
 
 function substituteIn(manifests: readonly Manifest[], { values, open, mayHaveMore }: Variables): Substitution {
-  const result: Substitution = { manifests: [], unset: [], retyped: [], errors: [], garbled: [] };
+  const result: Substitution = { manifests: [], unset: [], retyped: [], errors: [], garbled: [], unseen: [] };
   // With no variable at all Flux leaves the text alone, so what an absent optional source would fill in is unknown.
   const anyValue = open || (mayHaveMore && values.size === 0);
-  const lookUp: LookUp = (name) => values.get(name) ?? (anyValue ? opaqueValue(name) : undefined);
+  let size = 0;
+  const expand: Expand = (text) => {
+    if (size > LIMITS.templateOutputBytes) throw new LimitError('a substitution', 'templateOutputBytes');
+    const outcome = substitute(text, (name) => values.get(name) ?? (anyValue ? opaqueValue(name) : undefined));
+    size += 'text' in outcome ? outcome.text.length : 0;
+    return outcome;
+  };
 
   /** The way that Flux does it, which also says what is wrong. */
   function asOneText(manifest: Manifest): KubeObject {
     const { object } = manifest;
     const where = (test: (text: string) => boolean): FieldPath =>
       spotsIn(object).find(({ path, text = String(path.at(-1)) }) => test(text))?.path ?? [];
-    const outcome = substitute(toYaml(object), lookUp, false);
+    const outcome = expand(toYaml(object));
     if ('error' in outcome) {
-      const path = where((text) => 'error' in substitute(text, lookUp, false));
+      const path = where((text) => 'error' in expand(text));
       if (values.size > 0 || open) result.errors.push({ manifest, path, error: outcome.error });
       return object;
     }
@@ -70,44 +81,51 @@ function substituteIn(manifests: readonly Manifest[], { values, open, mayHaveMor
     const value = parseYaml(outcome.text, 'kubectl').documents[0]?.value;
     if (isKubeObject(value)) return value;
     if (names.length === 0 && !anyValue) {
-      const path = where((text) => substituteField(text, manifest.origin.file, lookUp) === undefined);
+      const path = where((text) => substituteField(text, manifest.origin.file, expand) === undefined);
       result.garbled.push({ manifest, path: path.length > 0 ? path : where(() => true) });
     }
     return object;
   }
 
-  for (const manifest of manifests) {
+  function substituted(manifest: Manifest): Manifest {
     const { object } = manifest;
     const exempt = labelOf(object, OPT_OUT) === 'disabled' || annotationOf(object, OPT_OUT) === 'disabled';
-    if (exempt || spotsIn(object).length === 0) {
-      result.manifests.push(manifest);
-      continue;
-    }
-    const substituted = fieldByField(manifest, lookUp) ?? asOneText(manifest);
-    const retyped = textFieldsOf(substituted).find(
-      (path) => ['number', 'boolean'].includes(typeof valueAt(substituted, ...path)) && textAt(object, ...path),
+    if (exempt || spotsIn(object).length === 0) return manifest;
+    const after = fieldByField(manifest, expand) ?? asOneText(manifest);
+    const retyped = textFieldsOf(after).find(
+      (path) => ['number', 'boolean'].includes(typeof valueAt(after, ...path)) && textAt(object, ...path),
     );
     if (retyped) result.retyped.push({ manifest, path: retyped });
-    result.manifests.push({ ...manifest, object: substituted });
+    return { ...manifest, object: after };
+  }
+
+  for (const manifest of manifests) {
+    try {
+      result.manifests.push(substituted(manifest));
+    } catch (error) {
+      if (!(error instanceof LimitError)) throw error;
+      const { object, origin } = manifest;
+      result.unseen.push({ what: `${describe(refOf(object))} in ${origin.file.path}`, why: error.message, origin });
+    }
   }
   return result;
 }
 
 /** The same result for far less printing and parsing. Undefined unless each field comes out well by itself. */
-function fieldByField({ object, origin }: Manifest, lookUp: LookUp): KubeObject | undefined {
+function fieldByField({ object, origin }: Manifest, expand: Expand): KubeObject | undefined {
   let result = object;
   for (const { path, text } of spotsIn(object)) {
-    const value = text === undefined ? undefined : substituteField(text, origin.file, lookUp);
+    const value = text === undefined ? undefined : substituteField(text, origin.file, expand);
     if (value === undefined) return undefined;
     result = withValue(result, path, value);
   }
   return isKubeObject(result) ? result : undefined;
 }
 
-function substituteField(text: string, file: SourceFile, lookUp: LookUp): Json | undefined {
+function substituteField(text: string, file: SourceFile, expand: Expand): Json | undefined {
   const { printed, parsed } = remember(lines, file, () => ({ printed: new Map(), parsed: new Map() }));
   const line = remember(printed, text, () => toYaml({ field: text }));
-  const outcome = substitute(line, lookUp, false);
+  const outcome = expand(line);
   if ('error' in outcome || outcome.unset.length > 0) return undefined;
   return remember(parsed, outcome.text, () => loneField(outcome.text));
 }

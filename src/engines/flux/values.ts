@@ -17,6 +17,7 @@ export interface Values {
   readonly valuesFailure?: { readonly reference: SettingsRef; readonly message: string };
 }
 
+/** Throws a LimitError. */
 export function valuesOf(release: Manifest, known: Known): Values {
   let values: JsonObject = {};
   let doubt: string | undefined;
@@ -28,13 +29,15 @@ export function valuesOf(release: Manifest, known: Known): Values {
     const data = source && dataOf(source.object);
     const key = textAt(entry, 'valuesKey') ?? 'values.yaml';
     const targetPath = textAt(entry, 'targetPath');
-    const text = data?.get(key);
     if (source && showsItsKeys(source) && !data?.has(key)) {
       if (!optional) valuesFailure ??= { reference, message: `${describe(target)} has no key ${key}` };
       continue;
     }
+    const text = data?.get(key);
     if (text === undefined) doubt ??= `we cannot read the values in ${describe(target)}`;
-    const added = targetPath ? setValue(values, targetPath, text ?? opaqueValue(key), entry) : parseValues(text ?? '');
+    const added = targetPath
+      ? setValue(values, targetPath, text ?? opaqueValue(key), entry)
+      : parseValues(text ?? '', `${describe(target)} in ${source?.origin.file.path}`);
     if (!added)
       valuesFailure ??= { reference, message: `key ${key} of ${describe(target)} does not hold valid values` };
     values = targetPath ? (added ?? values) : mergeMaps(values, added ?? {});
@@ -60,8 +63,8 @@ function setValue(values: JsonObject, path: string, text: string, entry: unknown
   return 'values' in result ? result.values : undefined;
 }
 
-function parseValues(text: string): JsonObject | undefined {
-  const { documents, error } = parseYaml(text, 'kubectl');
+function parseValues(text: string, name: string): JsonObject | undefined {
+  const { documents, error } = parseYaml(text, 'kubectl', name);
   const value = documents[0]?.value ?? {};
   return !error && isObject(value) ? value : undefined;
 }

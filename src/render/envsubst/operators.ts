@@ -6,7 +6,7 @@ export function isDefaulting(operator: string): boolean {
   return operator === '=' || /^:./.test(operator);
 }
 
-export function applyOperator({ operator, offset }: Expression, value: string, parameters: readonly string[]): string {
+export function applyOperator({ operator }: Expression, value: string, parameters: readonly string[]): string {
   const [first = '', second] = parameters;
   switch (operator) {
     case 'length':
@@ -27,7 +27,7 @@ export function applyOperator({ operator, offset }: Expression, value: string, p
         .reverse()
         .join('');
     case ':':
-      return substring(value, parameters, offset);
+      return substring(value, parameters);
     case '/':
       return value.replace(first, () => second ?? '');
     case '//':
@@ -56,13 +56,13 @@ function replaceAll(value: string, pattern: string, replacement: string): string
   return pieces.join(replacement);
 }
 
-function substring(value: string, parameters: readonly string[], offset: number): string {
+function substring(value: string, parameters: readonly string[]): string {
   if (!parameters.every((each) => /^[-+]?\d{1,18}$/.test(each))) return value;
   const bytes = Buffer.from(value);
   const [position = 0, length = bytes.length] = parameters.map(Number);
   const start = position < 0 ? Math.max(0, bytes.length + position) : position;
   if (length < 0 && start + length < bytes.length) {
-    throw new SubstitutionError('runtime error: slice bounds out of range', offset);
+    throw new SubstitutionError('runtime error: slice bounds out of range');
   }
   return bytes.toString('utf8', start, start + length);
 }

@@ -5,19 +5,10 @@ export interface Expression {
   /** As written after the name; '' for none, and `length` for `${#name}`. */
   readonly operator: string;
   readonly parameters: readonly Part[];
-  readonly offset: number;
 }
 export type Part = string | Expression;
 
-export class SubstitutionError extends Error {
-  constructor(
-    message: string,
-    readonly offset: number,
-    readonly variable?: string,
-  ) {
-    super(message);
-  }
-}
+export class SubstitutionError extends Error {}
 
 const NAME = /[\p{L}\p{Nd}_]+/uy;
 const OPERATOR = /:[-=?+]|:|=|[,^]{1,2}|\/[/#%]?|##?|%%?/y;
@@ -68,32 +59,31 @@ class Parser {
   }
 
   #expression(): Expression {
-    const offset = this.#at;
     if (++this.#depth > LIMITS.nesting) throw new LimitError('a substitution', 'nesting');
     this.#at += 2;
     const counts = !!this.#take(/#/y);
     const name = this.#take(NAME);
-    if (!name) throw new SubstitutionError(counts ? BAD : 'unable to parse variable name', offset);
+    if (!name) throw new SubstitutionError(counts ? BAD : 'unable to parse variable name');
     const operator = counts ? 'length' : this.#take(OPERATOR);
-    const parameters = this.#parameters(operator, offset);
-    if (!this.#take(/\}/y)) throw new SubstitutionError(operator ? BAD : 'missing closing brace', offset);
+    const parameters = this.#parameters(operator);
+    if (!this.#take(/\}/y)) throw new SubstitutionError(operator ? BAD : 'missing closing brace');
     this.#depth--;
-    return { name, operator, parameters, offset };
+    return { name, operator, parameters };
   }
 
-  #parameters(operator: string, offset: number): Part[] {
+  #parameters(operator: string): Part[] {
     const closed = (): boolean => this.text[this.#at] === '}';
     const parameter = (stops: string, escapes: readonly string[] = []): Part => {
       const part = this.text.startsWith('${', this.#at) ? this.#expression() : this.#literal(stops, escapes);
-      if (part === '') throw new SubstitutionError('unable to parse substitution within function', offset);
+      if (part === '') throw new SubstitutionError('unable to parse substitution within function');
       return part;
     };
     const skip = (separator: RegExp): void => {
-      if (!this.#take(separator)) throw new SubstitutionError(BAD, offset);
+      if (!this.#take(separator)) throw new SubstitutionError(BAD);
     };
     if (operator === ':') {
       // Flux loses its place when the character after the colon is not one byte long.
-      if (!(this.text.charCodeAt(this.#at) < 128)) throw new SubstitutionError(BAD, offset);
+      if (!(this.text.charCodeAt(this.#at) < 128)) throw new SubstitutionError(BAD);
       const start = parameter(':}');
       if (closed()) return [start];
       skip(/:+/y);

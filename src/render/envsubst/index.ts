@@ -1,26 +1,23 @@
 // Flux's post-build substitution. It looks like a shell's, but only `${...}` counts and `$$` stands for `$`.
-import { LIMITS, LimitError } from '../repo/limits.ts';
-import { applyOperator, isDefaulting } from './envsubst/operators.ts';
-import { type Expression, type Part, parseSubstitutions, SubstitutionError } from './envsubst/parse.ts';
+import { LIMITS, LimitError } from '../../repo/limits.ts';
+import { applyOperator, isDefaulting } from './operators.ts';
+import { type Expression, type Part, parseSubstitutions, SubstitutionError } from './parse.ts';
 
 export type Substituted =
   /** `unset` names the variables that strict mode would refuse, once each. */
   | { readonly text: string; readonly unset: string[] }
-  /** `error` is in Flux's words, `offset` is that of the `${`, and `variable` is set where strict mode refused it. */
-  | { readonly error: string; readonly offset: number; readonly variable?: string };
+  /** In Flux's words. */
+  | { readonly error: string };
 
 /** Throws a LimitError for expressions nested too deeply or a result that is too large. */
-export function substitute(text: string, lookup: (name: string) => string | undefined, strict: boolean): Substituted {
+export function substitute(text: string, lookup: (name: string) => string | undefined): Substituted {
   if (!text.includes('$') && !text.includes('\0')) return { text, unset: [] };
   const unset = new Set<string>();
   const expand = (expression: Expression): string => {
-    const { name, operator, offset } = expression;
+    const { name, operator } = expression;
     const parameters = expression.parameters.map(evaluate);
     const value = lookup(name);
-    if (value === undefined && !isDefaulting(operator)) {
-      if (strict) throw new SubstitutionError(`variable not set (strict mode): "${name}"`, offset, name);
-      unset.add(name);
-    }
+    if (value === undefined && !isDefaulting(operator)) unset.add(name);
     return applyOperator(expression, value ?? '', parameters);
   };
   let size = 0;
@@ -34,7 +31,6 @@ export function substitute(text: string, lookup: (name: string) => string | unde
     return { text: parseSubstitutions(text).map(evaluate).join(''), unset: [...unset] };
   } catch (error) {
     if (!(error instanceof SubstitutionError)) throw error;
-    const { message, offset, variable } = error;
-    return variable === undefined ? { error: message, offset } : { error: message, offset, variable };
+    return { error: error.message };
   }
 }
