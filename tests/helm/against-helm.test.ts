@@ -51,6 +51,11 @@ const CHARTS: Record<string, Scenario> = {
     verdict: 'stuck',
     error: 'namespaces "elsewhere" not found',
   },
+  'a label that is a number': {
+    files: own(() => ({ templates: ['apiVersion: v1\nkind: Secret\nmetadata: {name: a, labels: {version: 1.0}}'] })),
+    verdict: ['stuck', 'stuck'],
+    error: 'cannot unmarshal number into Go struct field ObjectMeta.metadata.labels',
+  },
   'one CRD in crds/ and in templates/': {
     files: own((id) => ({ crds: [crd(id)], templates: [crd(id)] })),
     verdict: 'stuck',

@@ -7,6 +7,7 @@ import { podReferences, runsPods } from '../../kube/pod.ts';
 import type { RenderedChart } from '../../render/helm/types.ts';
 import { groupBy } from '../../repo/multimap.ts';
 import type { Origin } from '../../repo/origin.ts';
+import { metadataDefects } from '../kubectl/metadata.ts';
 import { referenceIn } from '../model/admission.ts';
 import type { ClusterBuilder } from '../model/builder.ts';
 import { keyOf, keyOfManifest } from '../model/facts.ts';
@@ -61,6 +62,7 @@ export function addFirstRunDefects(
 ): void {
   const doubt = chart.doubt ?? command.doubt;
   cluster.defects.push(...early.map((each) => ({ ...hookDefect(unit, command, each), doubt })));
+  cluster.defects.push(...metadataDefects(unit, unit.manifests, doubt));
   if (command.helm === 4) return;
   const version = command.helm
     ? undefined

@@ -10,7 +10,7 @@ import type { Engine, Entry, Workspace } from '../engine.ts';
 import type { ClusterBuilder } from '../model/builder.ts';
 import { after } from '../model/facts.ts';
 import type { Link } from '../model/types.ts';
-import { documentsIn, kustomizationIn } from '../survey.ts';
+import { documentsIn, fieldsOf, kustomizationIn } from '../survey.ts';
 import { addCommand, type Command, contentsOfCommand, describeHelm, helmMajorOf, releaseRef } from './command-line.ts';
 import { valuesOf } from './values.ts';
 
@@ -59,7 +59,7 @@ function topCharts({ survey, tree }: Workspace): string[] {
   );
   const inflated = survey.kustomizationFolders.flatMap((folder) => {
     const file = kustomizationIn(tree, folder);
-    const value = file?.text.includes('helmCharts') ? documentsIn(file)[0]?.value : undefined;
+    const value = file?.text.includes('helmCharts') ? fieldsOf(file) : undefined;
     return value ? joinPath(folder, textAt(value, 'helmGlobals', 'chartHome') ?? 'charts') : [];
   });
   return charts.filter(

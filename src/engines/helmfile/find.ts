@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { type Helmfile, isHelmfileState, loadHelmfile } from '../../render/helmfile/index.ts';
-import { UnreadableError } from '../../repo/errors.ts';
+import { ifReadable } from '../../repo/errors.ts';
 import { LIMITS } from '../../repo/limits.ts';
 import { remember } from '../../repo/multimap.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
@@ -18,12 +18,7 @@ export function helmfileAt(workspace: Workspace, path: string, environment = 'de
 }
 
 export function isStateFile(file: SourceFile | undefined): boolean {
-  try {
-    return !!file && /releases|helmfiles|bases/.test(file.text) && isHelmfileState(file);
-  } catch (error) {
-    if (error instanceof UnreadableError) return false;
-    throw error;
-  }
+  return !!file && !!ifReadable(() => /releases|helmfiles|bases/.test(file.text) && isHelmfileState(file));
 }
 
 /** The state files, and `helmfile.d` folders, that no other state includes or builds on. */

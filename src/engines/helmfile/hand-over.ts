@@ -1,30 +1,29 @@
 // A helmfile that installs Flux or Argo CD, which then takes over.
 import { definitionOf, servedApis } from '../../kube/crd.ts';
-import { originOf } from '../../kube/manifest.ts';
-import { apiOf, groupKind, refOf } from '../../kube/object.ts';
+import { type Manifest, originOf } from '../../kube/manifest.ts';
+import { apiOf, groupKind } from '../../kube/object.ts';
 import type { EngineName } from '../../repo/config.ts';
 import { textAt } from '../../repo/json.ts';
 import { groupBy } from '../../repo/multimap.ts';
 import { joinPath } from '../../repo/tree.ts';
 import type { Entry } from '../engine.ts';
 import { ClusterBuilder } from '../model/builder.ts';
-import { keyOf, needsKind } from '../model/facts.ts';
+import { keyOf, keyOfManifest, needsKind } from '../model/facts.ts';
 import type { Step } from '../model/types.ts';
 import { isHelmfileUnit } from './unit.ts';
 
 /** Of the entries that `entriesOf` finds, those that the releases in the model so far set going. */
 export function successorsOf(cluster: ClusterBuilder, entriesOf: (engine: EngineName) => Entry[]): Entry[] {
   const releases = cluster.units.filter(isHelmfileUnit);
-  const objects = releases.flatMap(({ manifests }) => manifests).map(({ object }) => object);
-  const ofKind = (...types: string[]): typeof objects => objects.filter((object) => types.includes(groupKind(object)));
+  const manifests = releases.flatMap((release) => release.manifests);
+  const ofKind = (...types: string[]): Manifest[] =>
+    manifests.filter(({ object }) => types.includes(groupKind(object)));
   const paths = [
     ...releases.map(({ release }) => textAt(release.values, 'instance', 'sync', 'path')),
-    ...ofKind('fluxcd.controlplane.io/FluxInstance').map((object) => textAt(object, 'spec', 'sync', 'path')),
-    ...ofKind('kustomize.toolkit.fluxcd.io/Kustomization').map((object) => textAt(object, 'spec', 'path')),
+    ...ofKind('fluxcd.controlplane.io/FluxInstance').map(({ object }) => textAt(object, 'spec', 'sync', 'path')),
+    ...ofKind('kustomize.toolkit.fluxcd.io/Kustomization').map(({ object }) => textAt(object, 'spec', 'path')),
   ].flatMap((path) => (path === undefined ? [] : joinPath(path)));
-  const roots = new Set(
-    ofKind('argoproj.io/Application', 'argoproj.io/ApplicationSet').map((object) => keyOf(refOf(object))),
-  );
+  const roots = new Set(ofKind('argoproj.io/Application', 'argoproj.io/ApplicationSet').map(keyOfManifest));
   const startsAtRoot = (entry: Entry): boolean => {
     const trial = new ClusterBuilder(entry.path, entry.engine);
     entry.build(trial);

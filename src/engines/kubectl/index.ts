@@ -2,16 +2,17 @@ import { posix } from 'node:path';
 import type { Manifest } from '../../kube/manifest.ts';
 import { type BuildFailure, KUSTOMIZATION_FILES } from '../../render/kustomize/types.ts';
 import { UnreadableError } from '../../repo/errors.ts';
-import { textAt } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { isWithin } from '../../repo/tree.ts';
 import type { Engine, Entry, Workspace } from '../engine.ts';
 import { type ClusterBuilder, mayBring } from '../model/builder.ts';
 import { inNamespace } from '../model/defaults.ts';
 import { buildDefect, oversizedDefects } from '../model/defects.ts';
+import { after } from '../model/facts.ts';
 import type { Link, Unit, Unseen } from '../model/types.ts';
 import { absentSubmodules, wantedSubmodule, whyAbsent } from '../submodules.ts';
-import { documentsIn, kustomizationIn, manifestsIn } from '../survey.ts';
+import { isComponent, isYamlOrJson, kustomizationIn, manifestsIn } from '../survey.ts';
+import { metadataDefects } from './metadata.ts';
 import { manifestFiles, readFiles } from './read.ts';
 import { addApplySteps } from './steps.ts';
 
@@ -83,33 +84,33 @@ function fromKustomization(cluster: ClusterBuilder, { kustomize, tree }: Workspa
 function addCommand(cluster: ClusterBuilder, { flags }: Workspace, { title, charts, ...input }: Input): Link[] {
   const manifests = input.manifests.map((manifest) => inNamespace(manifest, flags.namespace ?? 'default'));
   const unit = cluster.unit({ type: 'kubectl', title, manifests, charts, attempts: 1 });
-  cluster.defects.push(...input.failures.map((failure) => buildDefect(unit, failure)));
+  const doubtful = charts?.filter(({ chart }) => chart.doubt).map(({ chart }) => chart) ?? [];
+  const doubt = doubtful[0]?.doubt;
+  cluster.defects.push(
+    ...input.failures.map((failure) => buildDefect(unit, failure)),
+    ...metadataDefects(unit, input.manifests),
+  );
   if (!(flags.serverSide ?? cluster.settings.serverSide)) {
     const help = 'apply with `--server-side`, and check with `coldstart check --server-side`';
-    cluster.defects.push(...oversizedDefects(unit, manifests, help));
+    cluster.defects.push(...oversizedDefects(unit, manifests, help).map((defect) => ({ ...defect, doubt })));
   }
-  const doubtful = charts?.filter(({ chart }) => chart.doubt).map(({ chart }) => chart) ?? [];
   if (input.failures.length > 0 || doubtful.length > 0) {
     // Whatever is missing may be in the part that we could not read.
     const step = cluster.step(unit, 'reads its input', cluster.start);
     mayBring(step, doubtful.map(({ name }) => `chart ${name}`).join(', ') || `the rest of ${title}`);
-    cluster.start.push({ fact: step.done, role: 'wait', inherent: true });
+    cluster.start.push(after(step));
   }
   return addApplySteps(cluster, unit, input.unseen);
 }
 
 /** The kustomizations that no other includes; with none, the folders that hold manifests. */
 function guessFolders({ survey, tree }: Workspace): string[] {
-  const isComponent = (folder: string): boolean => {
-    const file = kustomizationIn(tree, folder);
-    return textAt(file && documentsIn(file)[0]?.value, 'kind') === 'Component';
-  };
   const charts = survey.paths.filter((path) => posix.basename(path) === 'Chart.yaml').map(posix.dirname);
   const outsideCharts = (folder: string): boolean => !charts.some((chart) => isWithin(folder, chart));
   const tops = survey.kustomizationFolders.filter(
-    (folder) => survey.listersOf(folder).length === 0 && !isComponent(folder),
+    (folder) => survey.listersOf(folder).length === 0 && !isComponent(kustomizationIn(tree, folder)),
   );
   if (tops.length > 0) return tops.filter(outsideCharts);
-  const files = survey.mentioning('apiVersion').filter((file) => manifestsIn(file).length > 0);
+  const files = survey.mentioning('apiVersion', isYamlOrJson).filter((file) => manifestsIn(file).length > 0);
   return [...new Set(files.map((file) => posix.dirname(file.path)))].filter(outsideCharts);
 }

@@ -1,11 +1,14 @@
 // Reads manifests as `kubectl apply -f` does.
 import { expandLists, type Manifest } from '../../kube/manifest.ts';
-import { isKubeObject } from '../../kube/object.ts';
+import { isKubeObject, type KubeObject } from '../../kube/object.ts';
 import type { BuildFailure } from '../../render/kustomize/types.ts';
-import { type Json, textAt } from '../../repo/json.ts';
-import type { Origin } from '../../repo/origin.ts';
+import { type Json, textAt, valueAt } from '../../repo/json.ts';
+import { LIMITS, LimitError } from '../../repo/limits.ts';
+import { below, type Origin } from '../../repo/origin.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { entryAt, type FileTree, walkFiles } from '../../repo/tree.ts';
+import { type ParsedYaml, parseYaml, type YamlDocument, type YamlError } from '../../repo/yaml.ts';
+import { isYamlOrJson } from '../survey.ts';
 
 export interface ReadFiles {
   readonly manifests: Manifest[];
@@ -16,9 +19,7 @@ export interface ReadFiles {
 /** A file is read whatever its name; of a folder, the YAML and JSON files in name order. */
 export function manifestFiles(tree: FileTree, path: string, recursive = false): SourceFile[] {
   const paths =
-    entryAt(tree, path)?.type === 'file'
-      ? [path]
-      : [...walkFiles(tree, path, () => recursive)].filter((each) => /\.(ya?ml|json)$/.test(each));
+    entryAt(tree, path)?.type === 'file' ? [path] : [...walkFiles(tree, path, () => recursive)].filter(isYamlOrJson);
   return paths.flatMap((each) => tree.file(each) ?? []);
 }
 
@@ -27,19 +28,42 @@ export function readFiles(files: readonly SourceFile[]): ReadFiles {
   const manifests: Manifest[] = [];
   const failures: BuildFailure[] = [];
   for (const file of files) {
-    const { documents, error } = file.yaml('kubectl');
+    const { documents, error } = documentsOf(file);
     const items = documents.flatMap((document) => expandLists(document.value, { file, document }));
-    const bad = items.find(({ value, origin }) => !isKubeObject(value) || !manifests.push({ object: value, origin }));
-    if (bad) failures.push(notAnObject(bad.value, bad.origin));
-    else if (error) {
-      failures.push({
-        message: `${file.path} is not valid YAML: ${error.message}`,
-        toolError: `error parsing ${file.path}: error converting YAML to JSON`,
-        origin: { file, offset: error.offset },
-      });
+    const bad = items.find(({ value }) => !isKubeObject(value));
+    for (const { value, origin } of bad ? items.slice(0, items.indexOf(bad)) : items) {
+      manifests.push({ object: value as KubeObject, origin });
     }
+    if (bad) failures.push(notAnObject(bad.value, bad.origin));
+    else if (error)
+      failures.push(syntaxFailure(file, error, `error parsing ${file.path}: error converting YAML to JSON`));
   }
   return { manifests, failures };
+}
+
+/** JSON objects may follow each other with no separator, as jq prints them. */
+function documentsOf(file: SourceFile): ParsedYaml {
+  const { text, path } = file;
+  const whole = file.yaml('kubectl');
+  if (!whole.error || whole.documents.length > 0 || !text.trimStart().startsWith('{')) return whole;
+  const documents: YamlDocument[] = [];
+  let [start, depth, isQuoted] = [0, 0, false];
+  for (const { 0: token, index } of text.matchAll(/\\.|["{}]/gs)) {
+    if (token === '"') isQuoted = !isQuoted;
+    if (isQuoted) continue;
+    if (token === '{') depth++;
+    if (token !== '}' || --depth > 0) continue;
+    const [document] = parseYaml(text.slice(start, index + 1), 'kubectl', path).documents;
+    if (!document) return whole;
+    if (documents.push({ ...document, offset: start + document.offset }) > LIMITS.documentsPerFile)
+      throw new LimitError(path, 'documentsPerFile');
+    start = index + 1;
+  }
+  return text.slice(start).trim() ? whole : { documents };
+}
+
+export function syntaxFailure(file: SourceFile, { message, offset }: YamlError, toolError: string): BuildFailure {
+  return { message: `${file.path} is not valid YAML: ${message}`, toolError, origin: { file, offset } };
 }
 
 function notAnObject(value: Json, origin: Origin): BuildFailure {
@@ -59,6 +83,14 @@ function notAnObject(value: Json, origin: Origin): BuildFailure {
       toolError: `no matches for kind "${textAt(value, 'kind')}" in version "${textAt(value, 'apiVersion')}"`,
       origin,
       help: 'apply its folder with -k',
+    };
+  }
+  if (typeof (valueAt(value, 'metadata', 'name') ?? '') !== 'string') {
+    return {
+      message: `the name of a ${textAt(value, 'kind')} in ${path} is not text`,
+      toolError: `unable to decode "${path}": json: cannot unmarshal`,
+      origin: below(origin, 'metadata', 'name'),
+      help: 'put the name in quotes',
     };
   }
   return {

@@ -22,8 +22,8 @@ export function addApplySteps(cluster: ClusterBuilder, unit: Unit, unseen: reado
   // Where an unreadable part lies in the output is unknown, so it gets the benefit of coming first.
   for (const part of unseen) cluster.cannotSee(next(`applies ${part.what}`, []), part);
   const writes = unit.manifests.map((manifest) => {
-    const { apiVersion, kind, metadata } = manifest.object;
-    const lookUp = lookUps.get(`${apiVersion}/${kind}`);
+    const { kind, metadata } = manifest.object;
+    const lookUp = lookUps.get(apiOf(manifest.object));
     return next(`applies ${kind} ${metadata.name}`, lookUp ? [after(lookUp)] : [], {
       applies: [manifest],
       looksUp: [],
