@@ -3,7 +3,7 @@ import { toYaml } from '../../src/repo/yaml.ts';
 import { repair } from '../fix/support.ts';
 import { program } from '../support/programs.ts';
 import { checked, repoWith } from '../support/repos.ts';
-import { app, argoMap, CRD, check, object, QUEUE, READS_SETTINGS, SETTINGS, wave, workload } from './support.ts';
+import { app, argoMap, CRD, check, object, QUEUE, READS_SETTINGS, ROOT, SETTINGS, wave, workload } from './support.ts';
 
 const SHOP = { 'argo/shop.yaml': app('shop') };
 const MISSING = ['error missing-kind'];
@@ -77,6 +77,41 @@ describe('files as they are saved', () => {
     expect([files, remaining[0]?.why]).toEqual([[], expect.stringContaining('shop/all.yaml is not UTF-8')]);
   });
 
+  it.each([
+    ['`yes` for true', (text: string) => text.replace('recurse: true', 'recurse: yes')],
+    ['a key twice', (text: string) => text.replace('  project:', '  project: other\n  project:')],
+    ['CRLF, a BOM and empty documents', (text: string) => `\uFEFF---\n# a\n---\n${text}---\n`.replaceAll('\n', '\r\n')],
+  ])('reads a root with %s as kubectl does', async (_name, saved) => {
+    const root = toYaml(app('shop', { source: { path: 'café été', directory: { recurse: true } } }));
+    const { reported } = await check({ 'mes apps/é.yml': saved(root), 'café été/deep/queue.yml': QUEUE });
+    expect(reported).toEqual(MISSING);
+  });
+
+  it('rejects a wave that is not in quotes', async () => {
+    const settings = toYaml(wave(1, SETTINGS)).replace(/['"]1['"]/, '1');
+    const { findings } = await check({ ...SHOP, 'shop/settings.yaml': settings });
+    expect(findings).toMatchObject([{ severity: 'error', rule: 'invalid-object', location: { line: 6 } }]);
+  });
+
+  it('names an override file that does not parse', async () => {
+    const { findings } = await check({ ...SHOP, 'shop/a.yaml': SETTINGS, 'shop/.argocd-source.yaml': 'helm: [' });
+    expect(findings).toMatchObject([{ severity: 'error', location: { file: 'shop/.argocd-source.yaml' } }]);
+  });
+
+  it('names the file of a root, or of settings, that is past a limit', async () => {
+    const deep = `${'['.repeat(300)}${']'.repeat(300)}`;
+    const sound = { ...SHOP, 'shop/settings.yaml': SETTINGS };
+    const { clusters } = await check({ ...sound, 'argo/deep.yaml': `${toYaml(app('deep'))}status: ${deep}` });
+    expect(clusters[0]?.unseen).toMatchObject([{ what: 'argo/deep.yaml', why: expect.stringContaining('nesting') }]);
+    const settings = argoMap('argocd-cm', { 'resource.exclusions': deep });
+    await expect(check({ ...sound, 'argo/cm.yaml': settings })).rejects.toThrow(/argo\/cm\.yaml.*nesting/);
+  });
+
+  it('gets past a file of blank lines', async () => {
+    const blank = `${'\n'.repeat(1_000_000)}a: Application destination`;
+    expect((await check({ ...SHOP, 'shop/a.yaml': SETTINGS, 'argo/notes.yaml': blank })).verdict).toBe('clean');
+  });
+
   const broken = { 'argo/broken.yaml': toYaml(app('broken')).replace('  name:', '\tname:') };
 
   it('names the only root, which does not parse', async () => {
@@ -87,6 +122,21 @@ describe('files as they are saved', () => {
   it('names a broken root beside a sound one', async () => {
     const { clusters } = await check({ ...broken, ...SHOP, 'shop/settings.yaml': SETTINGS });
     expect(clusters).toMatchObject([{ verdict: 'unknown', unseen: [{ what: 'argo/broken.yaml' }] }]);
+  });
+});
+
+describe('a placeholder', () => {
+  const variable = ['$', '{ENV}'].join('');
+  const files = { 'shop/settings.yaml': SETTINGS, 'argo/wiki.yaml': app('wiki', { source: { path: 'shop' } }) };
+
+  it.each([`shop/${variable}`, 'shop/{{ env }}'])('in the path %s of a root gives no error', async (path) => {
+    const { reported } = await check({ ...files, 'argo/shop.yaml': app('shop', { source: { path } }) });
+    expect(reported).toEqual(['warning wrong-path']);
+  });
+
+  it('is an error in a child, which Argo CD applies as it is', async () => {
+    const { reported } = await check({ ...ROOT, 'apps/shop.yaml': app('shop', { source: { path: variable } }) });
+    expect(reported).toEqual(['error wrong-path']);
   });
 });
 
@@ -125,6 +175,19 @@ describe.skipIf(!program('helm4'))('charts', () => {
       'shop/templates/settings.yaml': object('v1', 'ConfigMap', 'settings'),
     });
     expect(verdict).toBe(expected);
+  });
+
+  it.each([
+    ['oversized-object', { data: { text: 'x'.repeat(270_000) } }, {}],
+    ['missing-namespace', {}, { namespace: null }],
+  ])('give no error of %s where a values file is unseen', async (rule, rest, destination) => {
+    const source = { helm: { valueFiles: ['https://example.com/values.yaml'] } };
+    const { reported } = await check({
+      'argo/shop.yaml': app('shop', { source, destination }),
+      'shop/Chart.yaml': chartFile,
+      'shop/templates/settings.yaml': { ...SETTINGS, ...rest },
+    });
+    expect(reported).toEqual([`warning ${rule}`]);
   });
 
   it('refuses one that renders Applications of itself without end', async () => {

@@ -127,6 +127,7 @@ describe('generators', () => {
 
   it.each<[string, JsonObject[], string, JsonObject, boolean]>([
     ['a number without Go templates', [list({ a: 1 })], 'x', {}, true],
+    ['elements that are not YAML', [{ list: { elementsYaml: '- a: [' } }], 'x', {}, true],
     ['a name used twice', [list({ a: 'x' }, { a: 'y' })], 'same', {}, true],
     ['a name left unfilled', [list({ a: 'x' })], '{{b}}', {}, true],
     ['a missing key', [list({ a: 'x' })], '{{.b}}', { ...GO, goTemplateOptions: ['missingkey=error'] }, true],

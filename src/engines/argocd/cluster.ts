@@ -3,12 +3,13 @@ import { posix } from 'node:path';
 import type { Manifest } from '../../kube/manifest.ts';
 import { describe, refOf } from '../../kube/object.ts';
 import { imagesOf } from '../../kube/pod.ts';
+import { listAt, objectAt, valueAt } from '../../repo/json.ts';
 import { isWithin } from '../../repo/tree.ts';
 import type { Workspace } from '../engine.ts';
 import { type ClusterBuilder, standIns } from '../model/builder.ts';
 import { buildDefect } from '../model/defects.ts';
 import { inherently } from '../model/facts.ts';
-import type { Link, Unseen } from '../model/types.ts';
+import type { Defect, Link, Step, Unit, Unseen } from '../model/types.ts';
 import { attemptsOf, contentOrigin, isProject, sourcesOf } from './api.ts';
 import { type ArgoContext, synced } from './context.ts';
 import { addApplicationDefects, sharedDefects } from './defects.ts';
@@ -55,14 +56,15 @@ export function addArgoCluster(
   addBlindStart(context, seed);
 
   const units = new Map<Node | undefined, ArgoUnit>();
-  const defectsBefore = cluster.defects.length;
-  for (const node of seed.nodes.values()) units.set(node, addUnit(context, node, units.get(node.parent)));
+  const doubts = new Map<Unit | undefined, string | undefined>();
+  for (const node of seed.nodes.values()) {
+    const unit = addUnit(context, node, units.get(node.parent));
+    units.set(node, unit);
+    if (!node.parent) doubts.set(unit, doubtAboutRoot(node, strays));
+  }
   cluster.later.push((inventory) => {
     cluster.defects.push(...sharedDefects(inventory));
-    const stray = [...units].filter(
-      ([node]) => node && !node.parent && strays.some((path) => isWithin(node.manifest.origin.file.path, path)),
-    );
-    for (const [, unit] of stray) doubtAllOf(cluster, unit, defectsBefore);
+    castDoubts(cluster, doubts);
   });
   return [...seed.nodes.values()]
     .filter(({ type, parent }) => type === 'application' && !parent)
@@ -188,12 +190,30 @@ function addUnit(context: ArgoContext, node: Node, parent: ArgoUnit | undefined)
   return unit;
 }
 
-/** An Application that lies apart from the roots may be applied by hand, or not at all. */
-function doubtAllOf(cluster: ClusterBuilder, unit: ArgoUnit, firstDefect: number): void {
-  const doubt = `nothing in the repository applies ${posix.basename(unit.manifest.origin.file.path)}, so it may not be in use`;
-  const isOwn = (other: { unit: object }): boolean => other.unit === unit || (other.unit as ArgoUnit).parent === unit;
-  for (const step of cluster.steps.filter(isOwn)) Object.assign(step, { doubt: step.doubt ?? doubt });
-  for (const [index, defect] of cluster.defects.entries()) {
-    if (index >= firstDefect && isOwn(defect)) cluster.defects[index] = { ...defect, doubt: defect.doubt ?? doubt };
-  }
+/** Why a root may not be applied as it is written. */
+function doubtAboutRoot({ manifest, type }: Node, strays: readonly string[]): string | undefined {
+  const { path } = manifest.origin.file;
+  if (strays.some((stray) => isWithin(path, stray)))
+    return `nothing in the repository applies ${posix.basename(path)}, so it may not be in use`;
+  const application = type === 'set' ? valueAt(manifest.object, 'spec', 'template') : manifest.object;
+  const spec = objectAt(application, 'spec');
+  const places = [spec.source, ...listAt(spec, 'sources')].map((source) => [
+    valueAt(source, 'path'),
+    valueAt(source, 'helm', 'valueFiles'),
+  ]);
+  const names = JSON.stringify([valueAt(application, 'metadata', 'name'), spec.project, spec.destination, places]);
+  // Argo CD itself fills in its own variables, and the braces of a set's template.
+  const isTemplate = /\$\{(?!ARGOCD_)/.test(names) || (type === 'application' && names.includes('{{'));
+  return isTemplate ? `${path} holds a placeholder, which may be filled in before it is applied` : undefined;
+}
+
+/** A doubt about a root is one about its children too. */
+function castDoubts(
+  { steps, defects }: ClusterBuilder,
+  doubts: ReadonlyMap<Unit | undefined, string | undefined>,
+): void {
+  const doubtAbout = ({ unit, doubt }: Step | Defect): string | undefined =>
+    doubt ?? doubts.get(unit) ?? doubts.get(unit.parent);
+  for (const step of steps) Object.assign(step, { doubt: doubtAbout(step) });
+  for (const [index, defect] of defects.entries()) defects[index] = { ...defect, doubt: doubtAbout(defect) };
 }

@@ -3,6 +3,7 @@ import { isCrd } from '../../kube/crd.ts';
 import { type Manifest, originOf } from '../../kube/manifest.ts';
 import { describe, namespaceOf, refOf } from '../../kube/object.ts';
 import { groupBy } from '../../repo/multimap.ts';
+import { metadataDefects } from '../kubectl/metadata.ts';
 import { buildDefect, oversizedDefects } from '../model/defects.ts';
 import type { Applied, Inventory } from '../model/inventory.ts';
 import type { Defect } from '../model/types.ts';
@@ -39,9 +40,11 @@ export function addApplicationDefects(context: ArgoContext, node: ApplicationNod
     !['Replace=true', ...(hasOption(object, 'ServerSideApply=false') ? [] : ['ServerSideApply=true'])].some(
       (option) => syncsWith(application, option) || hasOption(object, option),
     );
+  const doubt = node.output.anyDoubt;
   const help = `add ServerSideApply=true to spec.syncPolicy.syncOptions of ${unit.title}`;
   cluster.defects.push(
-    ...oversizedDefects(unit, node.manifests.filter(isCopied), help),
+    ...oversizedDefects(unit, node.manifests.filter(isCopied), help).map((defect) => ({ ...defect, doubt })),
+    ...metadataDefects(unit, node.manifests, doubt),
     ...awaitedManualSyncs(context, node, unit),
   );
   cluster.later.push((inventory) => {
@@ -49,13 +52,18 @@ export function addApplicationDefects(context: ArgoContext, node: ApplicationNod
   });
 }
 
-function homelessDefects({ manifests, manifest }: ApplicationNode, unit: ArgoUnit, inventory: Inventory): Defect[] {
+function homelessDefects(
+  { manifests, manifest, output }: ApplicationNode,
+  unit: ArgoUnit,
+  inventory: Inventory,
+): Defect[] {
   const homeless = manifests.filter(({ object }) => !namespaceOf(object) && inventory.scopeOf(object) === 'Namespaced');
   return homeless.slice(0, 1).map((first) => {
     const { apiVersion, kind, metadata } = first.object;
     return {
       rule: 'missing-namespace',
       outcome: 'stuck',
+      doubt: output.anyDoubt,
       unit,
       objects: [...homeless, manifest].map(({ object }) => refOf(object)),
       message: `${unit.title} can never sync: ${kind} ${metadata.name} has no namespace`,
@@ -124,6 +132,7 @@ export function* sharedDefects(inventory: Inventory): Generator<Defect> {
     yield {
       rule: 'two-owners',
       outcome: strict.length > 0 ? 'stuck' : 'silent',
+      doubt: strict.length > 0 ? (one.step.doubt ?? two.step.doubt) : undefined,
       unit: strict.at(-1) ?? two.step.unit,
       objects: [
         ...pairs.map((pair) => inventory.refOf(pair.two.manifest)),

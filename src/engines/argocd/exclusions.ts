@@ -27,9 +27,9 @@ function allows(rule: Json, field: string, matches: (entry: string) => boolean):
 /** An exclusion wins. Once an inclusion is for this cluster, all that none names is excluded too. */
 export function exclusionsFor(settings: Settings, server: string | undefined): Exclusions {
   const [exclusions = [], inclusions = []] = remember(parsed, settings, () =>
-    ['resource.exclusions', 'resource.inclusions'].map((key) =>
-      listAt(yamlIn(settings.get('argocd-cm', key)?.text ?? '')),
-    ),
+    ['resource.exclusions', 'resource.inclusions']
+      .map((key) => settings.get('argocd-cm', key))
+      .map((setting) => listAt(setting && yamlIn(setting.text, setting.origin))),
   );
   const filterBy = (isCluster: (pattern: string) => boolean): Exclusions['excludes'] => {
     const isForCluster = (rule: Json): boolean => allows(rule, 'clusters', isCluster);

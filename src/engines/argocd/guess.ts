@@ -2,18 +2,17 @@
 
 import { posix } from 'node:path';
 import { groupKind } from '../../kube/object.ts';
-import { groupBy } from '../../repo/multimap.ts';
-import type { SourceFile } from '../../repo/source-file.ts';
+import { addTo, groupBy } from '../../repo/multimap.ts';
 import { byteOrder, commonFolder, entryAt, isWithin, joinPath } from '../../repo/tree.ts';
 import type { Workspace } from '../engine.ts';
 import { keyOfManifest } from '../model/facts.ts';
-import { isYamlOrJson, kustomizationIn } from '../survey.ts';
-import { API_VERSION, isDeployer } from './api.ts';
-import { syntaxFailureOf } from './broken.ts';
+import { kustomizationIn } from '../survey.ts';
+import { isDeployer } from './api.ts';
 import { destinationOf, labelOfDestination } from './destinations.ts';
 import { filesOf } from './load.ts';
-import { loadSeed, objectsIn, type Seed } from './seed.ts';
+import { loadSeed, type Seed } from './seed.ts';
 import { clusterFolderIn } from './settings.ts';
+import { faultOf, filesWithDeployers, namesDeployer, objectsIn } from './written.ts';
 
 /** Files and folders that are applied together. */
 export interface Root {
@@ -37,10 +36,9 @@ export function guessRoots(workspace: Workspace, within = '.'): Root[] {
   const active = seeds.filter((seed) => !isOmitted(workspace, seed.path) || hasChildren(seed));
   const groups = [...groupBy(active.length > 0 ? active : seeds, ({ path }) => folderOf(workspace, path))].flatMap(
     ([folder, members]) => {
+      const [first] = members as [Seed];
       const isAlone =
-        members.length === 1 &&
-        members[0]?.path !== folder &&
-        (isOmitted(workspace, members[0]?.path ?? '') || reaches(members[0] as Seed, folder));
+        members.length === 1 && first.path !== folder && (isOmitted(workspace, first.path) || reaches(first, folder));
       if (isAlone || collide(members)) return members.map((seed) => ({ path: seed.path, members: [seed] }));
       return [{ path: folder, members }];
     },
@@ -59,10 +57,11 @@ export function guessRoots(workspace: Workspace, within = '.'): Root[] {
       .map((group) => rootOf(group.path, group.members))
       .sort((left, right) => byteOrder(left.path, right.path));
   if (main.length === 0) return [];
+  const taken = new Set(members.flatMap(marksOf));
   const strays = groups
-    .filter((group) => !main.includes(group))
+    .filter((group) => parents.length > 0 && !group.members.some(hasChildren))
     .flatMap((group) => group.members)
-    .filter((seed) => !collide([...members, seed]));
+    .filter((seed) => !marksOf(seed).some((mark) => taken.has(mark)));
   const path = commonFolder(main.map((group) => group.path));
   return [
     {
@@ -75,9 +74,8 @@ export function guessRoots(workspace: Workspace, within = '.'): Root[] {
 
 /** Where no Application parses, those that do not are the roots, so that their fault is told. */
 function brokenRoots({ survey }: Workspace, within: string): Root[] {
-  const paths = survey
-    .mentioning(API_VERSION, isYamlOrJson)
-    .filter((file) => isWithin(file.path, within) && !SET_ASIDE.test(file.path) && syntaxFailureOf(file))
+  const paths = filesWithDeployers(survey)
+    .filter((file) => isWithin(file.path, within) && !SET_ASIDE.test(file.path) && faultOf(file))
     .map(({ path }) => path);
   return paths.length > 0 ? [{ path: commonFolder(paths), paths }] : [];
 }
@@ -92,11 +90,6 @@ function isOmitted({ tree }: Workspace, path: string): boolean {
 const hasChildren = ({ nodes }: Seed): boolean =>
   [...nodes.values()].some(({ parent }) => parent?.type === 'application');
 
-/** Whether a file's text can hold an Application or ApplicationSet, whole or as chart values. */
-export function mayHoldRoots({ text }: SourceFile): boolean {
-  return /^\s*(- )?destination:/m.test(text) || (text.includes('argoproj.io/v1alpha1') && text.includes('Application'));
-}
-
 /** The file, top kustomization or chart that each Application is applied as. */
 function candidatesIn({ survey, tree }: Workspace): string[] {
   const topsOf = (path: string, seen = new Set<string>()): string[] => {
@@ -106,60 +99,79 @@ function candidatesIn({ survey, tree }: Workspace): string[] {
   };
   const chartOf = (folder: string): string | undefined =>
     tree.file(joinPath(folder, 'Chart.yaml')) ? folder : folder === '.' ? undefined : chartOf(posix.dirname(folder));
-  const paths = survey
-    .mentioning('destination', isYamlOrJson)
-    .filter(mayHoldRoots)
-    .flatMap((file) => {
-      const chart = chartOf(posix.dirname(file.path));
-      if (chart !== undefined && isWithin(file.path, joinPath(chart, 'templates')))
-        return /^\s*kind: *["']?Application/m.test(file.text) ? [chart] : [];
-      if (!objectsIn(file).some(({ object }) => isDeployer(object))) return [];
-      const isValues = chart !== undefined && posix.basename(file.path).startsWith('values');
-      const folder = posix.dirname(file.path);
-      const isNamed =
-        survey.listersOf(file.path).length === 0 &&
-        kustomizationIn(tree, folder)?.text.includes(`valuesFile: ${posix.basename(file.path)}`);
-      return isValues ? [chart] : topsOf(isNamed ? folder : file.path);
-    });
+  const paths = filesWithDeployers(survey).flatMap((file) => {
+    const chart = chartOf(posix.dirname(file.path));
+    if (chart !== undefined && isWithin(file.path, joinPath(chart, 'templates')))
+      return namesDeployer(file) ? [chart] : [];
+    if (!objectsIn(file).some(({ object }) => isDeployer(object))) return [];
+    const isValues = chart !== undefined && posix.basename(file.path).startsWith('values');
+    const folder = posix.dirname(file.path);
+    const isNamed =
+      survey.listersOf(file.path).length === 0 &&
+      kustomizationIn(tree, folder)?.text.includes(`valuesFile: ${posix.basename(file.path)}`);
+    return isValues ? [chart] : topsOf(isNamed ? folder : file.path);
+  });
   const rank = (path: string): number => path.split('/').length - (LIKELY.test(path) ? 100 : 0);
   return [...new Set(paths)].sort((left, right) => rank(left) - rank(right) || byteOrder(left, right));
 }
 
-/** Whether an Application reads the path, or names a folder that holds it. */
-function reaches({ nodes }: Seed, path: string): boolean {
-  return [...nodes.values()].some(
-    (node) =>
-      filesOf(node).some((file) => file.path === path || posix.dirname(file.path) === path) ||
-      (node.type === 'application' &&
-        node.output.folders.some((folder) => folder === path || (folder !== '.' && isWithin(path, folder)))),
+/** The files that a seed's Applications read, with their folders, and as `folder/` each whole folder that they name. */
+function reachOf({ nodes }: Seed): Set<string> {
+  return new Set(
+    [...nodes.values()].flatMap((node) => [
+      ...filesOf(node).flatMap(({ path }) => [path, posix.dirname(path)]),
+      ...(node.type === 'application' ? node.output.folders : []).map((folder) =>
+        folder === '.' ? '.' : `${folder}/`,
+      ),
+    ]),
   );
+}
+
+/** The entries of a reach that take in this path. */
+function waysTo(path: string): string[] {
+  return [path, ...path.split('/').map((_, index, segments) => `${segments.slice(0, index + 1).join('/')}/`)];
+}
+
+function reaches(seed: Seed, path: string): boolean {
+  const reach = reachOf(seed);
+  return waysTo(path).some((way) => reach.has(way));
 }
 
 /** Likely roots come first, so most candidates are known to be reached before they have to be rendered alone. */
 function unreached(workspace: Workspace, candidates: readonly string[]): Seed[] {
-  let seeds: Seed[] = [];
+  const seeds = new Set<Seed>();
+  const [byReach, byWay] = [new Map<string, Seed[]>(), new Map<string, Seed[]>()];
   for (const path of candidates) {
-    const reacher = seeds.find((seed) => reaches(seed, path));
+    const reacher = waysTo(path)
+      .flatMap((way) => byReach.get(way) ?? [])
+      .find((seed) => seeds.has(seed));
     if (reacher && !isOmitted(workspace, path)) continue;
     const seed = loadSeed(workspace, [path]);
     // A root may lie, unlisted, in the very folder that it syncs.
     if (reacher && !reaches(seed, reacher.path)) continue;
-    seeds = [...seeds.filter((other) => !reaches(seed, other.path)), seed];
+    for (const way of reachOf(seed)) {
+      for (const reached of byWay.get(way) ?? []) seeds.delete(reached);
+      addTo(byReach, way, seed);
+    }
+    for (const way of waysTo(path)) addTo(byWay, way, seed);
+    seeds.add(seed);
   }
-  return seeds;
+  return [...seeds];
 }
 
 /** Roots that declare the same Application, or bring the same workload or CRD to one destination, are for different clusters. */
 function collide(seeds: readonly Seed[]): boolean {
-  const keys = seeds.flatMap(({ nodes, clusters }) => {
-    const own = [...nodes.values()].flatMap(({ key, manifest, manifests, parent }) => {
-      const destination = labelOfDestination(destinationOf(manifest.object, clusters));
-      const telling = parent
-        ? manifests.filter(({ object }) => /^apps\/|CustomResourceDefinition$/.test(groupKind(object)))
-        : [];
-      return [key, ...telling.map((each) => `${destination} ${keyOfManifest(each)}`)];
-    });
-    return [...new Set(own)];
+  const marks = seeds.flatMap(marksOf);
+  return new Set(marks).size < marks.length;
+}
+
+function marksOf({ nodes, clusters }: Seed): string[] {
+  const marks = [...nodes.values()].flatMap(({ key, manifest, manifests, parent }) => {
+    const destination = labelOfDestination(destinationOf(manifest.object, clusters));
+    const telling = parent
+      ? manifests.filter(({ object }) => /^apps\/|CustomResourceDefinition$/.test(groupKind(object)))
+      : [];
+    return [key, ...telling.map((each) => `${destination} ${keyOfManifest(each)}`)];
   });
-  return new Set(keys).size < keys.length;
+  return [...new Set(marks)];
 }

@@ -1,6 +1,7 @@
 // Which kinds Argo CD can judge the health of.
 import { groupKind, type KubeObject } from '../../kube/object.ts';
 import { objectAt, textAt } from '../../repo/json.ts';
+import { addTo } from '../../repo/multimap.ts';
 import type { Origin } from '../../repo/origin.ts';
 import { type Setting, type Settings, type SettingsMap, yamlIn } from './settings.ts';
 import { releaseName, since, type Version } from './version.ts';
@@ -61,16 +62,14 @@ export class HealthChecks {
     private readonly version: Version,
     isLate: (map: SettingsMap) => boolean,
   ) {
-    const add = (type: string, setting: Setting): void =>
-      void this.#scripts.set(type, [...(this.#scripts.get(type) ?? []), setting]);
     const prefix = 'resource.customizations.health.';
     for (const setting of settings.matching('argocd-cm', (key) => key.startsWith(prefix))) {
-      add(setting.key.slice(prefix.length).replace('_', '/'), setting);
+      addTo(this.#scripts, setting.key.slice(prefix.length).replace('_', '/'), setting);
     }
     for (const setting of settings.matching('argocd-cm', (key) => key === 'resource.customizations')) {
-      for (const [type, entry] of Object.entries(objectAt(yamlIn(setting.text)))) {
+      for (const [type, entry] of Object.entries(objectAt(yamlIn(setting.text, setting.origin)))) {
         const text = textAt(entry, 'health.lua');
-        if (text) add(type, { ...setting, text });
+        if (text) addTo(this.#scripts, type, { ...setting, text });
       }
     }
     const scripts = this.#scripts.get('argoproj.io/Application') ?? [];

@@ -3,11 +3,12 @@ import { KUSTOMIZATION_FILES } from '../../render/kustomize/types.ts';
 import { remember } from '../../repo/multimap.ts';
 import { isWithin } from '../../repo/tree.ts';
 import type { Engine, Entry, Workspace } from '../engine.ts';
-import { isYamlOrJson, kustomizationIn } from '../survey.ts';
+import { kustomizationIn } from '../survey.ts';
 import { isDeployer } from './api.ts';
 import { addArgoCluster, destinationsOf } from './cluster.ts';
-import { guessRoots, mayHoldRoots, type Root } from './guess.ts';
+import { guessRoots, type Root } from './guess.ts';
 import { loadSeed, readEntry } from './seed.ts';
+import { filesWithDeployers } from './written.ts';
 
 /** Asked for again for each cluster's bootstraps. */
 const guesses = new WeakMap<Workspace, Entry[]>();
@@ -17,13 +18,10 @@ export const argocd: Engine = {
   guessed: (workspace) => [
     ...remember(guesses, workspace, () => guessRoots(workspace).flatMap((root) => entriesOf(workspace, root))),
   ],
-  recognises: (workspace, path) => mentionsRoots(workspace) && rootsAt(workspace, path).length > 0,
+  recognises: (workspace, path) =>
+    filesWithDeployers(workspace.survey).length > 0 && rootsAt(workspace, path).length > 0,
   at: (workspace, path) => rootsAt(workspace, path).flatMap((root) => entriesOf(workspace, root)),
 };
-
-function mentionsRoots({ survey }: Workspace): boolean {
-  return survey.mentioning('destination', isYamlOrJson).some(mayHoldRoots);
-}
 
 /** What is applied at a path, if that holds a root; else the roots below it. */
 function rootsAt(workspace: Workspace, named: string): Root[] {

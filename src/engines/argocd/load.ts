@@ -1,6 +1,5 @@
 // Follows the roots down to every Application and ApplicationSet, and renders each.
 import { type Manifest, originOf } from '../../kube/manifest.ts';
-import { valueAt } from '../../repo/json.ts';
 import { LIMITS, LimitError } from '../../repo/limits.ts';
 import { inNamespace } from '../model/defaults.ts';
 import { keyOfManifest } from '../model/facts.ts';
@@ -47,15 +46,18 @@ export function load(context: RenderContext, roots: readonly Manifest[], given: 
   const queued = new Set<string>();
   const applications: Placed[] = [];
   const sets: Placed[] = [];
+  const places = new Set<string>();
   let repeats = 0;
 
   function add(manifest: Manifest, parent?: Node): void {
     const queue = isApplication(manifest.object) ? applications : isApplicationSet(manifest.object) && sets;
-    const key = queue && keyOfManifest(manifest);
-    if (!queue || !key || queued.has(key)) return;
+    if (!queue) return;
+    const key = keyOfManifest(manifest);
+    if (queued.has(key)) return;
     if (queued.add(key).size > LIMITS.unitsPerCluster)
       throw new LimitError('the number of Applications', 'unitsPerCluster');
-    repeats += repeatsOf(manifest, parent?.parent);
+    if (places.has(placesOf(manifest))) repeats += repeatsOf(manifest, parent?.parent);
+    places.add(placesOf(manifest));
     if (repeats > LIMITS.repeatedSources)
       throw new LimitError(`the nesting of Applications in ${manifest.origin.file.path}`, 'repeatedSources');
     queue.push({ key, manifest, parent });
@@ -97,12 +99,13 @@ export function load(context: RenderContext, roots: readonly Manifest[], given: 
   return { nodes, clusters };
 }
 
+const placesOf = (application: Manifest): string =>
+  JSON.stringify(
+    sourcesOf(application).map(({ fields }) => [fields.repoURL, fields.path, fields.chart, fields.directory]),
+  );
+
 /** How many Applications, from `above` up to the root, read the same folders or charts. */
 function repeatsOf(manifest: Manifest, above: Node | undefined): number {
-  const placesOf = (each: Manifest): string =>
-    JSON.stringify(
-      sourcesOf(each).map(({ fields }) => ['repoURL', 'path', 'chart', 'directory'].map((key) => valueAt(fields, key))),
-    );
   const own = placesOf(manifest);
   let count = 0;
   for (let node = above; node; node = node.parent) {
@@ -128,5 +131,6 @@ export function filesOf(node: Node): Output['files'] {
 }
 
 export function descendsFrom(node: Node | undefined, ancestor: Node): boolean {
-  return !!node && (node === ancestor || descendsFrom(node.parent, ancestor));
+  for (let each = node; each; each = each.parent) if (each === ancestor) return true;
+  return false;
 }

@@ -95,7 +95,7 @@ function objectRefusals(
     created &&
     inventory.find(refOf(created.object)).length === 1 &&
     !context.cluster.preinstalled.namespaces.includes(created.object.metadata.name);
-  const doubt = node.output.doubt ?? node.output.charts.map(({ chart }) => chart.doubt).find(Boolean);
+  const doubt = node.output.anyDoubt;
   const { name } = project.metadata;
   const refusals = [...(creates ? [created] : []), ...node.manifests].flatMap((manifest): Refusal[] => {
     const { object } = manifest;

@@ -2,24 +2,23 @@
 
 import { posix } from 'node:path';
 import type { Manifest } from '../../kube/manifest.ts';
-import { isKubeObject, namespaceOf } from '../../kube/object.ts';
+import { namespaceOf } from '../../kube/object.ts';
 import { KUSTOMIZATION_FILES } from '../../render/kustomize/types.ts';
-import { textAt } from '../../repo/json.ts';
-import { uniqueBy } from '../../repo/multimap.ts';
+import { addTo, remember, uniqueBy } from '../../repo/multimap.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { entryAt, joinPath } from '../../repo/tree.ts';
 import type { Workspace } from '../engine.ts';
+import { manifestFiles } from '../kubectl/read.ts';
 import { inNamespace } from '../model/defaults.ts';
 import { keyOfManifest } from '../model/facts.ts';
-import { documentsIn, isYamlOrJson, kustomizationIn, manifestsIn } from '../survey.ts';
+import { kustomizationIn } from '../survey.ts';
 import { isDeployer, isProject } from './api.ts';
-import { syntaxFailureOf } from './broken.ts';
 import { Checkout } from './checkout.ts';
 import { secretTypeOf } from './destinations.ts';
-import { embeddedIn } from './embedded.ts';
-import { descendsFrom, filesOf, type Loaded, load, type Node } from './load.ts';
+import { filesOf, type Loaded, load, type Node } from './load.ts';
 import { type Settings, settingsFor } from './settings.ts';
 import { Output } from './sources/types.ts';
+import { faultOf, filesWithDeployers, objectsIn } from './written.ts';
 
 export interface Seed extends Loaded {
   readonly path: string;
@@ -35,22 +34,6 @@ export interface SeedOptions {
   readonly apis?: readonly string[];
   readonly kubeVersion?: string;
 }
-
-/** The objects in a file, whole or inside chart values. */
-export function objectsIn(file: SourceFile): Manifest[] {
-  const holdsValues = (value: unknown): boolean =>
-    !textAt(value, 'apiVersion')?.startsWith('argoproj.io/') && textAt(value, 'kind') !== 'CustomResourceDefinition';
-  const embedded = /^\s*(- )?(destination|sourceRepos):/m.test(file.text)
-    ? documentsIn(file).flatMap((document) =>
-        holdsValues(document.value) && !isList(document.value)
-          ? [...embeddedIn(document.value, { file, document })]
-          : [],
-      )
-    : [];
-  return [...manifestsIn(file), ...embedded];
-}
-
-const isList = (value: unknown): boolean => !!textAt(value, 'kind')?.endsWith('List');
 
 /** The objects that applying a file, a kustomization, a chart or a folder puts on the cluster. */
 export function readEntry(workspace: Workspace, path: string): Output {
@@ -93,19 +76,22 @@ export function readEntry(workspace: Workspace, path: string): Output {
   }
   if (output.manifests.some(({ object }) => isDeployer(object))) return output;
   // The roots are plain files, or lie in values or a build that could not be rendered.
-  const files =
-    output.files.length > 0 && output.manifests.length === 0 ? output.files : manifestFilesAt(workspace, path);
+  const files = output.files.length > 0 && output.manifests.length === 0 ? output.files : manifestFiles(tree, path);
   output.add(files.filter((file) => !KUSTOMIZATION_FILES.includes(posix.basename(file.path))).flatMap(objectsIn));
   output.files.push(...files);
   return output;
 }
 
-function manifestFilesAt({ tree }: Workspace, path: string): SourceFile[] {
-  const paths =
-    entryAt(tree, path)?.type === 'file'
-      ? [path]
-      : [...(tree.list(path)?.keys() ?? [])].map((name) => joinPath(path, name)).filter(isYamlOrJson);
-  return paths.flatMap((each) => tree.file(each) ?? []);
+const companions = new WeakMap<Workspace, Map<string, Manifest[]>>();
+
+/** What a folder's files hold besides Applications and sets. Every root in the folder asks for it. */
+function companionsIn(workspace: Workspace, folder: string): Manifest[] {
+  const known = remember(companions, workspace, () => new Map<string, Manifest[]>());
+  return remember(known, folder, () =>
+    manifestFiles(workspace.tree, folder)
+      .flatMap(objectsIn)
+      .filter(({ object }) => !isDeployer(object)),
+  );
 }
 
 /** `paths` are applied together; the first names the entry. */
@@ -119,22 +105,18 @@ export function loadSeed(
   const output = outputs.reduce(merged, new Output());
   const isFile = entryAt(workspace.tree, path)?.type === 'file';
   const folder = isFile ? posix.dirname(path) : path;
-  const beside = isFile
-    ? manifestFilesAt(workspace, folder)
-        .filter((file) => file.path !== path)
-        .flatMap(objectsIn)
-    : [];
+  const beside = isFile ? companionsIn(workspace, folder).filter(({ origin }) => origin.file.path !== path) : [];
   const written = output.manifests.filter(({ object }) => isDeployer(object));
   const namespace = written.map(({ object }) => namespaceOf(object)).find(Boolean) ?? 'argocd';
   const placed = (manifests: readonly Manifest[]): Manifest[] =>
     manifests.map((manifest) => inNamespace(manifest, namespace));
   const candidates = uniqueBy(placed(written), keyOfManifest);
-  const others = placed(
-    [...output.manifests, ...beside].filter(({ object }) => isKubeObject(object) && !isDeployer(object)),
-  );
+  const others = placed([...output.manifests, ...beside].filter(({ object }) => !isDeployer(object)));
   const settings = settingsFor(workspace, folder, others);
   const everywhere = (): Manifest[] =>
-    ['Application', 'ApplicationSet'].flatMap((kind) => workspace.survey.manifests('argoproj.io', kind, isYamlOrJson));
+    filesWithDeployers(workspace.survey)
+      .flatMap(objectsIn)
+      .filter(({ object }) => isDeployer(object));
   const context = { workspace, settings, apis, kubeVersion, checkout: new Checkout(workspace, candidates, everywhere) };
 
   let loaded = load(context, candidates, others);
@@ -156,9 +138,9 @@ export function loadSeed(
 function noteBrokenFiles(output: Output, synced: ReadonlySet<SourceFile>, hasRoots: boolean): void {
   if (output.failures.length > 0) return;
   for (const file of new Set(output.files)) {
-    const failure = synced.has(file) ? undefined : syntaxFailureOf(file);
-    if (failure && hasRoots) output.unseen.push({ what: file.path, why: failure.message, origin: failure.origin });
-    else if (failure) output.failures.push(failure);
+    const fault = synced.has(file) ? undefined : faultOf(file);
+    if (fault?.failure && !hasRoots) output.failures.push(fault.failure);
+    else if (fault) output.unseen.push({ what: file.path, why: fault.why, origin: fault.failure?.origin ?? { file } });
   }
 }
 
@@ -175,20 +157,18 @@ function merged(into: Output, { manifests, files, kustomizations, unseen, failur
 /** A candidate that another one applies is that one's child. Of two that apply each other, the first is the root. */
 function topsOf({ nodes }: Loaded, candidates: readonly Manifest[]): Manifest[] {
   const tops = candidates.flatMap((manifest) => nodes.get(keyOfManifest(manifest)) ?? []);
-  const applied = new Map<Node, Set<string>>(
-    tops.map((top) => {
-      const family = [...nodes.values()].filter((node) => descendsFrom(node, top));
-      return [
-        top,
-        new Set(
-          family.flatMap(({ manifests }) => manifests.filter(({ object }) => isDeployer(object)).map(keyOfManifest)),
-        ),
-      ];
-    }),
-  );
-  const applies = (parent: Node, child: Node): boolean => parent !== child && !!applied.get(parent)?.has(child.key);
-  const roots = tops.filter(
-    (top, index) => !tops.some((other, at) => applies(other, top) && (at < index || !applies(top, other))),
-  );
+  const appliers = new Map<string, Node[]>();
+  const topOf = new Map<Node | undefined, Node>();
+  for (const node of nodes.values()) {
+    const top = topOf.get(node.parent) ?? node;
+    topOf.set(node, top);
+    for (const manifest of node.manifests) {
+      if (isDeployer(manifest.object)) addTo(appliers, keyOfManifest(manifest), top);
+    }
+  }
+  const appliersOf = ({ key }: Node): Node[] => appliers.get(key) ?? [];
+  const yieldsTo = (top: Node, other: Node): boolean =>
+    other !== top && (!appliersOf(other).includes(top) || tops.indexOf(other) < tops.indexOf(top));
+  const roots = tops.filter((top) => !appliersOf(top).some((other) => yieldsTo(top, other)));
   return (roots.length > 0 ? roots : tops.slice(0, 1)).map(({ manifest }) => manifest);
 }

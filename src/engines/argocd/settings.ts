@@ -19,8 +19,10 @@ import type { SourceFile } from '../../repo/source-file.ts';
 import { type FileTree, joinPath } from '../../repo/tree.ts';
 import { parseYaml } from '../../repo/yaml.ts';
 import type { Workspace } from '../engine.ts';
-import { documentsIn, isYamlOrJson, kustomizationIn } from '../survey.ts';
+import { manifestFiles } from '../kubectl/read.ts';
+import { isYamlOrJson, kustomizationIn } from '../survey.ts';
 import { isDeployer } from './api.ts';
+import { documentsOf, objectsIn } from './written.ts';
 
 export type MapName = 'argocd-cm' | 'argocd-cmd-params-cm';
 
@@ -73,7 +75,7 @@ interface Found {
   readonly plugins: Plugin[];
 }
 
-const WORDS = /argocd-cm|ConfigManagementPlugin|^\s*(configs:|resource\.customizations|kustomize\.buildOptions)/m;
+const WORDS = /argocd-cm|ConfigManagementPlugin|^ *(configs:|resource\.customizations|kustomize\.buildOptions)/m;
 const isMapName = (name: unknown): name is MapName => name === 'argocd-cm' || name === 'argocd-cmd-params-cm';
 const surveyed = new WeakMap<Workspace, Found>();
 
@@ -107,15 +109,11 @@ function belongsToTwin({ tree }: Workspace, path: string, folder: string): boole
   const differing = ours.filter((segment, index) => segment !== theirs[index]);
   if (ours.length < 2 || ours.length !== theirs.length || differing.length !== 1) return false;
   const deployers = (directory: string): string[] =>
-    [...(tree.list(directory)?.keys() ?? [])].filter((name) =>
-      documentsOf(tree.file(`${directory}/${name}`)).some((value) => isKubeObject(value) && isDeployer(value)),
-    );
+    manifestFiles(tree, directory)
+      .filter((file) => objectsIn(file).some(({ object }) => isDeployer(object)))
+      .map((file) => posix.basename(file.path));
   const names = deployers(folder);
   return deployers(posix.dirname(path)).some((name) => names.includes(name));
-}
-
-function documentsOf(file: SourceFile | undefined): Json[] {
-  return file && isYamlOrJson(file.path) ? documentsIn(file).map(({ value }) => value) : [];
 }
 
 function survey({ survey, tree }: Workspace): Found {
@@ -127,7 +125,7 @@ function survey({ survey, tree }: Workspace): Found {
       beside !== file &&
       survey.listersOf(file.path).length === 0 &&
       !beside.text.includes(posix.basename(file.path));
-    for (const document of documentsIn(file)) {
+    for (const document of documentsOf(file)) {
       const origin = { file, document };
       const { value } = document;
       if (!isLeftOut || textAt(value, 'kind') !== 'ConfigMap')
@@ -150,7 +148,7 @@ function addObject(found: Found, object: Json, at: (...path: string[]) => Origin
   if (isMapName(name)) found.maps.push({ name, data, origin: at('data'), form: 'manifest' });
   for (const [key, text] of Object.entries(data)) {
     if (typeof text !== 'string' || !text.includes('ConfigManagementPlugin')) continue;
-    addObject(found, yamlIn(text), (...path) => at('data', key, ...path));
+    addObject(found, yamlIn(text, at('data', key)), (...path) => at('data', key, ...path));
   }
 }
 
@@ -179,7 +177,9 @@ function addGenerated(found: Found, tree: FileTree, kustomization: Json, origin:
   for (const [index, patch] of listAt(kustomization, 'patches').entries()) {
     const name = textAt(patch, 'target', 'name');
     if (!isMapName(name)) continue;
-    const operations = listAt(yamlIn(textAt(patch, 'patch') ?? fileAt(textAt(patch, 'path') ?? '')?.text ?? ''));
+    const operations = listAt(
+      yamlIn(textAt(patch, 'patch') ?? fileAt(textAt(patch, 'path') ?? '')?.text ?? '', origin),
+    );
     const entries = operations.flatMap((operation): [string, Json | undefined][] => {
       const [, section, key] = textAt(operation, 'path')?.split('/') ?? [];
       if (section !== 'data') return [];
@@ -189,8 +189,9 @@ function addGenerated(found: Found, tree: FileTree, kustomization: Json, origin:
   }
 }
 
-export function yamlIn(text: string): Json {
-  return parseYaml(text, 'kubectl').documents[0]?.value ?? null;
+/** YAML that is written inside a field. `origin` names the file, should the text be past a limit. */
+export function yamlIn(text: string, origin?: Origin): Json {
+  return parseYaml(text, 'kubectl', origin && `a text in ${origin.file.path}`).documents[0]?.value ?? null;
 }
 
 /** The chart's values may be nested in a wrapper chart's, a release's, or a block of text. */
@@ -210,7 +211,7 @@ function addValues(found: Found, values: Json | undefined, origin: Origin, form:
   for (const [key, value] of Object.entries(values)) {
     const at = below(origin, Array.isArray(values) ? Number(key) : key);
     const isInline = typeof value === 'string' && /^(values|valuesContent|patch)$/.test(key) && WORDS.test(value);
-    const inner = isInline ? yamlIn(value) : value;
+    const inner = isInline ? yamlIn(value, at) : value;
     if (textAt(inner, 'kind')) addObject(found, inner ?? null, (...path) => below(at, ...path));
     else addValues(found, inner, at, form);
   }

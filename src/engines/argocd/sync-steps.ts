@@ -52,7 +52,7 @@ class Sync {
   ) {
     const { output, manifests } = node;
     this.#isJudged = context.isJudged(node);
-    this.#doubt = output.doubt ?? output.charts.map(({ chart }) => chart.doubt).find(Boolean);
+    this.#doubt = output.anyDoubt;
     this.#ownKinds = new Set(manifests.map(({ object }) => kindDefinedBy(object)));
     const gated = output.charts.flatMap(({ chart }) => chart.gated.flatMap((each) => each.manifests));
     this.#gated = new Set(gated.map(({ object }) => `${apiOf(object)} ${object.metadata.name}`));

@@ -14,9 +14,9 @@ import {
 } from '../../../repo/json.ts';
 import { LIMITS, LimitError } from '../../../repo/limits.ts';
 import type { SourceFile } from '../../../repo/source-file.ts';
+import { parseYaml } from '../../../repo/yaml.ts';
 import type { Checkout } from '../checkout.ts';
 import { type Destination, IN_CLUSTER, isInCluster, secretField } from '../destinations.ts';
-import { yamlIn } from '../settings.ts';
 import { gitParameters } from './git.ts';
 import { flatten, normalised, Stop, type Syntax } from './template.ts';
 
@@ -63,7 +63,9 @@ function list(generator: JsonObject, at: FieldPath, { syntax }: Surroundings): J
       throw new Stop('error parsing value as string', [...at, 'elements', index, ...key.split('.')], true);
     return Object.fromEntries(entries);
   });
-  return [...elements, ...listAt(yamlIn(textAt(generator, 'elementsYaml') ?? '')).filter(isObject)];
+  const { documents, error } = parseYaml(textAt(generator, 'elementsYaml') ?? '', 'kubectl');
+  if (error) throw new Stop(`error unmarshling decoded ElementsYaml ${error.message}`, [...at, 'elementsYaml'], true);
+  return [...elements, ...listAt(documents[0]?.value).filter(isObject)];
 }
 
 function git(generator: JsonObject, at: FieldPath, { checkout, syntax, read }: Surroundings): JsonObject[] {

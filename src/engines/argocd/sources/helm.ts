@@ -15,13 +15,14 @@ import type { Origin } from '../../../repo/origin.ts';
 import type { SourceFile } from '../../../repo/source-file.ts';
 import { type FileTree, isWithin, joinPath, walkFiles } from '../../../repo/tree.ts';
 import { parseYaml } from '../../../repo/yaml.ts';
+import { syntaxFailure } from '../../kubectl/read.ts';
 import { absentSubmodules } from '../../submodules.ts';
 import { contentOrigin, destinationNamespaceOf, projectOf, revisionOf, sourcesOf } from '../api.ts';
 import { embeddedIn } from '../embedded.ts';
 import { matchesGlob } from '../glob.ts';
 import type { Folder, Job } from './types.ts';
 
-export interface Layer {
+interface Layer {
   readonly values: JsonObject;
   readonly origin: Origin;
 }
@@ -88,14 +89,10 @@ export function renderHelmSource(job: Job, folder: Folder | undefined): void {
       inside.length > 0 ? { paths: inside, ignoreMissing: helm.ignoreMissingValueFiles === true } : undefined,
     kubeVersion: textAt(helm, 'kubeVersion'),
     apis: listAt(helm, 'apiVersions').length > 0 ? textsAt(helm, 'apiVersions') : job.apis,
+    skipsSchema: helm.skipSchemaValidation === true,
     origin: contentOrigin(source),
   };
-  addChart(
-    job,
-    { ...request, skipsSchema: helm.skipSchemaValidation === true },
-    helm.skipCrds === true ? source.at('helm', 'skipCrds') : undefined,
-    layers,
-  );
+  addChart(job, request, helm.skipCrds === true ? source.at('helm', 'skipCrds') : undefined, layers);
 }
 
 /** An OCI registry is written without a scheme. */
@@ -180,13 +177,8 @@ function filesAt(tree: FileTree, path: string): SourceFile[] {
 export function readValues({ output }: Job, file: SourceFile): Layer[] {
   output.files.push(file);
   const { documents, error } = file.yaml('kubectl');
-  if (error) {
-    output.failures.push({
-      message: `${file.path} is not valid YAML: ${error.message}`,
-      toolError: `failed to parse ${file.path}: error converting YAML to JSON`,
-      origin: { file, offset: error.offset },
-    });
-  }
+  if (error)
+    output.failures.push(syntaxFailure(file, error, `failed to parse ${file.path}: error converting YAML to JSON`));
   return documents.map((document) => ({ values: objectAt(document.value), origin: { file, document } }));
 }
 

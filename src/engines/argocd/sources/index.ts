@@ -2,17 +2,18 @@ import type { Manifest } from '../../../kube/manifest.ts';
 import { withoutCredentials } from '../../../render/remote/url.ts';
 import { UnreadableError } from '../../../repo/errors.ts';
 import { isObject, type Json, mergeMaps, objectAt, textAt, valueAt } from '../../../repo/json.ts';
-import { below } from '../../../repo/origin.ts';
+import { below, type Origin } from '../../../repo/origin.ts';
 import { entryAt, isWithin, joinPath } from '../../../repo/tree.ts';
+import { syntaxFailure } from '../../kubectl/read.ts';
 import { meantFolder } from '../../paths.ts';
-import { absentSubmodules, wantedSubmodule } from '../../submodules.ts';
-import { documentsIn, kustomizationIn } from '../../survey.ts';
+import { absentSubmodules, wantedSubmodule, whyAbsent } from '../../submodules.ts';
+import { kustomizationIn } from '../../survey.ts';
 import { contentOrigin, revisionOf, type Source, sourcesOf } from '../api.ts';
 import { readDirectory } from './directory.ts';
 import { renderHelmSource } from './helm.ts';
 import { renderKustomizeSource } from './kustomize.ts';
 import { discoverPlugin, renderPluginSource } from './plugin.ts';
-import { type Folder, type Job, Output, type RenderContext } from './types.ts';
+import { type Failure, type Folder, type Job, Output, type RenderContext } from './types.ts';
 
 const TYPES = ['helm', 'kustomize', 'directory', 'plugin'] as const;
 
@@ -40,7 +41,7 @@ export function renderApplication(context: RenderContext, application: Manifest)
   return output;
 }
 
-function incomplete(origin: Manifest['origin']): Output['failures'][number] {
+function incomplete(origin: Origin): Failure {
   return {
     message: 'it names no repoURL with a path or a chart',
     toolError: 'spec.source.repoURL and either spec.source.path or spec.source.chart are required',
@@ -98,11 +99,10 @@ function renderSource(job: Job, isOneOfMany: boolean): void {
 
 /** Argo CD fetches submodules, which a checkout in CI usually lacks. */
 function missSubmodule({ source, output }: Job, submodule: string): void {
-  const why = `the Git submodule ${submodule} is not checked out`;
-  output.unseen.push({ what: describeSource(source), why, origin: source.at('path') });
+  output.unseen.push({ what: describeSource(source), why: whyAbsent(submodule), origin: source.at('path') });
 }
 
-function wrongPath({ source, checkout }: Job, { tree, path }: Folder, written: string): Output['failures'][number] {
+function wrongPath({ source, checkout }: Job, { tree, path }: Folder, written: string): Failure {
   const origin = source.at('path');
   const type = entryAt(tree, path)?.type;
   const meant = type ? undefined : meantFolder(tree, written, origin.file.path);
@@ -127,9 +127,12 @@ function withOverrides({ application, source, output }: Job, { tree, path }: Fol
   return ['.argocd-source.yaml', `.argocd-source-${application.object.metadata.name}.yaml`].reduce<Source>(
     (under, name) => {
       const file = tree.file(joinPath(path, name));
-      const [document] = file ? documentsIn(file) : [];
-      if (!file || !document) return under;
+      if (!file) return under;
       output.files.push(file);
+      const { documents, error } = file.yaml('kubectl');
+      const [document] = documents;
+      if (error && !document) output.failures.push(syntaxFailure(file, error, `${name}: yaml: ${error.message}`));
+      if (!document) return under;
       const over = Object.fromEntries(
         Object.entries(objectAt(document.value)).filter(([key]) => TYPES.some((type) => type === key)),
       );

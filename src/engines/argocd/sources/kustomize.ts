@@ -2,7 +2,7 @@ import type { BuildRequest, ExtraField } from '../../../render/kustomize/types.t
 import { type Json, listAt, objectAt, textsAt, valueAt } from '../../../repo/json.ts';
 import { joinPath } from '../../../repo/tree.ts';
 import type { Source } from '../api.ts';
-import type { Folder, Job } from './types.ts';
+import type { Failure, Folder, Job } from './types.ts';
 
 const COPIED = ['namePrefix', 'nameSuffix', 'namespace', 'commonAnnotations', 'commonLabels', 'patches', 'components'];
 
@@ -39,7 +39,7 @@ export function buildFolder(
   { workspace, source, output }: Job,
   { tree, path }: Folder,
   options: Pick<BuildRequest, 'enableHelm' | 'unrestricted' | 'extra'>,
-): Job['output']['failures'][number] | undefined {
+): Failure | undefined {
   const origin = source.at('path');
   const build = workspace.kustomize.build({ tree, directory: path, flavour: 'kustomize', origin, ...options });
   output.files.push(...build.files);

@@ -39,6 +39,11 @@ export class Output {
   /** Why the objects may not be the real ones. */
   doubt?: string;
 
+  /** Counting the doubts about its charts too. */
+  get anyDoubt(): string | undefined {
+    return this.doubt ?? this.charts.map(({ chart }) => chart.doubt).find(Boolean);
+  }
+
   add(manifests: Iterable<Manifest>): void {
     for (const manifest of manifests) this.manifests.push(manifest);
   }
