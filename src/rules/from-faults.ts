@@ -3,7 +3,7 @@
 import { keyOf } from '../engines/model/facts.ts';
 import type { Label, Reason } from '../engines/model/types.ts';
 import { originOf } from '../kube/manifest.ts';
-import { describe, groupOf, refOf } from '../kube/object.ts';
+import { describe, groupOf } from '../kube/object.ts';
 import { groupBy, remember, uniqueBy } from '../repo/multimap.ts';
 import { doubtAbout } from './doubts.ts';
 import type { Problem, SolvedCluster } from './rule.ts';
@@ -88,10 +88,13 @@ function problemFrom(
 ): Problem {
   const [first] = group;
   const { fault, reason, unit, provider } = first;
-  const wordings = group.map(word);
+  // Advice for one unit has to cover all of its objects that fail.
+  const manifests = [...new Set(group.flatMap((each) => (each.unit === unit ? each.reason.manifests : [])))];
+  const whole = { ...first, reason: { ...reason, manifests } };
+  const wordings = [whole, ...group.slice(1)].map(word);
   const wording = wordings[0] as Wording;
   const voice = voiceOf(unit);
-  const advice = voice.advise?.(first);
+  const advice = voice.advise?.(whole);
   const brought = providerOrigin(first);
   const others = group.flatMap(({ reason: { origin, manifests, type } }, index) => {
     const field = type === 'namespace' ? ['metadata', 'namespace'] : ['kind'];
@@ -128,7 +131,7 @@ function problemFrom(
       ...uniqueBy(others, ({ origin }) => origin.document ?? origin.file).slice(0, MOST_PLACES),
     ],
     cause:
-      [wording.cause ?? advice?.cause ?? (fault.ring && describeRing(fault)), costOf(group)]
+      [guessIn(first), wording.cause ?? advice?.cause ?? (fault.ring && describeRing(fault)), costOf(group)]
         .filter(Boolean)
         .join(' ') || undefined,
     clusterError: reason.clusterError ?? voice.clusterError(first, wording.serverError),
@@ -148,20 +151,32 @@ function subjectsOf(wordings: readonly Wording[]): string {
 }
 
 function messageOf(group: readonly [Situation, ...Situation[]], subjects: string): string {
-  const [{ fault, unit, provider }] = group;
+  const [{ fault, unit }] = group;
   const { verb } = voiceOf(unit);
   const others = new Set(group.map((each) => each.unit)).size - 1;
   const who = others > 0 ? `${unit.title} and ${plural(others, 'other')}` : unit.title;
   if (fault.outcome === 'retries') {
-    const maker =
-      provider?.background && provider.subject ? describe(refOf(provider.subject.object)) : provider?.unit.title;
-    return `${who} can fail and retry until ${maker} has brought ${subjects}`;
+    const makers = new Set(group.flatMap((each) => makerIn(each) ?? []));
+    return `${who} can fail and retry until ${listed(makers, 2)} ${makers.size > 1 ? 'have' : 'has'} brought ${subjects}`;
   }
   if (fault.type === 'absent') return `${who} can never ${verb} on an empty cluster: nothing brings ${subjects}`;
   if (fault.type === 'ring') return `${unit.title} can never ${verb} on an empty cluster: it needs ${subjects} first`;
   if (fault.type === 'late') return `${unit.title} fails on its first run: it needs ${subjects} first`;
   if (fault.type === 'trap') return `${unit.title} can lock itself out: it may need ${subjects} first`;
   return `${unit.title} can lose the race for ${subjects} and give up`;
+}
+
+/** Keeps a race with one of several unseen things from reading as if that one were known to be the provider. */
+function guessIn({ fault }: Situation): string | undefined {
+  return fault.type === 'race' && fault.assumed && fault.providers.length > 1
+    ? `Nothing that we can see brings it; any of ${plural(fault.providers.length, 'thing')} not seen may.`
+    : undefined;
+}
+
+function makerIn({ provider, model }: Situation): string | undefined {
+  return provider?.background && provider.subject
+    ? describe(model.inventory.refOf(provider.subject))
+    : provider?.unit.title;
 }
 
 function costOf(group: readonly [Situation, ...Situation[]]): string | undefined {

@@ -35,7 +35,10 @@ export const RULES: readonly Rule[] = [
   { id: 'build-error', summary: 'Files cannot be built or rendered' },
   { id: 'unset-variable', summary: 'Substitution uses a variable that nothing sets' },
   { id: 'missing-decryption', summary: 'An encrypted Secret is applied without decryption' },
-  { id: 'invalid-object', summary: "One of Flux's own objects lacks a required field, or has an unknown one" },
+  {
+    id: 'invalid-object',
+    summary: 'An object lacks a required field, or has one that is unknown or of the wrong type',
+  },
   { id: 'early-hook', summary: "A pre-install hook needs one of its chart's ordinary objects" },
   { id: 'failing-diff', summary: '`helmfile apply` diffs a release before its kinds are served' },
   { id: 'project-forbids', summary: 'An AppProject does not permit what its Application applies' },

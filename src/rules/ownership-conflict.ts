@@ -36,6 +36,6 @@ function wordingOf({ fault, reason, unit, model }: Situation): Wording {
     label: 'this chart templates the object',
     serverError: `${target.kind} "${target.name}" in namespace "${target.namespace ?? ''}" exists and cannot be imported into the current release: invalid ownership metadata`,
     cause: 'Helm does not take over an object that it did not create for this release.',
-    help: 'let only one of them bring it. On a running cluster, annotate it `helm.sh/resource-policy: keep` before you switch it off in a chart, or Helm deletes it',
+    help: 'let only one of them bring it. On a running cluster, its old owner deletes it when it drops it: first annotate it `helm.sh/resource-policy: keep` in a chart, or switch pruning off for it elsewhere',
   };
 }

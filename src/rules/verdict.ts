@@ -1,6 +1,6 @@
 import type { Problem, SolvedCluster } from './rule.ts';
 
-export const VERDICTS = ['stuck', 'gives-up', 'unknown', 'retries', 'clean'] as const;
+const VERDICTS = ['stuck', 'gives-up', 'unknown', 'retries', 'clean'] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
 export function verdictOf({ model, solution }: SolvedCluster, problems: readonly Problem[]): Verdict {

@@ -18,7 +18,9 @@ describe.skipIf(!program('helm4'))('a chart', () => {
 
   it('is told to move a templated CRD to crds/, with care for a running cluster', async () => {
     const { findings } = await check(chart('app', { templates: [crd(), widget()] }));
-    expect(findings.map(({ help }) => help)).toEqual([expect.stringMatching(/crds\/ folder.*resource-policy: keep/)]);
+    expect(findings.map(({ help }) => help)).toEqual([
+      expect.stringMatching(/crds\/ folder.*no hook of an object that holds data.*resource-policy: keep/),
+    ]);
   });
 
   it('races a templated CRD with a post-install hook', async () => {

@@ -37,7 +37,7 @@ export function protectionOf(deletion: Deletion, what: string): string {
   return `split this change in two. First annotate ${what} \`${markFor(unit, how)}\` while ${unit.title} still applies it; ${wait}. Then make this change`;
 }
 
-function markFor({ type }: Unit, how: Deletion['how']): string {
+export function markFor({ type }: Unit, how: Deletion['how']): string {
   if (type === 'flux-kustomization') return 'kustomize.toolkit.fluxcd.io/prune: disabled';
   if (type === 'flux-resource-set') return 'fluxcd.controlplane.io/prune: disabled';
   return `argocd.argoproj.io/sync-options: ${how === 'dropped' ? 'Prune' : 'Delete'}=false`;

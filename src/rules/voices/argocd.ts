@@ -5,9 +5,11 @@ import { type ArgoUnit, isArgoUnit, taskBehind, taskOf } from '../../engines/arg
 import { since } from '../../engines/argocd/version.ts';
 import type { Step, Unit } from '../../engines/model/types.ts';
 import type { Manifest } from '../../kube/manifest.ts';
-import { describe, groupOf, refOf, versionOf } from '../../kube/object.ts';
+import { describe, groupOf, type ObjectRef, versionOf } from '../../kube/object.ts';
 import { valueAt } from '../../repo/json.ts';
 import { describeRing, lineageOf, type Situation } from '../situation.ts';
+import { listed } from '../words.ts';
+import { careInMoving } from './care.ts';
 import type { Advice, Voice } from './voice.ts';
 
 const ENDLESS = 'set spec.syncPolicy.retry.limit: -1';
@@ -98,13 +100,14 @@ const nameOf = ({ manifest }: Task): string => `${manifest.object.kind} ${manife
 const waveName = ({ phase, wave }: Task): string => describeWave({ phase, number: wave });
 
 function ringAdvice(situation: Situation, unit: ArgoUnit, provider: Step): Advice {
-  const { fault, manifest } = situation;
+  const { fault, manifest, reason } = situation;
   const own = isLookUp(situation) && taskBehind(unit, provider);
   if (own && manifest) {
+    const kinds = listed(reason.manifests.map(({ object }) => object.kind));
     const isIgnored = syncsWith(unit.manifest.object, SKIP_DRY_RUN) && since(unit.version, 301) !== true;
     return {
       cause: `Argo CD looks up the kinds of all waves before it applies anything, so ${nameOf(own)} is never applied. Waves and retries cannot help, and a running cluster hides this.${isIgnored ? ` Before 3.1 it reads ${SKIP_DRY_RUN} only on the object.` : ''}`,
-      help: `annotate the ${manifest.object.kind} with \`${SYNC_OPTIONS}: ${SKIP_DRY_RUN}\`, and keep it in a later wave than ${nameOf(own)}`,
+      help: `annotate ${reason.manifests.length > 1 ? 'each' : 'the'} ${kinds} with \`${SYNC_OPTIONS}: ${SKIP_DRY_RUN}\`, and keep it in a later wave than ${nameOf(own)}`,
     };
   }
   // Somewhere on the ring, one Application's wave waits for a later one of its own.
@@ -125,28 +128,31 @@ function ringAdvice(situation: Situation, unit: ArgoUnit, provider: Step): Advic
   }
   return {
     cause: describeRing(fault),
-    help: `move what ${unit.title} needs from ${provider.unit.title} to an Application of its own, which comes before both`,
+    help: `move what ${unit.title} needs from ${provider.unit.title} to an Application of its own, which comes before both${careInMoving(provider.unit)}`,
   };
 }
 
-function raceAdvice({ fault, manifest }: Situation, unit: ArgoUnit, provider: Step): Advice {
+function raceAdvice({ fault, manifest, model }: Situation, unit: ArgoUnit, provider: Step): Advice {
   const retry = valueAt(unit.manifest.object, 'spec', 'syncPolicy', 'retry');
   const noLimit =
     retry && unit.attempts === 1 && valueAt(retry, 'limit') === undefined
       ? ' Its retry block has no limit, which means no retry.'
       : '';
-  const order = provider.unit === unit ? withinOne(unit, provider, manifest) : betweenTwo(unit, provider.unit);
+  const order =
+    provider.unit === unit
+      ? withinOne(unit, provider, manifest && model.inventory.refOf(manifest))
+      : betweenTwo(unit, provider.unit);
   const where =
     unit.parent?.type === 'argocd-application-set' ? `in the template of ${unit.parent.title}` : `on ${unit.title}`;
   const helps = [order.help, fault.outcome === 'gives-up' && `${ENDLESS} ${where}`].filter(Boolean);
   return { cause: `${order.cause}${noLimit}`, help: helps.join('; or ') || 'nothing has to change' };
 }
 
-function withinOne(unit: ArgoUnit, provider: Step, manifest: Manifest | undefined): Partial<Advice> {
+function withinOne(unit: ArgoUnit, provider: Step, user: ObjectRef | undefined): Partial<Advice> {
   const task = taskBehind(unit, provider);
   return {
     cause: 'Within a wave, Argo CD waits for nothing.',
-    help: task && manifest && `put ${describe(refOf(manifest.object))} in a later wave than ${nameOf(task)}`,
+    help: task && user && `put ${describe(user)} in a later wave than ${nameOf(task)}`,
   };
 }
 

@@ -2,6 +2,8 @@ import type { Unit } from '../../engines/model/types.ts';
 import { describe, type ObjectRef, refOf } from '../../kube/object.ts';
 import { listAt, textAt, valueAt } from '../../repo/json.ts';
 import { describeRing, lineageOf, type Situation } from '../situation.ts';
+import { listed } from '../words.ts';
+import { careInMoving } from './care.ts';
 import type { Advice, Voice } from './voice.ts';
 
 const pathOf = ({ kind, namespace, name }: ObjectRef): string => [kind, namespace, name].filter(Boolean).join('/');
@@ -56,7 +58,7 @@ export const releaseVoice: Voice = {
     if (provider.unit === unit && reason.type === 'kind') {
       return {
         cause: 'Helm resolves every kind before it creates anything, so the templated CRD is never created.',
-        help: 'the chart has to keep this CRD in crds/; until it does, install the CRD from an earlier release or switch the object off in the values',
+        help: 'the chart has to keep this CRD in crds/; until it does, install the CRD from an earlier release or switch the object off in the values, which deletes it from a cluster that has it',
       };
     }
     if (provider.unit === unit)
@@ -96,7 +98,9 @@ function besideAdvice({ reason, unit, manifest }: Situation, provider: Unit): Ad
   if (!manifest) {
     return {
       cause: `Flux reads ${kind} ${name} while it builds, before it applies anything.`,
-      help: `move ${kind} ${name} to a Kustomization that ${nameOf(unit)} depends on`,
+      help: unit.parent
+        ? `move ${kind} ${name} to a Kustomization that ${nameOf(unit)} depends on${careInMoving(unit)}`
+        : `create ${kind} ${name} before Flux starts, and add "${pathOf(reason.target)}" to [preinstalled] objects in coldstart.toml`,
     };
   }
   const rejected = manifest.object.kind;
@@ -108,16 +112,14 @@ function besideAdvice({ reason, unit, manifest }: Situation, provider: Unit): Ad
       help: `add a Namespace ${name} to ${nameOf(unit)} itself: Flux creates Namespaces in an earlier stage`,
     };
   }
+  const moved = listed(reason.manifests.map(({ object }) => object.kind));
   if (unit.type === 'flux-resource-set')
-    return { cause, help: `move the ${rejected} to a later step of this ResourceSet` };
-  const prunes = valueAt(unit.manifest?.object, 'spec', 'prune') === true;
+    return { cause, help: `move the ${moved} to a later step of this ResourceSet` };
   const order = unit.parent
     ? `with \`dependsOn: [{name: ${nameOf(unit)}}]\`, and set \`wait: true\` on ${nameOf(unit)}`
     : `that comes after ${blocked?.title ?? provider.title} is ready`;
-  const care = prunes
-    ? `. On a running cluster, first annotate it \`kustomize.toolkit.fluxcd.io/prune: disabled\` and let that reconcile, or ${nameOf(unit)} deletes it during the move`
-    : '';
-  return { cause, help: `move the ${rejected} to its own Kustomization ${order}${care}` };
+  const home = reason.manifests.length > 1 ? 'objects to a Kustomization of their own' : 'to its own Kustomization';
+  return { cause, help: `move the ${moved} ${home} ${order}${careInMoving(unit, reason.manifests.length)}` };
 }
 
 function orderAdvice({ provider: step, fault, solution, model }: Situation, unit: Unit): Advice {
@@ -130,10 +132,11 @@ function orderAdvice({ provider: step, fault, solution, model }: Situation, unit
   }
   const [user, owner] = [kustomizationOf(unit), kustomizationOf(provider)];
   if (!user || !owner || lineageOf(owner).includes(user)) {
-    const needed = step?.subject ? describe(refOf(step.subject.object)) : provider.title;
+    const needed =
+      step?.subject && provider.type !== 'flux-release' ? describe(refOf(step.subject.object)) : provider.title;
     return {
       cause: 'Both are applied together.',
-      help: `apply ${needed} from an earlier Kustomization that waits for it`,
+      help: `apply ${needed} from an earlier Kustomization that waits for it${careInMoving(owner)}`,
     };
   }
   // An edge to a Kustomization that itself needs this one would turn the race into a deadlock.
@@ -143,7 +146,7 @@ function orderAdvice({ provider: step, fault, solution, model }: Situation, unit
   if (end && solution.succeedsOnlyAfter(end, fault.step)) {
     return {
       cause: `${unordered} ${nameOf(owner)} needs ${nameOf(user)} in turn, so \`dependsOn\` would deadlock.`,
-      help: `move what is needed to a Kustomization of its own, which ${nameOf(user)} can depend on`,
+      help: `move what is needed to a Kustomization of its own, which ${nameOf(user)} can depend on${careInMoving(owner)}`,
     };
   }
   const needsWait =

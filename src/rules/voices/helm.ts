@@ -3,6 +3,7 @@ import type { Advice, Voice } from './voice.ts';
 
 const KEEP_FIRST =
   'On a running cluster, annotate the CRD `helm.sh/resource-policy: keep` before it leaves templates/, or the upgrade deletes it with all its objects';
+const HOOKS_ARE_REPLACED = 'Helm deletes a hook before each run, so make no hook of an object that holds data';
 
 export const helmVoice: Voice = {
   verb: 'install',
@@ -50,14 +51,14 @@ export function ownChartAdvice({ fault, reason, unit, provider }: Situation, wai
     return {
       cause:
         'Helm resolves every kind of a chart and its subcharts before it creates anything, so the CRD is never created.',
-      help: `move the CRD to the chart's crds/ folder, or make the ${reason.target.kind} a post-install,post-upgrade hook and ${waiting}. ${KEEP_FIRST}`,
+      help: `move the CRD to the chart's crds/ folder, or make the ${reason.target.kind} a post-install,post-upgrade hook and ${waiting}. ${HOOKS_ARE_REPLACED}. ${KEEP_FIRST}`,
     };
   }
   if (reason.type === 'webhook' && fault.type === 'race') {
     return {
       cause:
         'Helm creates the objects of a chart kind by kind and waits only at the end. With --atomic, each failure also removes the backend, so no rerun passes.',
-      help: `in the chart, make the object a post-install,post-upgrade hook, and ${waiting}`,
+      help: `in the chart, make the object a post-install,post-upgrade hook, and ${waiting}. ${HOOKS_ARE_REPLACED}`,
     };
   }
   return {
