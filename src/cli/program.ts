@@ -13,6 +13,7 @@ import { addLockCommand } from './commands/lock.ts';
 import { addPlanCommand } from './commands/plan.ts';
 import { addRenderCommand } from './commands/render.ts';
 import { addWhyCommand } from './commands/why.ts';
+import { COULD_NOT_RUN } from './print.ts';
 
 /** Each declares its flags here, and loads the code that does the work only when it runs. */
 const COMMANDS = [
@@ -29,10 +30,7 @@ const COMMANDS = [
   addCompletionCommand,
 ];
 
-const COULD_NOT_RUN = 2;
-
 export async function run(argv: readonly string[], version: string): Promise<void> {
-  process.stdout.on('error', stopWriting);
   const program = new Command(basename(argv[1] ?? '').startsWith('kubectl-') ? 'kubectl coldstart' : 'coldstart')
     .description('Will this Kubernetes GitOps repository come up on an empty cluster?')
     .version(version)
@@ -57,11 +55,4 @@ function fail(error: unknown): void {
   if (hint) process.stderr.write(`help: ${printable(hint)}\n`);
   if (process.env.COLDSTART_DEBUG) console.error(error);
   process.exitCode = COULD_NOT_RUN;
-}
-
-function stopWriting(error: NodeJS.ErrnoException): never {
-  process.stderr.write(
-    `error: cannot write the output: ${error.code === 'EPIPE' ? 'the pipe was closed' : error.message}\n`,
-  );
-  process.exit(COULD_NOT_RUN);
 }

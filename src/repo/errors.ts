@@ -24,3 +24,8 @@ export function ifReadable<T>(read: () => T): T | undefined {
     throw error;
   }
 }
+
+/** What the system said, without the call and the path that Node adds. */
+export function systemReasonOf(error: unknown): string {
+  return /\bE[A-Z]+: [^,]*/.exec(messageOf(error))?.[0] ?? messageOf(error);
+}

@@ -181,6 +181,11 @@ describe.skipIf(!HELM.helm4)('the lock file', () => {
     expect(() => lock.write({ partial: true })).toThrow('cannot keep the other entries');
   });
 
+  it('is not replaced when a later release wrote it', async () => {
+    const { lock } = await run(folderWith({ ...CHART, 'coldstart.lock': '{"lockVersion": 2}' }));
+    expect(() => lock.write({})).toThrow('from a later release');
+  });
+
   it('serves a checkout with other line ends', async () => {
     const { root } = await locked({});
     writeFiles(

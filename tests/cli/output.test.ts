@@ -83,11 +83,17 @@ describe('ends in one clear line:', () => {
     ['a full disk', 'coldstart render app > /dev/full', 'cannot write the output.*no space left'],
     ['a file that takes only a part', 'ulimit -f 8; coldstart render app > part', 'cannot write the output'],
     ['a full disk under the summary', 'GITHUB_STEP_SUMMARY=/dev/full coldstart check app -o github', 'summary'],
+    ['a full disk under the version', '"$NODE" "$CLI" --version > /dev/full', 'cannot write the output'],
+    ['a full disk under a new config', 'ulimit -f 0; coldstart init', 'cannot write .*coldstart.toml: EFBIG'],
     ['a folder as the baseline', 'coldstart check app --baseline app', 'cannot read app'],
     ['values past the limit', 'coldstart check app -f huge.yaml', 'huge.yaml.*fileBytes'],
   ])('%s', async (_, script, message) => {
     truncateSync(join(cwd, 'huge.yaml'), LIMITS.fileBytes + 1);
     const { status, stderr } = await shell(script);
     expect([status, stderr]).toEqual([2, expect.stringMatching(new RegExp(`^error: .*${message}.*\n$`))]);
+  });
+
+  it('or, where not even that can be written, in the same exit code', async () => {
+    expect((await shell('coldstart check missing 2> /dev/full')).status).toBe(2);
   });
 });

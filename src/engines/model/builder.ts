@@ -4,7 +4,6 @@ import type { ClusterConfig, EngineName, Preinstalled } from '../../repo/config.
 import type { Origin } from '../../repo/origin.ts';
 import { SourceFile } from '../../repo/source-file.ts';
 import type { Inventory } from './inventory.ts';
-import { mergePreinstalled } from './preinstalled.ts';
 import { ANYTHING, type Category, type Defect, type Link, type Step, type Unit, type Unseen } from './types.ts';
 
 export type StepTraits = Partial<
@@ -90,6 +89,11 @@ export class ClusterBuilder {
     for (const file of build.files) this.files.add(file);
     for (const file of build.kustomizations ?? []) this.kustomizations.add(file);
   }
+}
+
+function mergePreinstalled(...lists: (Preinstalled | undefined)[]): Required<Preinstalled> {
+  const all = (key: keyof Preinstalled): string[] => lists.flatMap((list) => list?.[key] ?? []);
+  return { kinds: all('kinds'), namespaces: all('namespaces'), objects: all('objects'), charts: all('charts') };
 }
 
 /** Lets a step stand in for facts that have no known provider. */

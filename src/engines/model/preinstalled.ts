@@ -6,11 +6,6 @@ import { type JsonObject, withValue } from '../../repo/json.ts';
 import { type ClusterBuilder, mayBring, standIns } from './builder.ts';
 import type { Reason } from './types.ts';
 
-export function mergePreinstalled(...lists: (Preinstalled | undefined)[]): Required<Preinstalled> {
-  const all = (key: keyof Preinstalled): string[] => lists.flatMap((list) => list?.[key] ?? []);
-  return { kinds: all('kinds'), namespaces: all('namespaces'), objects: all('objects'), charts: all('charts') };
-}
-
 /** Whether the config says that what a link asks for is there from the start. */
 export function isDeclared({ kinds, namespaces, objects }: Required<Preinstalled>, { type, target }: Reason): boolean {
   if (type === 'ownership' || type === 'stored-version' || type === 'consumer') return false;

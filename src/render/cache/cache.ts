@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
-import { messageOf } from '../../repo/errors.ts';
+import { systemReasonOf } from '../../repo/errors.ts';
 import { remember } from '../../repo/multimap.ts';
 import { writeWhole } from '../../repo/write-whole.ts';
 import { sha256 } from './digest.ts';
@@ -63,9 +63,8 @@ export class Cache {
       writeWhole(path, content);
     } catch (error) {
       this.#writable = false;
-      const reason = messageOf(error).replace(/,.*/s, '');
       this.notify(
-        `cannot write to the cache in ${this.folder} (${reason}), so the next run repeats this work; ` +
+        `cannot write to the cache in ${this.folder} (${systemReasonOf(error)}), so the next run repeats this work; ` +
           'COLDSTART_CACHE_DIR names another folder',
       );
     }

@@ -13,6 +13,8 @@ import { decodeChart, decodeRendering, decodeVariants, encodeChart, LOCK_VERSION
 import { decodeRemote, encodeRemote, lockedPaths } from './remote-entry.ts';
 import { LOCK_FILE, type LockOptions, type LockState, type LockText, type StaleEntry } from './types.ts';
 
+const UPGRADE = 'upgrade coldstart';
+
 const KEY_LENGTH = 32;
 
 interface ChartQuestion {
@@ -43,6 +45,7 @@ export class Lock implements LockState {
   #entries?: { readonly charts: Map<string, Json>; readonly remotes: Map<string, Json> };
   /** Why the file that is there cannot be used. */
   #flaw?: string;
+  #isNewer = false;
   readonly #questions: ChartQuestion[] = [];
   readonly #remotes = new Map<string, AskedRemote>();
   readonly #missingFiles: StaleEntry[] = [];
@@ -115,6 +118,7 @@ export class Lock implements LockState {
   write(options: LockOptions = {}): LockText {
     const secrets = new Secrets(options.secrets);
     const old = this.#read();
+    if (this.#isNewer) throw new UsageError(`${LOCK_FILE} is from a later release: ${this.#flaw}`, UPGRADE);
     if (options.partial && this.#flaw)
       throw new UsageError(
         `cannot keep the other entries of ${LOCK_FILE}: ${this.#flaw}`,
@@ -175,12 +179,13 @@ export class Lock implements LockState {
     const file = this.tree.file(LOCK_FILE);
     try {
       const content: Json = file ? JSON.parse(file.text) : null;
-      if (file && valueAt(content, 'lockVersion') !== LOCK_VERSION)
-        throw new Error(`this coldstart reads lockVersion ${LOCK_VERSION}`);
+      const version = valueAt(content, 'lockVersion');
+      this.#isNewer = typeof version === 'number' && version > LOCK_VERSION;
+      if (file && version !== LOCK_VERSION) throw new Error(`this coldstart reads lockVersion ${LOCK_VERSION}`);
       return content;
     } catch (error) {
       this.#flaw = error instanceof SyntaxError ? 'it is not valid JSON' : messageOf(error);
-      this.notify(`${LOCK_FILE} is not used: ${this.#flaw}; run coldstart lock`);
+      this.notify(`${LOCK_FILE} is not used: ${this.#flaw}; ${this.#isNewer ? UPGRADE : 'run coldstart lock'}`);
       return null;
     }
   }
