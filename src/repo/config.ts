@@ -52,3 +52,8 @@ export interface Vocabulary {
   readonly rules: readonly string[];
   readonly platforms: readonly string[];
 }
+
+export function mergePreinstalled(...lists: (Preinstalled | undefined)[]): Required<Preinstalled> {
+  const all = (key: keyof Preinstalled): string[] => lists.flatMap((list) => list?.[key] ?? []);
+  return { kinds: all('kinds'), namespaces: all('namespaces'), objects: all('objects'), charts: all('charts') };
+}

@@ -1,6 +1,7 @@
 import type { Manifest } from '../../kube/manifest.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import type { ClusterConfig, EngineName, Preinstalled } from '../../repo/config.ts';
+import { mergePreinstalled } from '../../repo/config.ts';
 import type { Origin } from '../../repo/origin.ts';
 import { SourceFile } from '../../repo/source-file.ts';
 import type { Inventory } from './inventory.ts';
@@ -89,11 +90,6 @@ export class ClusterBuilder {
     for (const file of build.files) this.files.add(file);
     for (const file of build.kustomizations ?? []) this.kustomizations.add(file);
   }
-}
-
-function mergePreinstalled(...lists: (Preinstalled | undefined)[]): Required<Preinstalled> {
-  const all = (key: keyof Preinstalled): string[] => lists.flatMap((list) => list?.[key] ?? []);
-  return { kinds: all('kinds'), namespaces: all('namespaces'), objects: all('objects'), charts: all('charts') };
 }
 
 /** Lets a step stand in for facts that have no known provider. */
