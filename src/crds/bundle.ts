@@ -45,7 +45,9 @@ export function bundleOf(extraction: Extraction, tree: FileTree, folder: string,
   const kustomization = kustomizationIn(tree, folder);
   const copies = crdsInFolder(tree, folder);
   const wanted = new Map(extraction.crds.map((crd) => [crd.metadata.name, crd]));
-  const groups = new Set(extraction.crds.map(groupDefinedBy));
+  // A copy made by hand has no record, so its API groups stand for one. That guess is no ground for removing a CRD.
+  const guesses = (!record || options.shared) && !options.prune;
+  const groups = new Set(guesses ? extraction.crds.map(groupDefinedBy) : []);
   const recorded = [...(record?.crds ?? []), ...(record?.retired ?? [])];
   const retired = copies.filter(
     ({ object }) =>

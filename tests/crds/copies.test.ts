@@ -85,11 +85,13 @@ describe.skipIf(!hasHelm)('crds extract', () => {
     expect(updated.stderr).toContain('the chart no longer has gadgets.example.com');
     expect(read(root, 'crds/widgets.example.com.yaml')).toMatch(/^# note\n.*team: a.*colour/s);
     expect(await driftIn(root)).toEqual([]);
+    edit(root, { 'crds/theirs.yaml': yaml(crd('Sprocket')) });
     expect((await extract(root, '--prune')).stdout).toContain('removed gadgets.example.com');
     expect(read(root, 'crds/kustomization.yaml')).toMatch(
       /^# ours\n.*resources:\n- widgets.example.com.yaml\n- gizmos.example.com.yaml\nnamePrefix/s,
     );
     expect(readdirSync(join(root, 'crds'))).not.toContain('gadgets.example.com.yaml');
+    expect(read(root, 'crds/theirs.yaml')).toContain('Sprocket');
   });
 
   it('keeps line ends and byte order marks', async () => {
@@ -257,9 +259,9 @@ describe.skipIf(!hasHelm)('crd-drift', () => {
 
   it('sees a changed schema from the lock file alone', async () => {
     const root = folderWith(withCopy({ 'crds/bundle.yaml': yaml(crd('Widget', { spec: COLOURED }), crd('Gadget')) }));
-    await cli(root, ['lock', '--offline']);
-    const { stdout } = await cli(root, ['check', '--offline'], { env: { PATH: '', XDG_CACHE_HOME: folderWith() } });
-    expect(stdout).toContain('widgets.example.com has another schema in v1');
+    expect(await cli(root, ['lock', '--offline'])).toMatchObject({ status: 0, stderr: '' });
+    const result = await cli(root, ['check', '--offline'], { env: { PATH: '', XDG_CACHE_HOME: folderWith() } });
+    expect(result).toMatchObject({ stdout: expect.stringContaining('widgets.example.com has another schema in v1') });
   });
 
   const bump = chart({ folder: [crd('Widget', { spec: COLOURED }), crd('Gizmo')], version: '2.0.0' });
