@@ -9,9 +9,10 @@ import { Change } from '../rules/running/change.ts';
 import { isChangeRule, problemsOfChange } from '../rules/running/index.ts';
 import { listed } from '../rules/words.ts';
 import { type AnalysedCluster, type AnalyseOptions, analyse } from './analyse.ts';
-import { findingsOf, withoutSecrets } from './findings.ts';
+import { findingsOf } from './findings.ts';
 import type { CheckResult, Finding } from './result.ts';
 import { resolveTarget } from './root.ts';
+import { withoutSecrets } from './secrets.ts';
 
 export interface Base {
   /** An option for the analysis of the new revision. */

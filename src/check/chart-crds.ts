@@ -1,8 +1,8 @@
 // The CRDs that a chart has for one release, also those that the release's values switch off.
+
 import type { ClusterModel } from '../engines/model/types.ts';
-import { definitionOf, isCrd } from '../kube/crd.ts';
+import { isCrd, kindDefinedBy } from '../kube/crd.ts';
 import type { Manifest } from '../kube/manifest.ts';
-import type { KubeObject } from '../kube/object.ts';
 import type { ChartRequest, ChartResult, Charts, RenderedChart } from '../render/helm/types.ts';
 import { type FieldPath, valueAt, withValue } from '../repo/json.ts';
 import { uniqueBy } from '../repo/multimap.ts';
@@ -28,12 +28,6 @@ export function requestOf(chart: ChartResult): ChartRequest | undefined {
 
 export function crdsIn({ crds, templates }: RenderedChart): Manifest[] {
   return [...crds, ...templates].filter(({ object }) => isCrd(object));
-}
-
-/** As `group/Kind`. */
-export function kindDefinedBy(object: KubeObject): string | undefined {
-  const definition = definitionOf(object);
-  return definition && `${definition.group}/${definition.kind}`;
 }
 
 /**

@@ -6,7 +6,7 @@ import { groupOf } from '../kube/object.ts';
 import { groupBy } from '../repo/multimap.ts';
 import { entryAt } from '../repo/tree.ts';
 import type { AnalysedCluster, Analysis } from './analyse.ts';
-import { withoutSecrets } from './findings.ts';
+import { withoutSecrets } from './secrets.ts';
 import { summaryOf } from './summary.ts';
 
 /** JSON's escapes are TOML's too; TOML also bars DEL. */

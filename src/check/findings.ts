@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import escapeRegExp from 'escape-string-regexp';
 import { keyOf } from '../engines/model/facts.ts';
 import { groupBy, uniqueBy } from '../repo/multimap.ts';
 import { byteOrder } from '../repo/tree.ts';
@@ -7,15 +6,13 @@ import { type Problem, SEVERITIES, severityOf } from '../rules/rule.ts';
 import type { AnalysedCluster } from './analyse.ts';
 import { ownOrigin, placeOf } from './places.ts';
 import type { Finding, Place } from './result.ts';
+import { withoutSecrets } from './secrets.ts';
 
 export interface Reported {
   readonly finding: Finding;
   /** What it was made from, in each of its clusters. */
   readonly sources: readonly { readonly cluster: AnalysedCluster; readonly problem: Problem }[];
 }
-
-/** Shorter values are too common to be told from ordinary words. */
-const SHORTEST_SECRET = 6;
 
 /** The problems of all clusters, worst first. One that several clusters share is one finding. */
 export function findingsOf(clusters: readonly AnalysedCluster[]): Reported[] {
@@ -87,35 +84,4 @@ function fingerprintOf({ rule, objects, origin, faults = [] }: Problem, file: st
     .update(JSON.stringify([rule, file, field, names]))
     .digest('hex')
     .slice(0, 32);
-}
-
-/** Substitution can put a Secret's value into any name, and so into any sentence. */
-export function withoutSecrets<T>(result: T, secrets: ReadonlySet<string>): T {
-  const hidden = [...secrets]
-    .filter((secret) => secret.length >= SHORTEST_SECRET)
-    .sort((left, right) => right.length - left.length);
-  if (hidden.length === 0) return result;
-  const anySecret = new RegExp(`(?<![a-z])(?:${hidden.map(escapeRegExp).join('|')})(?![a-z])`, 'g');
-  // Substitution changes none of these.
-  const kept = new Set([
-    'rule',
-    'severity',
-    'verdict',
-    'engine',
-    'entry',
-    'clusters',
-    'file',
-    'lines',
-    'kind',
-    'apiVersion',
-  ]);
-  const scrub = (value: unknown, key = ''): unknown => {
-    if (kept.has(key)) return value;
-    if (typeof value === 'string') return value.replace(anySecret, '***');
-    if (Array.isArray(value)) return value.map((item) => scrub(item));
-    return value && typeof value === 'object'
-      ? Object.fromEntries(Object.entries(value).map(([name, item]) => [name, scrub(item, name)]))
-      : value;
-  };
-  return scrub(result) as T;
 }

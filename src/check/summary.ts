@@ -6,8 +6,8 @@ import { byteOrder } from '../repo/tree.ts';
 import { isChangeRule } from '../rules/running/index.ts';
 import { verdictOf } from '../rules/verdict.ts';
 import type { AnalysedCluster } from './analyse.ts';
-import { withoutSecrets } from './findings.ts';
 import type { ClusterResult, PrerequisiteResult } from './result.ts';
+import { withoutSecrets } from './secrets.ts';
 
 export function summaryOf(cluster: AnalysedCluster): ClusterResult {
   const { model, solution, problems, ignored } = cluster;

@@ -37,12 +37,16 @@ export async function run(argv: readonly string[], version: string): Promise<voi
     .showHelpAfterError('(--help lists the commands and flags)')
     .exitOverride();
   for (const add of COMMANDS) add(program);
+  // Node leaves with 0 when nothing is left to wait for, even from the middle of a command, and that would be a pass.
+  const stalled = (): void => fail(new Error('the command stopped before its end'));
+  process.once('beforeExit', stalled);
   try {
     await program.parseAsync(argv);
   } catch (error) {
     if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : COULD_NOT_RUN;
     else fail(error);
   }
+  process.off('beforeExit', stalled);
 }
 
 function fail(error: unknown): void {

@@ -1,5 +1,7 @@
 // From a release to the whole CRDs of its chart. `bundleOf` turns those into files.
+
 import { crdsIn, ownSwitches, withSwitchOn } from '../check/chart-crds.ts';
+import { SHORTEST_SECRET } from '../check/secrets.ts';
 import { annotationOf, type KubeObject } from '../kube/object.ts';
 import { isOpaque } from '../kube/opaque.ts';
 import type { ChartRequest, ChartResult, RenderedChart } from '../render/helm/types.ts';
@@ -12,10 +14,6 @@ import { uniqueBy } from '../repo/multimap.ts';
 import { byteOrder } from '../repo/tree.ts';
 import { KEEP } from '../rules/running/lifecycle.ts';
 import type { ChartRelease } from './releases.ts';
-
-export type { Bundle } from './bundle.ts';
-
-const SHORTEST_SECRET = 6;
 
 export interface Extraction {
   readonly chart: string;

@@ -1,7 +1,7 @@
 // The result of `crds list`, as `--format json` prints it.
 import type { Analysis } from '../check/analyse.ts';
-import { withoutSecrets } from '../check/findings.ts';
 import { ownOrigin } from '../check/places.ts';
+import { withoutSecrets } from '../check/secrets.ts';
 import type { Defined } from '../engines/model/inventory.ts';
 import type { ClusterModel } from '../engines/model/types.ts';
 import { describe, type ObjectRef, refOf } from '../kube/object.ts';

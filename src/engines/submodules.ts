@@ -4,8 +4,8 @@ import { type FileTree, joinPath } from '../repo/tree.ts';
 
 /** The Git submodules that this checkout lacks, as is the default in CI. */
 export function absentSubmodules(tree: FileTree): string[] {
-  const declared = [...(tree.file('.gitmodules')?.text.matchAll(/^\s*path\s*=\s*(.*\S)/gm) ?? [])];
-  return declared.map(([, path = '']) => joinPath(path)).filter((path) => !tree.list(path)?.size);
+  const declared = [...(tree.file('.gitmodules')?.text.matchAll(/^[ \t]*path[ \t]*=[ \t]*(\S.*)/gm) ?? [])];
+  return declared.map(([, path = '']) => joinPath(path.trimEnd())).filter((path) => !tree.list(path)?.size);
 }
 
 /** The submodule in which a failed build asks for something. Such a failure proves nothing. */

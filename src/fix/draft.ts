@@ -1,4 +1,5 @@
 // Turns edits into the new text of each file.
+
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isYaml } from '../engines/survey.ts';
@@ -8,6 +9,7 @@ import { groupBy, uniqueBy } from '../repo/multimap.ts';
 import type { Origin } from '../repo/origin.ts';
 import type { SourceFile } from '../repo/source-file.ts';
 import { byteOrder, entryAt, type FileTree, isWithin, joinPath } from '../repo/tree.ts';
+import { SEPARATOR } from '../repo/yaml.ts';
 import { attempt, Declined, decline } from './declined.ts';
 import type { Edit } from './repair.ts';
 import type { FileChange } from './result.ts';
@@ -18,8 +20,6 @@ import { type Style, styleOf } from './yaml/style.ts';
 export type Texts = ReadonlyMap<string, string | null>;
 
 type NodeEdit = Extract<Edit, { at: Origin }>;
-
-const SEPARATOR = /^---[ \t]*(?:#.*)?\r?$/gm;
 
 export const pathOf = (edit: Edit): string => ('at' in edit ? edit.at.file.path : edit.path);
 

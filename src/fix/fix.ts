@@ -1,6 +1,6 @@
 // Repairs, checks again, and repeats until nothing more can be mended.
 import type { AnalyseOptions } from '../check/analyse.ts';
-import { withoutSecrets } from '../check/findings.ts';
+import { withoutSecrets } from '../check/secrets.ts';
 import { remember, uniqueBy } from '../repo/multimap.ts';
 import { complaintsAbout, RANKS, rankOf } from './complaints.ts';
 import { asDeclined, attempt, Declined } from './declined.ts';

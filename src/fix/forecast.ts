@@ -1,8 +1,8 @@
 // What `check` says about `fix`. It drafts each repair and proves none, so it is quick and not a promise.
 import { types } from 'node:util';
 import type { Analysis } from '../check/analyse.ts';
-import { withoutSecrets } from '../check/findings.ts';
 import type { CheckResult, Finding, Forecast } from '../check/result.ts';
+import { withoutSecrets } from '../check/secrets.ts';
 import { groupBy } from '../repo/multimap.ts';
 import { attempt, Declined } from './declined.ts';
 import { applyEdits } from './draft.ts';

@@ -45,6 +45,12 @@ export function definitionOf(crd: KubeObject): Definition | undefined {
   };
 }
 
+/** As `group/Kind`. Undefined for an object that is no CRD. */
+export function kindDefinedBy(object: KubeObject): string | undefined {
+  const definition = definitionOf(object);
+  return definition && `${definition.group}/${definition.kind}`;
+}
+
 /** As `group/version/Kind`. */
 export function servedApis({ group, kind, served }: Definition): string[] {
   return served.map((version) => `${group}/${version}/${kind}`);

@@ -28,7 +28,7 @@ export interface ParsedYaml {
 }
 
 // The Kubernetes tools cut a stream at these lines before they parse it.
-const SEPARATOR = /^---[ \t]*(?:#.*)?\r?$/gm;
+export const SEPARATOR = /^---[ \t]*(?:#.*)?\r?$/gm;
 
 /** Throws a LimitError that starts with `name`. */
 export function parseYaml(text: string, dialect: Dialect, name = 'a YAML text'): ParsedYaml {
@@ -59,14 +59,22 @@ function documentRanges(text: string, name: string): [number, number][] {
   for (const separator of text.matchAll(SEPARATOR)) {
     if (ranges.push([start, separator.index]) > LIMITS.documentsPerFile) throw new LimitError(name, 'documentsPerFile');
     start = separator.index + separator[0].length;
+    // Files that were saved with a byte order mark and then joined have one here, and Go skips it.
+    if (text.startsWith('\n\uFEFF', start)) start += 2;
   }
   ranges.push([start, text.length]);
   return ranges;
 }
 
+/** Go reads no further than a document's end mark. */
+export function beforeEndMark(document: string): string {
+  const end = document.search(/\n\.\.\.(?:\s|$)/);
+  return end < 0 ? document : document.slice(0, end + 1);
+}
+
 function parseDocument(text: string, dialect: Dialect, name: string): Json {
   const options = { schema: SCHEMAS[dialect], json: dialect === 'kubectl', maxDepth: LIMITS.nesting };
-  const value = (load(text, options as LoadOptions) ?? null) as Json;
+  const value = (load(beforeEndMark(text), options as LoadOptions) ?? null) as Json;
   if (/[\s[,:]\*\S/.test(text) && text.includes('&')) measureExpanded(value, new Map(), 0, name);
   return value;
 }

@@ -1,7 +1,7 @@
 // The text of the `crds` commands.
 import type { Adoption } from '../cluster/crds/adopt.ts';
+import type { Bundle } from '../crds/bundle.ts';
 import type { CrdChange, CrdDiff } from '../crds/diff/diff.ts';
-import type { Bundle } from '../crds/extract.ts';
 import type { CrdList, ListedCrd } from '../crds/list.ts';
 import { describe } from '../kube/object.ts';
 import { groupBy } from '../repo/multimap.ts';

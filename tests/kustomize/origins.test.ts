@@ -108,7 +108,6 @@ describe('a failure', () => {
     ['a line separator', toYaml(configMap('a')).replace('\n', '\u2028')],
     ['a lone dash', `${toYaml(configMap('a'))}x: {a: -}\n`],
     ['an escaped apostrophe', `${toYaml(configMap('a'))}x: "\\'"\n`],
-    ['text after the end of a document', `${toYaml(configMap('a'))}...\nx: y\n`],
   ])('is not given for %s, which Go reads', (_, content) => {
     expect(build({ [K]: { resources: ['a.yaml'] }, 'a.yaml': content }).status).toBe('declined');
   });

@@ -223,6 +223,10 @@ export const BUILDS: Record<string, Files> = {
       '\r\n',
     ),
   ),
+  'files with a BOM, joined': over(`\uFEFF${yaml('')}---\n\uFEFF${yaml('', 'b')}`),
+  'text after the end of a document': over(
+    `${yaml('data:\n  a: |\n    x\n')}...\n${yaml('', 'b')}---\n${yaml('', 'c')}`,
+  ),
   'folded text': over(
     yaml(
       '  annotations:\n    a: >-\n      x\n        z\ndata:\n  a: >-\n    x\n      y\n    z\n    w\n\n      v\n  b: >\n    x\n    y\n',

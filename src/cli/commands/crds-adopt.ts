@@ -9,6 +9,7 @@ import { adoptionText } from '../../report/crds.ts';
 import { printable } from '../../report/style.ts';
 import { isRelease } from '../../rules/running/lifecycle.ts';
 import { type ClusterFlags, withCluster } from '../cluster-flags.ts';
+import { print } from '../print.ts';
 import type { OutputFlags } from '../repo-flags.ts';
 import { printJson, textOptionsOf } from '../session.ts';
 import { type ChartFlags, chartOptionsOf } from './crds-run.ts';
@@ -46,8 +47,7 @@ export async function runAdopt(name: string, flags: AdoptFlags): Promise<number>
     const written = !!flags.write && !isRefused;
     if (written) for (const adoption of wanted) await adopt(client, adoption);
     if (flags.format === 'json') printJson({ schemaVersion: 1, release, written, crds });
-    else
-      process.stdout.write(adoptionText(crds, `${release.namespace}/${release.name}`, written, textOptionsOf(flags)));
+    else print(adoptionText(crds, `${release.namespace}/${release.name}`, written, textOptionsOf(flags)));
     return isRefused || (wanted.length > 0 && !written) ? 1 : 0;
   });
 }

@@ -1,4 +1,4 @@
-import { withoutSecrets } from '../../check/findings.ts';
+import { withoutSecrets } from '../../check/secrets.ts';
 import { diffCrds, type Side } from '../../crds/diff/diff.ts';
 import { resourcesOf } from '../../crds/diff/resources.ts';
 import { CLUSTER, readSide, type SideOptions } from '../../crds/diff/sides.ts';
@@ -7,6 +7,7 @@ import { UsageError } from '../../repo/errors.ts';
 import { textAt } from '../../repo/json.ts';
 import { diffText } from '../../report/crds.ts';
 import { type ClusterFlags, withCluster } from '../cluster-flags.ts';
+import { print } from '../print.ts';
 import type { OutputFlags } from '../repo-flags.ts';
 import { printJson, readStandardInput, textOptionsOf, warn } from '../session.ts';
 import { type ChartFlags, chartOptionsOf } from './crds-run.ts';
@@ -30,7 +31,7 @@ export async function runDiff(from: string, to: string, flags: DiffFlags): Promi
   const diff = await diffCrds(before, after, () => resourcesOf(options, secrets));
   const result = withoutSecrets(diff, secrets);
   if (flags.format === 'json') printJson(result);
-  else process.stdout.write(diffText(result, textOptionsOf(flags)));
+  else print(diffText(result, textOptionsOf(flags)));
   const fails = diff.changes.some(
     ({ breaking, type }) => breaking || (flags.failOn === 'change' && type !== 'description'),
   );

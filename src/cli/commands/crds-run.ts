@@ -12,6 +12,7 @@ import { UsageError } from '../../repo/errors.ts';
 import { valueAt } from '../../repo/json.ts';
 import { entryAt } from '../../repo/tree.ts';
 import { bundleText, listText } from '../../report/crds.ts';
+import { print } from '../print.ts';
 import type { OutputFlags, RepoFlags } from '../repo-flags.ts';
 import { analyseOptionsOf, analyseWith, printJson, textOptionsOf, warn } from '../session.ts';
 
@@ -37,7 +38,7 @@ export async function chartOptionsOf(flags: ChartFlags): Promise<ChartOptions> {
 export async function runList(paths: readonly string[], flags: ListFlags): Promise<number> {
   const list = listCrds(await analyseWith(paths, flags));
   if (flags.format === 'json') printJson(list);
-  else process.stdout.write(listText(list, textOptionsOf(flags)));
+  else print(listText(list, textOptionsOf(flags)));
   return 0;
 }
 
@@ -54,7 +55,7 @@ export async function runExtract(name: string, flags: ExtractFlags): Promise<num
   if (entryAt(tree, folder)?.type === 'file') throw new UsageError(`${output} is not a folder`);
   const bundle = bundleOf(extraction, tree, folder, { prune });
   writeFiles(tree.root, changesTo(tree, bundle.files));
-  process.stdout.write(bundleText(bundle, title, output, prune));
+  print(bundleText(bundle, title, output, prune));
 
   for (const crd of prune ? [] : bundle.retired)
     warn(`the chart no longer has ${crd}. Once no object of its kind is left on any cluster, --prune removes it`);

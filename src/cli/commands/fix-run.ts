@@ -5,6 +5,7 @@ import { writeFiles } from '../../fix/write.ts';
 import { UsageError } from '../../repo/errors.ts';
 import { fixSummary, patchText } from '../../report/fix.ts';
 import { diffOf } from '../../report/fix-diff.ts';
+import { print } from '../print.ts';
 import type { OutputFlags, RepoFlags } from '../repo-flags.ts';
 import { analyseOptionsOf, printJson, textOptionsOf, warn } from '../session.ts';
 
@@ -32,7 +33,7 @@ export async function runFix(paths: readonly string[], flags: FixFlags): Promise
     printJson({ schemaVersion: 1, written: write, changes, remaining, next, diff: diff.text, withheld: diff.withheld });
   else {
     const text = textOptionsOf(flags);
-    process.stdout.write(patchText(result, diff, text));
+    print(patchText(result, diff, text));
     process.stderr.write((files.length > 0 ? '\n' : '') + fixSummary(result, diff, text, write));
   }
   return remaining.some(({ severity, underWay }) => severity === 'error' && !underWay) ? 1 : 0;

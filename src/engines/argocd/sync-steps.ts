@@ -1,5 +1,7 @@
 // One Application's sync: render, look every kind up, then wave after wave.
+
 import { isNetworkPlugin } from '../../catalog/index.ts';
+import { kindDefinedBy } from '../../kube/crd.ts';
 import { type Manifest, originOf } from '../../kube/manifest.ts';
 import { apiOf, groupKind, namespaceOf, refOf } from '../../kube/object.ts';
 import type { RenderedChart } from '../../render/helm/types.ts';
@@ -13,7 +15,7 @@ import { destinationNamespaceOf, hasOption, isDeployer, SKIP_DRY_RUN, syncsWith 
 import { type ArgoContext, synced } from './context.ts';
 import { addApplicationHealth, awaitTasks } from './health.ts';
 import { type ApplicationNode, descendsFrom } from './load.ts';
-import { describeWave, kindDefinedBy, type Task, type Wave } from './tasks.ts';
+import { describeWave, type Task, type Wave } from './tasks.ts';
 import type { ArgoUnit } from './unit.ts';
 import { since } from './version.ts';
 

@@ -1,5 +1,5 @@
 // The order inside one Application: phase, wave, kind, name.
-import { definitionOf } from '../../kube/crd.ts';
+import { kindDefinedBy } from '../../kube/crd.ts';
 import type { Manifest } from '../../kube/manifest.ts';
 import { annotationOf, groupKind, type KubeObject, namespaceOf } from '../../kube/object.ts';
 import { groupBy } from '../../repo/multimap.ts';
@@ -84,11 +84,6 @@ export function wavesOf(manifests: readonly Manifest[]): Wave[] {
   return [...groupBy(tasks, ({ phase, wave }) => `${phase} ${wave}`).values()].flatMap((group) =>
     group.slice(0, 1).map(({ phase, wave }) => ({ phase, number: wave, tasks: group })),
   );
-}
-
-export function kindDefinedBy(object: KubeObject): string | undefined {
-  const definition = definitionOf(object);
-  return definition && `${definition.group}/${definition.kind}`;
 }
 
 type KeyOf = (object: KubeObject) => string | undefined;

@@ -1,6 +1,7 @@
 // Faults inside one chart that make the first `helm upgrade --install` fail, whatever else the cluster holds.
+
 import { isInEveryNamespace } from '../../kube/built-in.ts';
-import { definitionOf } from '../../kube/crd.ts';
+import { definitionOf, kindDefinedBy } from '../../kube/crd.ts';
 import { type Manifest, originOf } from '../../kube/manifest.ts';
 import { describe, groupKind, namespaceOf, refOf } from '../../kube/object.ts';
 import { podReferences, runsPods } from '../../kube/pod.ts';
@@ -31,12 +32,7 @@ export function earlyHooks({ manifests }: Unit, { crds }: RenderedChart): EarlyH
   const earlier = new Set([...crds, ...hooks].map(keyOfManifest));
   const ordinary = manifests.filter((manifest) => isOrdinary(manifest) && !earlier.has(keyOfManifest(manifest)));
   const byKey = new Map(ordinary.map((manifest) => [keyOfManifest(manifest), manifest]));
-  const byKind = new Map<string, Manifest>(
-    ordinary.flatMap((manifest) => {
-      const definition = definitionOf(manifest.object);
-      return definition ? [[`${definition.group}/${definition.kind}`, manifest] as const] : [];
-    }),
-  );
+  const byKind = new Map(ordinary.map((manifest) => [kindDefinedBy(manifest.object), manifest]));
   return hooks.flatMap((hook): EarlyHook[] => {
     const { object } = hook;
     const crd = byKind.get(groupKind(object));

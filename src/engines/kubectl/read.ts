@@ -29,12 +29,16 @@ export function readFiles(files: readonly SourceFile[]): ReadFiles {
   const failures: BuildFailure[] = [];
   for (const file of files) {
     const { documents, error } = documentsOf(file);
-    const items = documents.flatMap((document) => expandLists(document.value, { file, document }));
+    // kubectl cuts the stream at any line that starts with three dashes, and refuses more than a comment after them.
+    const stray = file.text.search(/^---[ \t]*[^\s#]/m);
+    const read = documents.filter(({ offset, text }) => stray < 0 || offset + text.length < stray);
+    const items = read.flatMap((document) => expandLists(document.value, { file, document }));
     const bad = items.find(({ value }) => !isKubeObject(value));
     for (const { value, origin } of bad ? items.slice(0, items.indexOf(bad)) : items) {
       manifests.push({ object: value as KubeObject, origin });
     }
     if (bad) failures.push(notAnObject(bad.value, bad.origin));
+    else if (stray >= 0) failures.push(straySeparator({ file, offset: stray }));
     else if (error)
       failures.push(syntaxFailure(file, error, `error parsing ${file.path}: error converting YAML to JSON`));
   }
@@ -66,13 +70,23 @@ export function syntaxFailure(file: SourceFile, { message, offset }: YamlError, 
   return { message: `${file.path} is not valid YAML: ${message}`, toolError, origin: { file, offset } };
 }
 
+function straySeparator(origin: Origin): BuildFailure {
+  return {
+    message: `in ${origin.file.path}, text follows a document separator`,
+    toolError: `error parsing ${origin.file.path}: invalid Yaml document separator`,
+    origin,
+    help: 'put `---` on a line of its own',
+  };
+}
+
 function notAnObject(value: Json, origin: Origin): BuildFailure {
   const { path } = origin.file;
   const unset = ['apiVersion', 'kind'].filter((field) => !textAt(value, field));
   if (unset.length > 0) {
+    const errors = unset.map((field) => `${field} not set`).join(', ');
     return {
       message: `a document in ${path} has no ${unset.join(' and no ')}`,
-      toolError: `error validating "${path}": error validating data: [${unset.map((field) => `${field} not set`).join(', ')}]`,
+      toolError: `error validating "${path}": error validating data: ${unset.length > 1 ? `[${errors}]` : errors}`,
       origin,
       help: 'kubectl reads every YAML and JSON file of a folder as manifests: complete this one or move it elsewhere',
     };

@@ -1,6 +1,7 @@
 import type { AnalysedCluster, Analysis } from '../../check/analyse.ts';
-import { findingsOf, withoutSecrets } from '../../check/findings.ts';
+import { findingsOf } from '../../check/findings.ts';
 import type { Place } from '../../check/result.ts';
+import { withoutSecrets } from '../../check/secrets.ts';
 import { summaryOf } from '../../check/summary.ts';
 import type { Unit } from '../../engines/model/types.ts';
 import type { Config } from '../../repo/config.ts';

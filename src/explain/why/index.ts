@@ -1,5 +1,5 @@
 import type { AnalysedCluster } from '../../check/analyse.ts';
-import { withoutSecrets } from '../../check/findings.ts';
+import { withoutSecrets } from '../../check/secrets.ts';
 import { keyOf } from '../../engines/model/facts.ts';
 import type { Step } from '../../engines/model/types.ts';
 import type { ObjectRef } from '../../kube/object.ts';

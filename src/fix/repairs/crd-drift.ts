@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
 import { CRD } from '../../catalog/crd.ts';
-import { kindDefinedBy, requestOf } from '../../check/chart-crds.ts';
+import { requestOf } from '../../check/chart-crds.ts';
 import { bundleOf, diffCommandFor } from '../../crds/bundle.ts';
 import { extractCrds } from '../../crds/extract.ts';
 import { kustomizationIn } from '../../engines/survey.ts';
+import { kindDefinedBy } from '../../kube/crd.ts';
 import { recordIn } from '../../kube/crd-record.ts';
 import type { Manifest } from '../../kube/manifest.ts';
 import { groupBy } from '../../repo/multimap.ts';

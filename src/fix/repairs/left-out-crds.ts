@@ -1,6 +1,7 @@
 // Finds the charts that have a missing CRD and are told to leave it out.
-import { kindDefinedBy } from '../../check/chart-crds.ts';
+
 import type { Unit } from '../../engines/model/types.ts';
+import { kindDefinedBy } from '../../kube/crd.ts';
 import { groupKind } from '../../kube/object.ts';
 import type { FieldPath } from '../../repo/json.ts';
 import type { Origin } from '../../repo/origin.ts';

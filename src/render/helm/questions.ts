@@ -28,7 +28,7 @@ export function questionsOf(chart: Chart, values: JsonObject, templateOnly: bool
   const inValues = [JSON.stringify(values).replaceAll('\\"', '"')];
   const texts: string[] = [];
   for (const [path, bytes] of files) {
-    if (path === 'values.yaml') inValues.push(textOf(bytes).replace(/^\s*#.*/gm, ''));
+    if (path === 'values.yaml') inValues.push(textOf(bytes).replace(/^[ \t]*#.*/gm, ''));
     else if (mayBeTemplate(path)) texts.push(textOf(bytes));
   }
   const code = [...texts, ...inValues].flatMap(actionsIn).join('\n');

@@ -8,7 +8,7 @@ import { remember } from '../../repo/multimap.ts';
 import { below, type Origin } from '../../repo/origin.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import type { ParsedYaml } from '../../repo/yaml.ts';
-import { parseYaml, type YamlDocument, type YamlError } from '../../repo/yaml.ts';
+import { beforeEndMark, parseYaml, type YamlDocument, type YamlError } from '../../repo/yaml.ts';
 import { SCHEMAS } from '../../repo/yaml-schema.ts';
 import { findBadKey } from './bad-keys.ts';
 import { withBlockScalarsAsPrinted } from './block-scalars.ts';
@@ -71,7 +71,7 @@ function asEntry(file: SourceFile, document: YamlDocument): Parsed {
 /** A repeated key is only noticed when the object is printed, and never among its annotations, which are rewritten. */
 function withRepeatedKeys(file: SourceFile, { text, offset }: YamlDocument): Parsed {
   const { error } = parseYaml(text, 'kustomize');
-  const value = load(text, { schema: SCHEMAS.kustomize, json: true }) as Json;
+  const value = load(beforeEndMark(text), { schema: SCHEMAS.kustomize, json: true }) as Json;
   const entry = asEntry(file, { text, offset, value });
   if (!error) return entry;
   const key = /^\s*["']?([^\n]*?)["']?\s*:(?:\s|$)/.exec(text.slice(error.offset, error.offset + 400))?.[1];

@@ -1,11 +1,12 @@
 // Kustomize edits YAML nodes, so a few results depend on how a scalar was written: `1.0` or `1`, quoted or not,
 // `null` or nothing. Parsed values have forgotten that, so those rare steps read the document again.
+
 import { FAILSAFE_SCHEMA, load, Type } from 'js-yaml';
 import { originOf } from '../../kube/manifest.ts';
 import { type FieldPath, isObject, type Json, type JsonObject, valueAt } from '../../repo/json.ts';
 import { remember } from '../../repo/multimap.ts';
 import type { Origin } from '../../repo/origin.ts';
-import { parseYaml, type YamlDocument } from '../../repo/yaml.ts';
+import { beforeEndMark, parseYaml, type YamlDocument } from '../../repo/yaml.ts';
 import { type Resource, textOf } from './resource.ts';
 
 export interface Spelling {
@@ -27,7 +28,7 @@ function readAsWritten(document: YamlDocument, text: string): unknown {
   const texts = remember(written, document, () => new Map());
   return remember(texts, text, () => {
     try {
-      return load(text, { schema: AS_WRITTEN, json: true });
+      return load(beforeEndMark(text), { schema: AS_WRITTEN, json: true });
     } catch {
       return undefined;
     }
