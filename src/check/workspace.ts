@@ -5,6 +5,7 @@ import { servedApisOf } from '../engines/model/stock.ts';
 import type { ClusterModel } from '../engines/model/types.ts';
 import { Survey } from '../engines/survey.ts';
 import type { ChartRequest, ChartResult } from '../render/helm/types.ts';
+import { APIS_NOT_KNOWN_YET } from '../render/helm/types.ts';
 import { createKustomizer } from '../render/kustomize/index.ts';
 import { openRenderers } from '../render/open.ts';
 import type { RenderOptions } from '../render/renderers.ts';
@@ -36,7 +37,7 @@ export function openWorkspace(
 
   /** Whether a chart that was rendered for `apis` comes out otherwise for `served`. */
   async function changes(apis: readonly string[], served: readonly string[]): Promise<boolean> {
-    if (served.length === apis.length) return false;
+    if (served.length === apis.length && apis !== APIS_NOT_KNOWN_YET) return false;
     const asked = answers.filter(([request]) => request.apis === apis);
     const differs = ([request, result]: Answer): boolean =>
       outline(renderers.charts.render({ ...request, apis: served })) !== outline(result);
@@ -46,7 +47,7 @@ export function openWorkspace(
 
   /** Builds again while the APIs that the cluster turns out to serve change what a chart renders. */
   async function modelOf(entry: Entry): Promise<ClusterModel> {
-    let apis: string[] = [];
+    let apis = APIS_NOT_KNOWN_YET;
     for (let pass = 1; ; pass++) {
       const cluster = await pending.settle(() => {
         answers.length = 0;

@@ -1,4 +1,5 @@
 // Answers from the catalogue, for charts that could not be rendered.
+
 import { knownChart } from '../../catalog/index.ts';
 import type { ChartQuery } from '../../catalog/types.ts';
 import type { Manifest } from '../../kube/manifest.ts';
@@ -6,6 +7,7 @@ import type { KubeObject } from '../../kube/object.ts';
 import { mergeMaps } from '../../repo/json.ts';
 import type { Release } from './release.ts';
 import type { ChartRequest, RenderedChart } from './types.ts';
+import { APIS_NOT_KNOWN_YET } from './types.ts';
 import { type EnabledDependency, enabledDependencies, valuesOf } from './values.ts';
 
 const NOTHING = { status: 'rendered', from: 'catalogue', crds: [], templates: [], gated: [], requires: [] } as const;
@@ -18,7 +20,7 @@ export function fromCatalogue(
   if (!known) return undefined;
   const manifestOf = (object: KubeObject): Manifest => ({ object, origin, generated: true });
   const gated = known.gated
-    .filter(({ api }) => apis.includes(api))
+    .filter(({ api }) => apis === APIS_NOT_KNOWN_YET || apis.includes(api))
     .map(({ api, objects }) => ({ api, manifests: objects.map(manifestOf) }));
   const templates = [...known.templates.map(manifestOf), ...gated.flatMap(({ manifests }) => manifests)];
   return { ...NOTHING, ...known, name, version, crds: known.crds.map(manifestOf), templates, gated };

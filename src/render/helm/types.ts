@@ -25,6 +25,12 @@ export interface PostRenderer {
   readonly includeHooks?: boolean;
 }
 
+/**
+ * The `apis` of a first pass. Helm sees none. The catalogue takes all that a chart asks about as served, as they
+ * mostly are where the values turn such objects on, and that spares the second pass.
+ */
+export const APIS_NOT_KNOWN_YET: readonly string[] = [];
+
 export interface ChartRequest {
   readonly chart: ChartSource;
   readonly releaseName: string;

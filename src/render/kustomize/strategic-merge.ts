@@ -87,7 +87,10 @@ class Merger {
       const before = base && Object.hasOwn(base, key) ? base[key] : undefined;
       const change = patch && key !== '$patch' ? valueAt(patch, key) : undefined;
       if (change === undefined && typeof before !== 'object') continue;
-      const after = this.#inside(key, key, before, change, valueAt(schema?.fields, key) as MergeSchema | undefined);
+      const inner = valueAt(schema?.fields, key) as MergeSchema | undefined;
+      // Asked only beside the patch's own fields, or each level would search the same maps again.
+      if (patch && change === undefined && !inner && isTidy(before)) continue;
+      const after = this.#inside(key, key, before, change, inner);
       if (after !== before) changes.push([key, after]);
     }
     if (changes.length === 0) return base ?? {};
@@ -151,6 +154,13 @@ class Merger {
     }
     return result;
   }
+}
+
+/** Where no schema applies, tidying only drops nulls and enters the objects that lie inside this one. */
+function isTidy(value: Value): boolean {
+  if (!isObject(value)) return value !== null;
+  for (const key in value) if (key === 'apiVersion' || !isTidy(value[key])) return false;
+  return true;
 }
 
 const NODE_KINDS = { map: 'MappingNode', list: 'SequenceNode', scalar: 'ScalarNode' };
