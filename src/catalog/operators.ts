@@ -1,4 +1,4 @@
-import { type KubeObject, namespaceOf } from '../kube/object.ts';
+import { describe, type KubeObject, namespaceOf, refOf } from '../kube/object.ts';
 import { podOf } from '../kube/pod.ts';
 import { type Json, listAt, objectAt, textAt, textsAt, valueAt } from '../repo/json.ts';
 import { parseYaml } from '../repo/yaml.ts';
@@ -80,7 +80,7 @@ export function enablesGatewayApi(args: readonly string[], config: Json | undefi
 export function certManagerConfigOf(object: KubeObject): Json | undefined {
   const text = object.kind === 'ConfigMap' ? textAt(object, 'data', 'config.yaml') : undefined;
   if (!text?.includes('controller.config.cert-manager.io/')) return undefined;
-  return parseYaml(text, 'kubectl').documents[0]?.value;
+  return parseYaml(text, 'kubectl', `config.yaml of ${describe(refOf(object))}`).documents[0]?.value;
 }
 
 function webhookObjects({ service, configurations }: RunTimeWebhooks, workload: KubeObject): KubeObject[] {

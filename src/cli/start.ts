@@ -15,6 +15,6 @@ export function start(folder: string, version: string): Promise<void> {
   const { program } = loadProgram(folder);
   const flags = V8_FLAGS_BY_NODE[Number.parseInt(process.versions.node, 10)];
   // Only now: V8 refuses stored code once a flag has changed.
-  if (flags) setFlagsFromString(process.env.XF ?? flags);
+  if (flags) setFlagsFromString(flags);
   return program.run(process.argv, version);
 }

@@ -30,7 +30,7 @@ export interface Webhook {
   readonly spec: JsonObject;
 }
 
-export function isWebhookConfiguration({ apiVersion, kind }: KubeObject): boolean {
+function isWebhookConfiguration({ apiVersion, kind }: KubeObject): boolean {
   return kind.endsWith('WebhookConfiguration') && groupOf(apiVersion) === 'admissionregistration.k8s.io';
 }
 

@@ -1,4 +1,4 @@
-import { chmodSync, closeSync, ftruncateSync, openSync, symlinkSync } from 'node:fs';
+import { chmodSync, symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
@@ -261,13 +261,18 @@ describe('past a limit, under a cap on memory and time', () => {
 
   it('a huge file is not read', async () => {
     const cwd = repoWith({ 'clusters/main/root.yaml': kustomization('app'), 'app/huge.yaml': '' });
-    const descriptor = openSync(join(cwd, 'app/huge.yaml'), 'w');
-    ftruncateSync(descriptor, 2 ** 31);
-    closeSync(descriptor);
+    truncateSync(join(cwd, 'app/huge.yaml'), 2 ** 31);
     expect((await capped(cwd)).stdout).toMatch(/app\/huge.yaml is past coldstart's\s+limit\s+\(fileBytes/);
   });
 
-  it('so is a stream', async () => {
+  it('nor is a huge script, which may then have installed anything', async () => {
+    const cwd = repoWith({ 'clusters/main/root.yaml': kustomization('app'), 'app/w.yaml': WIDGET, 'up.sh': '' });
+    truncateSync(join(cwd, 'up.sh'), 2 ** 31);
+    const { status, stdout } = await capped(cwd, '-o', 'json');
+    expect([status, JSON.parse(stdout).clusters[0].unseen]).toMatchObject([0, [{ what: 'script up.sh' }]]);
+  });
+
+  it('nor a stream', async () => {
     const { status, stderr } = await coldstart(['check', '-'], { cwd: folderWith(), input: '#'.repeat(65 * 2 ** 20) });
     expect([status, stderr]).toEqual([2, expect.stringContaining('standard input is past')]);
   });

@@ -298,6 +298,16 @@ describe('releases', () => {
     expect(clusters[0].solution).toMatchObject({ faults: [], assumed: expect.arrayContaining([expect.anything()]) });
   });
 
+  it("bring a catalogue chart's gated objects only where their API is served", async () => {
+    const values = { serviceMonitor: { enabled: true } };
+    const files = { 'app/all.yaml': release('default/eso', 'external-secrets', '0.19.2', { values }) };
+    const crds = { 'crds/all.yaml': release('default/crds', 'prometheus-operator-crds', '23.0.0') };
+    expect((await cluster([kustomization('app')], files)).brief).toEqual([]);
+    expect((await cluster([kustomization('app'), kustomization('crds')], { ...files, ...crds })).brief).toEqual([
+      expect.stringMatching(/^warning dropped-object ServiceMonitor/),
+    ]);
+  });
+
   it('retry for ever where the gate is patched into the controller', async () => {
     const patch =
       '- {op: add, path: /spec/template/spec/containers/0/args/-, value: --feature-gates=DefaultToRetryOnFailure=true}';

@@ -7,7 +7,14 @@ import { stateRoots } from '../helmfile/find.ts';
 import { isComponent, isYaml, kustomizationIn } from '../survey.ts';
 import { mayHoldTalosManifests } from './talos.ts';
 import type { Bootstrap } from './types.ts';
-import { ansibleBootstraps, SCRIPT, scriptBootstraps, TERRAFORM, terraformBootstraps } from './unreadable.ts';
+import {
+  ansibleBootstraps,
+  SCRIPT,
+  scriptBootstraps,
+  TERRAFORM,
+  terraformBootstraps,
+  unreadScript,
+} from './unreadable.ts';
 
 const IN_BOOTSTRAP_FOLDER = /(^|\/)([\w.]*[-_])?bootstrap([-_][^/]*)?(\/|$)/;
 /** Hidden folders where task runners keep their recipes. */
@@ -20,8 +27,9 @@ export function detectBootstraps(workspace: Workspace): Bootstrap[] {
   return remember(detected, workspace, () => {
     const { survey, tree } = workspace;
     const paths = [...survey.paths, ...RECIPE_FOLDERS.flatMap((folder) => [...walkFiles(tree, folder)])];
-    const read = (wanted: (path: string) => boolean): SourceFile[] =>
-      paths.flatMap((path) => (wanted(path) && tree.file(path)) || []).filter((file) => ifReadable(() => file.text));
+    const filesAt = (wanted: (path: string) => boolean): SourceFile[] =>
+      paths.filter(wanted).flatMap((path) => tree.file(path) ?? []);
+    const read = (wanted: (path: string) => boolean): SourceFile[] => filesAt(wanted).filter(isReadable);
     const documents = read((path) => (isYaml(path) || path.endsWith('.j2')) && !SCRIPT.test(path));
     return [
       ...stateRoots(workspace).map((path): Bootstrap => ({ type: 'helmfile', path, files: [] })),
@@ -32,9 +40,14 @@ export function detectBootstraps(workspace: Workspace): Bootstrap[] {
       ...terraformBootstraps(read((path) => TERRAFORM.test(path))),
       ...ansibleBootstraps(documents),
       ...scriptBootstraps(read((path) => SCRIPT.test(path) || path.startsWith('.mise/'))),
+      ...filesAt((path) => SCRIPT.test(path) || TERRAFORM.test(path))
+        .filter((file) => !isReadable(file))
+        .map(unreadScript),
     ];
   });
 }
+
+const isReadable = (file: SourceFile): boolean => ifReadable(() => file.text) !== undefined;
 
 function kustomizationBootstraps({ survey, tree }: Workspace): Bootstrap[] {
   return survey.kustomizationFolders

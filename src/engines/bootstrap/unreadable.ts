@@ -1,7 +1,7 @@
 // Finds the Terraform, Ansible and scripts that put something on a cluster.
 import { posix } from 'node:path';
 import { groupBy } from '../../repo/multimap.ts';
-import type { SourceFile } from '../../repo/source-file.ts';
+import { SourceFile } from '../../repo/source-file.ts';
 import { isWithin } from '../../repo/tree.ts';
 import { ANYTHING } from '../model/types.ts';
 import { doesSomething, effectsOfCommands, withoutComments } from './commands.ts';
@@ -73,4 +73,9 @@ export function scriptBootstraps(files: readonly SourceFile[]): Bootstrap[] {
     const effects = effectsOfCommands(file.text);
     return doesSomething(effects) ? [{ type: 'script', path: file.path, files: [file], ...effects }] : [];
   });
+}
+
+/** One that is too large to read, or not ours to read, may install anything. */
+export function unreadScript({ path }: SourceFile): Bootstrap {
+  return { type: 'script', path, files: [SourceFile.fromText(path, '')], ...EVERYTHING };
 }

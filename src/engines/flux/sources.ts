@@ -165,7 +165,7 @@ function outermostFirst(paths: readonly string[]): string[] {
 }
 
 /** The sources that a source, a HelmChart or a generator is made from. */
-export function upstreamOf(object: KubeObject): ObjectRef[] {
+function upstreamOf(object: KubeObject): ObjectRef[] {
   const { namespace } = object.metadata;
   if (object.kind === 'HelmChart') return [sourceRefAt(object, 'spec', 'sourceRef') ?? []].flat();
   return [

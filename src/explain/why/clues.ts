@@ -72,7 +72,7 @@ const WAITS = [
 export function plain(text: string): string {
   return text
     .slice(0, LONGEST_MESSAGE)
-    .replace(/(?<!\\)\\+"|[“”]/g, '"')
+    .replace(/(?<!\\)\\+"|[\u201c\u201d]/g, '"')
     .replace(/[‘’]/g, "'")
     .replace(/(?:\\[nt]|\s)+/g, ' ')
     .trim();

@@ -22,7 +22,7 @@ export function textOf(bytes: Uint8Array | undefined): string {
   return legacyHookDecode(bytes ?? new Uint8Array());
 }
 
-export function yamlOf(bytes: Uint8Array | undefined): Json {
+function yamlOf(bytes: Uint8Array | undefined): Json {
   return parseYaml(textOf(bytes), 'kubectl').documents[0]?.value ?? null;
 }
 

@@ -70,7 +70,7 @@ export function spellingOf(resource: Resource, path: FieldPath): Spelling {
 }
 
 /** Whether a value is sure to be written as it reads. Dates are not: parsing adds a time. */
-export function isPlainText(value: Json | undefined): value is string {
+function isPlainText(value: Json | undefined): value is string {
   return typeof value === 'string' && !value.endsWith('T00:00:00Z');
 }
 

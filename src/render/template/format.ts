@@ -1,7 +1,7 @@
 // Go's fmt and encoding/json, as far as templates use them.
 import { checkSize, decline, integerOf, isNil, kindOf, NIL_LIST, Struct, sortedEntries, type Value } from './values.ts';
 
-export function formatFloat(value: number): string {
+function formatFloat(value: number): string {
   if (!Number.isFinite(value)) decline('a template prints a number that is not finite');
   if (value === 0) return Object.is(value, -0) ? '-0' : '0';
   const [digits, power] = value.toExponential().split('e');

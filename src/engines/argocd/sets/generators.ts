@@ -63,7 +63,7 @@ function list(generator: JsonObject, at: FieldPath, { syntax }: Surroundings): J
       throw new Stop('error parsing value as string', [...at, 'elements', index, ...key.split('.')], true);
     return Object.fromEntries(entries);
   });
-  const { documents, error } = parseYaml(textAt(generator, 'elementsYaml') ?? '', 'kubectl');
+  const { documents, error } = parseYaml(textAt(generator, 'elementsYaml') ?? '', 'kubectl', 'its elementsYaml');
   if (error) throw new Stop(`error unmarshling decoded ElementsYaml ${error.message}`, [...at, 'elementsYaml'], true);
   return [...elements, ...listAt(documents[0]?.value).filter(isObject)];
 }

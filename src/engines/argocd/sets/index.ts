@@ -1,4 +1,5 @@
 // From an ApplicationSet to its Applications, each with its fields traced to the template that wrote them.
+
 import { type FieldEdit, type Manifest, originOf } from '../../../kube/manifest.ts';
 import { isKubeObject } from '../../../kube/object.ts';
 import { UnreadableError } from '../../../repo/errors.ts';
@@ -13,6 +14,7 @@ import {
   valueAt,
   withValue,
 } from '../../../repo/json.ts';
+import { LimitError } from '../../../repo/limits.ts';
 import type { Origin } from '../../../repo/origin.ts';
 import type { SourceFile } from '../../../repo/source-file.ts';
 import { parseYaml } from '../../../repo/yaml.ts';
@@ -55,7 +57,9 @@ export function expandSet(
     } catch (error) {
       if (!(error instanceof Stop || error instanceof UnreadableError)) throw error;
       const { path, certain } = error instanceof Stop ? error : { path: at, certain: false };
-      expansion.stops.push({ message: error.message, origin: originOf(set, ...path), certain });
+      const origin = originOf(set, ...path);
+      const message = error instanceof LimitError ? `in ${origin.file.path}, ${error.message}` : error.message;
+      expansion.stops.push({ message, origin, certain });
     }
   }
   return expansion;
@@ -84,7 +88,7 @@ function instantiate(set: Manifest, ownTemplate: FieldPath, parameters: JsonObje
   let filled = syntax.fill(template, parameters, TEMPLATE);
   const patch = textAt(set.object, ...PATCH);
   if (patch) {
-    const { documents, error } = parseYaml(syntax.fill(patch, parameters, PATCH), 'kubectl');
+    const { documents, error } = parseYaml(syntax.fill(patch, parameters, PATCH), 'kubectl', 'its templatePatch');
     if (error) throw new Stop(`error while converting template to json: ${error.message}`, PATCH, true);
     const patched = lay(filled, objectAt(documents[0]?.value), () => originOf(set, ...PATCH));
     filled = withValue(patched, ['spec', 'project'], valueAt(filled, 'spec', 'project'));

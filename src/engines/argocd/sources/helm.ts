@@ -186,7 +186,7 @@ export function readValues({ output }: Job, file: SourceFile): Layer[] {
 function inlineValues({ source, output }: Job, helm: JsonObject): Layer[] {
   if (isObject(helm.valuesObject)) return [{ values: helm.valuesObject, origin: source.at('helm', 'valuesObject') }];
   const origin = source.at('helm', 'values');
-  const { documents, error } = parseYaml(textAt(helm, 'values') ?? '', 'kubectl');
+  const { documents, error } = parseYaml(textAt(helm, 'values') ?? '', 'kubectl', `helm.values in ${origin.file.path}`);
   if (error) {
     output.failures.push({
       message: `its values are not valid YAML: ${error.message}`,
