@@ -1,6 +1,7 @@
 // Generated repositories for the benchmark.
-import { isBuiltInGroup } from '../src/kube/built-in.ts';
+import { isBuiltInGroup, pluralOf } from '../src/kube/built-in.ts';
 import { groupKind, groupOf, type KubeObject, versionOf } from '../src/kube/object.ts';
+import { listAt, textAt } from '../src/repo/json.ts';
 import { groupBy } from '../src/repo/multimap.ts';
 import { configMap, crd, deployment, type Files, kustomization, namespace, widget } from '../tests/support/repos.ts';
 
@@ -59,6 +60,10 @@ export function chart(name: string, version: string): Files {
 /** A chart's `crds/` folder that serves every custom kind of these objects. */
 export function crdsFor(objects: readonly KubeObject[]): Files {
   const custom = objects.filter(({ apiVersion }) => !isBuiltInGroup(apiVersion) && !apiVersion.includes('fluxcd.'));
+  // A CRD's name need not follow from its kind, and health checks ask for it by name.
+  const awaited = objects
+    .flatMap((each) => listAt(each, 'spec', 'healthChecks'))
+    .flatMap((each) => textAt(each, 'name') ?? []);
   const crds = [...groupBy(custom, groupKind).values()].map((group) => {
     const [{ apiVersion, kind }] = group as [KubeObject];
     const versions = [...new Set(group.map((each) => versionOf(each.apiVersion)))].map((name, at) => ({
@@ -66,9 +71,11 @@ export function crdsFor(objects: readonly KubeObject[]): Files {
       served: true,
       storage: at === 0,
     }));
+    const usual = `${pluralOf(kind)}.${groupOf(apiVersion)}`;
+    const scope = kind.startsWith('Cluster') && kind !== 'Cluster' ? 'Cluster' : 'Namespaced';
     return {
-      ...crd(kind, { group: groupOf(apiVersion), versions }),
-      metadata: { name: `${kind.toLowerCase()}s.${groupOf(apiVersion)}` },
+      ...crd(kind, { group: groupOf(apiVersion), versions, scope }),
+      metadata: { name: awaited.find((name) => name.replaceAll('-', '') === usual) ?? usual },
     };
   });
   return { 'crds/all.yaml': crds };

@@ -53,9 +53,10 @@ export class Survey {
 
   get paths(): readonly string[] {
     if (!this.#paths) {
-      const ignored = ignore({ ignorecase: false }).add(ifReadable(() => this.tree.file('.gitignore')?.text) ?? '');
+      const patterns = ifReadable(() => this.tree.file('.gitignore')?.text);
+      const ignored = patterns ? ignore({ ignorecase: false }).add(patterns) : undefined;
       const enter = (directory: string): boolean =>
-        !isPassedOver(directory) && !ignored.ignores(`${directory}/`) && !!ifReadable(() => this.tree.list(directory));
+        !isPassedOver(directory) && !ignored?.ignores(`${directory}/`) && !!ifReadable(() => this.tree.list(directory));
       this.#paths = [...walkFiles(this.tree, '.', enter)];
     }
     return this.#paths;

@@ -14,6 +14,7 @@ export interface StepNode<S extends Step> {
 }
 
 export interface Edge<S extends Step> {
+  readonly index: number;
   readonly from: StepNode<S>;
   readonly to: FactNode<S>;
   readonly link: S['links'][number];
@@ -66,7 +67,8 @@ export class Graph<S extends Step> {
     // A fact with a known provider gets no benefit of the doubt, or one unseen step would hide every fault.
     const unseen = known.providers.length === 0 && !link.byHand && link.category && this.fact(anyOf(link.category));
     const to = unseen && unseen.providers.length > 0 ? unseen : known;
-    const edge: Edge<S> = { from, to, link, assumed: to !== known, role: link.once ? 'conflict' : link.role };
+    const role = link.once ? 'conflict' : link.role;
+    const edge: Edge<S> = { index: this.edges.length, from, to, link, assumed: to !== known, role, waived: undefined };
     from.edges.push(edge);
     to.users.push(edge);
     this.edges.push(edge);

@@ -57,6 +57,8 @@ function* certainFaults<S extends Step>(graph: Graph<S>): Generator<Fault<S>> {
     edge.waived = edge.link.byHand ? 'by-hand' : 'fault';
     if (edge.waived === 'fault') yield faultOf('absent', edge);
   }
+  // One pass shows that there is no ring of any sort, as is usual.
+  if (new Reach(graph, (edge) => !edge.waived && holdsBackFirstRun(edge)).order.length === graph.steps.length) return;
   // Rings of plain waits go first: a need that only lies behind one is not at fault.
   for (const ring of breakRings(graph, ({ role }) => role === 'wait')) yield ringFault('ring', ring);
   for (const ring of breakRings(graph, holdsBackForEver)) yield ringFault('ring', ring);

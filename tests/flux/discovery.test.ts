@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { check } from '../../src/index.ts';
+import { check, render } from '../../src/index.ts';
 import { CLI, run } from '../support/cli.ts';
 import { checked, cluster, configMap, kustomization, object, release, repoWith, widget } from '../support/repos.ts';
 
@@ -100,6 +100,15 @@ describe('sources', () => {
     expect((await cluster([kustomization('app')], { ...files, '.sourceignore': '*.md\n' })).brief).toEqual([
       'error build-error Kustomization/app',
     ]);
+  });
+
+  it('leave out by default what Flux does, and nothing that only looks like it', async () => {
+    const left = ['.github/a.yaml', 'deep/.circleci/a.yaml', '.travis.yml', 'cloudbuild.yaml', 'a.zip/b.yaml'];
+    const kept = ['my.github/a.yaml', 'a.travis.yml', 'cloudbuild.yaml.yml', 'a.zip.yaml'];
+    const files = [...left, ...kept].map((path) => [`app/${path}`, configMap(`default/${path.replaceAll('/', '-')}`)]);
+    const root = repoWith({ 'clusters/main/root.yaml': kustomization('app'), ...Object.fromEntries(files) });
+    const { yaml } = await render({ root, offline: true, unit: 'app' });
+    expect(yaml.match(/(?<= name: ).*/g).sort()).toEqual(kept.map((path) => path.replaceAll('/', '-')).sort());
   });
 
   it('restore a file below an ignored folder', async () => {

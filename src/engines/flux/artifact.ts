@@ -1,5 +1,7 @@
 // What source-controller keeps of a repository.
+
 import { posix } from 'node:path';
+import escapeRegExp from 'escape-string-regexp';
 import ignore, { type Ignore } from 'ignore';
 import { remember } from '../../repo/multimap.ts';
 import { entryAt, type FileTree, isWithin, joinPath, type TreeEntry } from '../../repo/tree.ts';
@@ -14,11 +16,11 @@ const DEFAULTS = (
 interface Rule {
   readonly directory: string;
   readonly restores: boolean;
-  readonly matcher: Ignore;
+  readonly matcher: Pick<Ignore, 'ignores'>;
 }
 
 function rulesOf(lines: readonly string[], directory = '.'): Rule[] {
-  const rules: Rule[] = [];
+  const rules: (Rule & { matcher: Ignore })[] = [];
   for (const line of lines.filter((each) => each.trim() && !each.startsWith('#'))) {
     const restores = line.startsWith('!');
     if (rules.at(-1)?.restores !== restores)
@@ -26,6 +28,16 @@ function rulesOf(lines: readonly string[], directory = '.'): Rule[] {
     rules.at(-1)?.matcher.add(restores ? line.slice(1) : line);
   }
   return rules;
+}
+
+/** Flux's own patterns are names and endings. Every path meets them, so they are one expression. */
+function ruleOfNames(patterns: readonly string[]): Rule {
+  const sourceOf = (pattern: string): string =>
+    (pattern.startsWith('*') ? '' : '(?:^|/)') +
+    escapeRegExp(pattern.replace('*', '')) +
+    (pattern.endsWith('/') ? '' : '(?:/|$)');
+  const expression = new RegExp(patterns.map(sourceOf).join('|'));
+  return { directory: '.', restores: false, matcher: { ignores: (path) => expression.test(path) } };
 }
 
 const artifacts = new WeakMap<FileTree, Map<string, FileTree>>();
@@ -47,7 +59,7 @@ export function artifactOf(
       ...rulesOf(patterns.split(/\r?\n/)),
     ];
     // One pattern of the user's switches the defaults off.
-    const rules = [...rulesOf(own.length > 0 ? VERSION_CONTROL : [...VERSION_CONTROL, ...DEFAULTS]), ...own];
+    const rules = [ruleOfNames(own.length > 0 ? VERSION_CONTROL : [...VERSION_CONTROL, ...DEFAULTS]), ...own];
     return filtered(
       tree,
       rules,

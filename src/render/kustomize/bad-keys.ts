@@ -11,7 +11,7 @@ const MAP_AS_KEY = '[object Object]';
 
 export function findBadKey({ text, value }: YamlDocument, origin: Origin): BuildFailure | undefined {
   const keys = new Set<string>(/\{\s*\{/.test(text) && JSON.stringify(value).includes(MAP_AS_KEY) ? [MAP_AS_KEY] : []);
-  for (const [, key = ''] of text.matchAll(/[ {,](\d+|true|false):\s/g)) keys.add(key);
+  for (const key of text.match(/[ {,](?:\d+|true|false)(?=:\s)/g) ?? []) keys.add(key.slice(1));
   if (keys.size === 0) return undefined;
   // Parsed keys are all text, so one that is also written in quotes gets the benefit of the doubt.
   for (const [, key = ''] of text.matchAll(/(?:["']|!!str )(\d+|true|false)["']? *:/g)) keys.delete(key);

@@ -24,6 +24,7 @@ export function withoutAddedNewline(text: string, value: Json): Json {
 
 /** A fault of Go's printer reaches the cluster: in a folded scalar, a line before a deeper one gains an empty line. */
 function withFoldsReprinted({ text, value }: YamlDocument): Json {
+  if (!text.includes(' >')) return value;
   const reprinted = new Map<string, string>();
   const header = new RegExp(HEADER);
   for (let found = header.exec(text); found; found = header.exec(text)) {

@@ -61,7 +61,16 @@ export function loadFile(scope: Scope, entry: Entry<string>): SourceFile | undef
     into.missChange({ what: value, why: OUTSIDE, origin });
     return undefined;
   }
-  const file = folder.tree.file(path) ?? failMissing(folder, entry);
+  return admitted(scope, entry, path, folder.tree.file(path) ?? failMissing(folder, entry));
+}
+
+/** Records that the build reads the file at `path`, if it may. */
+export function admitted(
+  { folder, into }: Scope,
+  { value, origin }: Entry<string>,
+  path: string,
+  file: SourceFile,
+): SourceFile {
   if (folder.restricted && !isWithin(path, folder.directory)) {
     doubtLinks(folder);
     const help = 'name a folder that has its own kustomization, or build with --load-restrictor LoadRestrictionsNone';

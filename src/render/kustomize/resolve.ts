@@ -1,5 +1,5 @@
 import { isWithin, joinPath } from '../../repo/tree.ts';
-import { doubtLinks, type Folder, failMissing, loadFile, OUTSIDE, pathInTree, type Scope } from './folder.ts';
+import { admitted, doubtLinks, type Folder, failMissing, OUTSIDE, pathInTree, type Scope } from './folder.ts';
 import { isHttpUrl, parseGitBase, shownAddress } from './git-url.ts';
 import type { Entry } from './kustomization.ts';
 import { readResources } from './read.ts';
@@ -22,10 +22,9 @@ export function resolve(
   const path = pathInTree(scope, entry);
   if (path === undefined) return { what: value, why: OUTSIDE, origin };
   if (folder.tree.list(path)) return enter(folder, { ...folder, directory: path }, entry);
-  if (!folder.tree.file(path)) failMissing(folder, entry);
+  const file = folder.tree.file(path) ?? failMissing(folder, entry);
   if (!takesFiles) fail(origin, `${value} is a file, but a component is a folder`, 'must build at directory');
-  const file = loadFile(scope, entry);
-  return file ? readResources(file) : [];
+  return readResources(admitted(scope, entry, path, file));
 }
 
 function enter(parent: Folder, folder: Folder, { value, origin }: Entry<string>): Folder {
