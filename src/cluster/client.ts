@@ -5,7 +5,7 @@ import { createInterface } from 'node:readline';
 import { json } from 'node:stream/consumers';
 import pLimit from 'p-limit';
 import { messageOf, UsageError } from '../repo/errors.ts';
-import { isObject, type Json, type JsonObject, listAt, objectAt, textAt } from '../repo/json.ts';
+import { isObject, type Json, type JsonObject, jsonAsYaml, listAt, objectAt, textAt } from '../repo/json.ts';
 import { backoff } from './backoff.ts';
 import { type Credentials, loadCredentials } from './credentials.ts';
 import { ApiError, hasCode, isDroppedConnection, isTransient } from './errors.ts';
@@ -232,7 +232,7 @@ export class ClusterClient {
       request.on('error', reject).on('timeout', () => {
         request.destroy(Object.assign(new Error('the server stopped answering'), { code: 'ETIMEDOUT' }));
       });
-      request.end(call.body === undefined ? undefined : encode(call.body));
+      request.end(call.body === undefined ? undefined : jsonAsYaml(call.body));
     });
   }
 }
@@ -244,10 +244,4 @@ function warningText(header: string): string {
 function itemsOf(list: JsonObject | undefined): JsonObject[] {
   const type = { apiVersion: list?.apiVersion, kind: textAt(list, 'kind')?.replace(/List$/, '') };
   return listAt(list, 'items').map((item) => ({ ...type, ...objectAt(item) }));
-}
-
-/** The server reads an applied object as YAML, which refuses or folds some characters that JSON leaves bare. */
-function encode(body: Json): string {
-  const escaped = (sign: string): string => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(body).replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, escaped);
 }

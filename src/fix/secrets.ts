@@ -31,6 +31,12 @@ export function secretLinesOf(text: string): Set<number> {
       },
     });
   }
+  // An earlier value is often kept in a comment below.
+  const [first = Number.POSITIVE_INFINITY] = [...lines].sort((left, right) => left - right);
+  for (const [index, line] of text.split('\n').entries()) {
+    if (index >= first && /^[ \t]*#[ \t-]*[\w.-]+(?:: +|=)\S/.test(line) && !line.includes('$schema'))
+      lines.add(index + 1);
+  }
   return lines;
 }
 
@@ -51,7 +57,7 @@ function valuesIn(map: YAMLMap): unknown[] {
 export function leakIn(texts: Texts, tree: FileTree, clusters: readonly AnalysedCluster[]): string | undefined {
   const old = [...texts.keys()].flatMap((path) => tree.file(path) ?? []);
   const read = clusters.flatMap(({ model }) => [...model.files].filter(({ path }) => isYamlOrJson(path)));
-  const secrets = new Set(clusters.flatMap(({ model }) => [...model.secrets]));
+  const secrets = new Set(clusters.flatMap(({ model }) => [...model.secrets].flatMap(spellingsOf)));
   const isKnown = (secret: string): boolean => [...old, ...read].some(({ text }) => showsOpenly(text, secret));
   for (const [path, text] of texts) {
     if (!text) continue;
@@ -61,6 +67,11 @@ export function leakIn(texts: Texts, tree: FileTree, clusters: readonly Analysed
       return `${path} would have to hold a value from a Secret`;
   }
   return undefined;
+}
+
+/** Bare, and between either sort of quotes. */
+function spellingsOf(secret: string): string[] {
+  return [secret, secret.replaceAll("'", "''"), JSON.stringify(secret).slice(1, -1)];
 }
 
 function showsOpenly(text: string, secret: string): boolean {

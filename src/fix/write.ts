@@ -1,8 +1,9 @@
 // Puts changed files on the disk: all of them, or none.
+
 import { randomBytes } from 'node:crypto';
 import { chmodSync, lstatSync, mkdirSync, readFileSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
-import { messageOf, UsageError } from '../repo/errors.ts';
+import { systemReasonOf, UsageError } from '../repo/errors.ts';
 import { isWithin, joinPath } from '../repo/tree.ts';
 import type { FileChange } from './result.ts';
 
@@ -34,9 +35,7 @@ export function writeFiles(root: string, files: readonly FileChange[]): void {
     }
   } catch (error) {
     for (const step of undo.toReversed()) step();
-    // The rest of the message names a temporary file.
-    const [why] = messageOf(error).split(',');
-    throw new UsageError(`cannot write ${failing}: ${why}`, 'no file was changed');
+    throw new UsageError(`cannot write ${failing}: ${systemReasonOf(error)}`, 'no file was changed');
   }
   for (const { path, after } of files) {
     rmSync(join(root, `${path}${suffix}.old`), { force: true });

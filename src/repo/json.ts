@@ -64,3 +64,14 @@ export function mergeMaps(base: JsonObject, over: JsonObject): JsonObject {
   });
   return { ...base, ...Object.fromEntries(merged) };
 }
+
+/** JSON in which each of `signs` is a `\u` escape, which changes no value. */
+export function jsonEscaping(signs: RegExp, value: unknown, indent?: number): string {
+  const escaped = (sign: string): string => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(value, null, indent).replace(signs, escaped);
+}
+
+/** JSON for a program that reads it as YAML, which refuses or folds some characters that JSON leaves bare. */
+export function jsonAsYaml(value: Json): string {
+  return jsonEscaping(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, value);
+}

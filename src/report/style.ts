@@ -1,3 +1,5 @@
+import { jsonEscaping } from '../repo/json.ts';
+
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, blue: 34, cyan: 36 };
 
 export type Paint = (style: keyof typeof CODES, text: string) => string;
@@ -27,10 +29,7 @@ export function isInert(lines: string): boolean {
 
 /** JSON that is inert, and YAML too. The escapes change no value. */
 export function inertJson(value: unknown, indent?: number): string {
-  return JSON.stringify(value, null, indent).replace(
-    /[\u007f-\u009f\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff]|#(?=#\[)/g,
-    (sign) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return jsonEscaping(/[\u007f-\u009f\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff]|#(?=#\[)/g, value, indent);
 }
 
 /** Printable text, broken at spaces; the lines after the first are indented. */

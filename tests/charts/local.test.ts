@@ -291,6 +291,15 @@ describe.skipIf(HELMS.length === 0)('a local chart', () => {
     expect((await renderFiles(files, { values })).status).toBe(enabled ? 'unseen' : 'rendered');
   });
 
+  it('keeps a dependency that its own defaults may switch on, whatever the tags', async () => {
+    const entry = { name: 'db', version: '1.0.0', condition: 'db.enabled', tags: ['all'] };
+    const files = { 'Chart.yaml': chartYaml('shop', '1.0.0', [entry]) };
+    const values = { tags: { all: false } };
+    const db = under('charts/db', simpleChart('db', '1.0.0', { 'values.yaml': 'enabled: true' }));
+    expect(templatesOf(await renderFiles({ ...files, ...db }, { values }))).toHaveLength(1);
+    expect((await renderFiles(files, { values })).status).toBe('unseen');
+  });
+
   it('has a .helmignore of Go patterns, however many stars they have', async () => {
     const long = 'a'.repeat(200);
     const files = chartWith(

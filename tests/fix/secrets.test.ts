@@ -88,12 +88,17 @@ describe('a diff that would show too much is only for reading', () => {
 
 it.each([
   ['a value from a Secret', { 'clusters/prod/login.yaml': yaml(secret('flux-system')) }],
+  [
+    'a value from a Secret',
+    { 'clusters/prod/login.yaml': yaml({ ...secret('flux-system'), stringData: { PASSWORD: `"${VALUE}"` } }) },
+    '',
+  ],
   ['a variable that we cannot know', {}],
-])('writes no health check whose name has %s', async (why, more) => {
+])('writes no health check whose name has %s', async (why, more, prefix = 'pg-') => {
   const root = folderWith({
     ...deadlocked({ ...SUBSTITUTED, wait: false }),
     ...more,
-    'infra/operator.yaml': POSTGRES.replace(/(kind: HelmRelease\nmetadata:\n {2}name: ).*/, `$1pg-\${PASSWORD}`),
+    'infra/operator.yaml': POSTGRES.replace(/(kind: HelmRelease\nmetadata:\n {2}name: ).*/, `$1${prefix}\${PASSWORD}`),
   });
   const { files, remaining } = await repair(root, { fresh: true });
   expect({ files, remaining }).toMatchObject({ files: [], remaining: [{ why: expect.stringContaining(why) }] });
@@ -105,6 +110,7 @@ describe("the lines of a Secret's values", () => {
     ['kind: ConfigMap\ndata:\n  a: b\n---\ndata: {a: x}\nkind: "Secret"\n', [5]],
     ['{\n  "kind": "Secret",\n  "data": {"a": "x"}\n}', [3]],
     ['kind: List\nitems:\n- kind: Secret\n  stringData:\n    a: x\n- kind: Role\n', [5]],
+    ['# a: b\nkind: Secret\ndata: {a: x}\n# before:\n# a: y\n', [3, 5]],
     ['valuesFrom:\n- kind: Secret\nvalues:\n  data:\n    size: 1\n', []],
     ['openAPIV3Schema:\n  properties:\n    stringData:\n      type: object\n', []],
     ['patches:\n- patch: |\n    kind: Secret\n    data: {a: x}\n  target: {}\n', [2, 3, 4]],

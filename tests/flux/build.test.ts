@@ -30,7 +30,7 @@ describe('substitution', () => {
   const app = { 'app/map.yaml': configMap('${SPACE}/settings') };
 
   it('gives what substituting in the whole printed object gives', () => {
-    const awkward = `;a;8080;on;a: b;- a;[a, b];{a: 1};";';"q";#;a #b;|;&x a;*x;?;$;}`.split(';');
+    const awkward = `;a;8080;on;a: b;- a;[a, b];{a: 1};";';"q";#;a #b;|;&x a;*x;?;$;};a\r  b`.split(';');
     const pieces = fc.constantFrom('${A}', '${B}', '${C:=x}', '${D}', '$${A}', '${', ...awkward, ' ', '\n', '\n  ');
     const text = fc.array(pieces, { minLength: 1, maxLength: 3 }).map((each) => each.join(''));
     const spec = fc.record({

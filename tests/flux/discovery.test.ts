@@ -216,4 +216,22 @@ describe('sources', () => {
     const { stdout } = await run('timeout', args, { cwd, programs: ['kustomize'] });
     expect(JSON.parse(stdout).findings).toMatchObject([{ rule: 'missing-kind', location: { file: 'app/w.yaml' } }]);
   });
+
+  it('may be generated from another artifact of the same generator', async () => {
+    const generator = object('source.extensions.fluxcd.io/v1beta1', 'ArtifactGenerator', 'flux-system/parts', {
+      spec: {
+        sources: [
+          { alias: 'repo', kind: 'GitRepository', name: 'flux-system' },
+          ...['first', 'second'].map((name) => ({ alias: name, kind: 'ExternalArtifact', name })),
+        ],
+        artifacts: [
+          { name: 'first', copy: [{ from: '@repo/app/**', to: '@artifact/' }] },
+          { name: 'second', copy: [{ from: '@first/**', to: '@artifact/' }] },
+        ],
+      },
+    });
+    const user = (name: string) =>
+      kustomization(name, { path: '.', nameSuffix: name, sourceRef: { kind: 'ExternalArtifact', name } });
+    expect((await cluster([generator, user('first'), user('second')], app)).verdict).toBe('clean');
+  });
 });

@@ -184,6 +184,16 @@ test('a file without the environment is passed over', () => {
 test('a remote file is unseen, and its password is not repeated', () => {
   const { unseen } = load({ 'helmfile.yaml': 'helmfiles: ["git::https://me:word@example.com/r@a.yaml?token=x"]' });
   expect(unseen).toMatchObject([{ what: 'git::https://example.com/r@a.yaml', why: 'it is fetched from a URL' }]);
+  const others = [
+    'git@example.com:r.git//a.yaml?ref=v1&sshkey=hidden',
+    'git::ssh://hidden@example.com/r.git@a.yaml',
+    "git::https://me:un/hidden@example.com/r.git@a.yaml?sshkey=a'hidden",
+    'example.com/r//a.yaml?sshkey=hidden',
+  ];
+  const shown = load({ 'helmfile.yaml': `helmfiles: ${JSON.stringify(others)}` }).unseen.map(
+    ({ what, why }) => what + why,
+  );
+  expect(shown).toEqual(others.map(() => expect.not.stringContaining('hidden')));
 });
 
 test('a file that includes itself is an error', () => {

@@ -1,7 +1,7 @@
 // Reads what `-f` and `-k` name. Unlike a check, an apply can make do with nothing less than the whole, real input.
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { manifestFiles, readFiles } from '../../engines/kubectl/read.ts';
+import { manifestFiles, readFiles } from '../../engines/read-files.ts';
 import { isCrd } from '../../kube/crd.ts';
 import { type Manifest, originOf } from '../../kube/manifest.ts';
 import { describe, refOf } from '../../kube/object.ts';

@@ -19,7 +19,7 @@ import type { SourceFile } from '../../repo/source-file.ts';
 import { type FileTree, joinPath } from '../../repo/tree.ts';
 import { parseYaml } from '../../repo/yaml.ts';
 import type { Workspace } from '../engine.ts';
-import { manifestFiles } from '../kubectl/read.ts';
+import { manifestFiles } from '../read-files.ts';
 import { isYamlOrJson, kustomizationIn } from '../survey.ts';
 import { isDeployer } from './api.ts';
 import { documentsOf, objectsIn } from './written.ts';

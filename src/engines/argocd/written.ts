@@ -7,7 +7,7 @@ import { textAt } from '../../repo/json.ts';
 import { remember } from '../../repo/multimap.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import type { ParsedYaml, YamlDocument } from '../../repo/yaml.ts';
-import { syntaxFailure } from '../kubectl/read.ts';
+import { syntaxFailure } from '../read-files.ts';
 import { isYamlOrJson, type Survey } from '../survey.ts';
 import { API_VERSION } from './api.ts';
 import { embeddedIn } from './embedded.ts';

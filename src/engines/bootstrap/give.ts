@@ -1,17 +1,19 @@
 // Puts what a bootstrap applies on the cluster. A bootstrap is not judged: what we cannot read of it is unseen.
+
 import { definitionOf } from '../../kube/crd.ts';
 import { type Manifest, originOf } from '../../kube/manifest.ts';
 import { describe, groupKind, refOf } from '../../kube/object.ts';
+import { shownAddress } from '../../render/remote/url.ts';
 import { UnreadableError } from '../../repo/errors.ts';
 import type { Origin } from '../../repo/origin.ts';
 import { SourceFile } from '../../repo/source-file.ts';
 import { joinPath } from '../../repo/tree.ts';
 import type { Workspace } from '../engine.ts';
-import { readFiles } from '../kubectl/read.ts';
 import { type ClusterBuilder, standIns } from '../model/builder.ts';
 import { keyOf } from '../model/facts.ts';
 import { runningChart } from '../model/preinstalled.ts';
 import type { Category, Step, Unseen } from '../model/types.ts';
+import { readFiles } from '../read-files.ts';
 import { pathsAppliedBy } from './belongs.ts';
 
 export interface Giving {
@@ -131,7 +133,7 @@ export function giveUrl(giving: Giving, url: string, origin: Origin): void {
     : /^https?:\/\/[^\s${]+$/.test(url)
       ? remotes.file(url)
       : { unseen: 'it is not a plain URL' };
-  const what = url.replace(/\/\/[^/]*@/, '//').replace(/\?.*/s, '');
+  const what = shownAddress(url);
   if ('value' in found) giveFile(giving, found.value, origin);
   else cannotFetch(giving.cluster, { what, why: found.unseen, origin });
 }

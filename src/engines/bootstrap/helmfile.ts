@@ -15,9 +15,9 @@ import { contentsOf } from '../helm/install.ts';
 import { helmfileAt } from '../helmfile/find.ts';
 import { commandLineOf, filesNamedBy, mayInstall } from '../helmfile/hooks.ts';
 import { renderRelease } from '../helmfile/release.ts';
-import { manifestFiles } from '../kubectl/read.ts';
 import { mayBring } from '../model/builder.ts';
 import type { Category, Unit } from '../model/types.ts';
+import { manifestFiles } from '../read-files.ts';
 import { asHearsay } from './commands.ts';
 import {
   cannotRead,

@@ -14,7 +14,7 @@ const GLOB = /[*?[\]]/;
 export function assembleArtifact(artifact: Json, sourceOf: (alias: string) => Lookup<FileTree>): Assembled {
   const files = new Map<string, SourceFile>();
   for (const [copy, operation] of listAt(artifact, 'copy').entries()) {
-    const [, alias = '', from = ''] = /^@([^/]+)\/(.*)$/.exec(textAt(operation, 'from') ?? '') ?? [];
+    const { alias, from } = inputOf(operation);
     const strategy = textAt(operation, 'strategy');
     if (strategy === 'Extract') return { unseen: 'it is unpacked from an archive' };
     const source = sourceOf(alias);
@@ -33,6 +33,16 @@ export function assembleArtifact(artifact: Json, sourceOf: (alias: string) => Lo
     }
   }
   return { value: treeOf(files) };
+}
+
+/** The sources that one entry copies from. Its generator's others may be made from this very artifact. */
+export function aliasesIn(artifact: Json): string[] {
+  return listAt(artifact, 'copy').map((operation) => inputOf(operation).alias);
+}
+
+function inputOf(operation: Json): { alias: string; from: string } {
+  const [, alias = '', from = ''] = /^@([^/]+)\/(.*)$/.exec(textAt(operation, 'from') ?? '') ?? [];
+  return { alias, from };
 }
 
 function copiesOf(

@@ -16,7 +16,7 @@ import type { Workspace } from '../engine.ts';
 import { keyOf, keyOfManifest } from '../model/facts.ts';
 import { SOURCE_API, sourceRefAt } from './api.ts';
 import { artifactOf } from './artifact.ts';
-import { type Assembled, assembleArtifact } from './artifact-generator.ts';
+import { type Assembled, aliasesIn, assembleArtifact } from './artifact-generator.ts';
 import { likelyLocalUser } from './guess.ts';
 import type { Known } from './known.ts';
 import type { Root } from './roots.ts';
@@ -144,14 +144,12 @@ export class Sources {
     const artifacts = listAt(object, 'spec', 'artifacts');
     const artifact = artifacts.findIndex((each) => textAt(each, 'name') === name);
     const aliases = listAt(object, 'spec', 'sources').map((each) => textAt(each, 'alias'));
-    const inputs = upstreamOf(object).map((ref) => this.treeOf(ref));
+    const sourceOf = (alias: string): Lookup<FileTree> => {
+      const ref = upstreamOf(object)[aliases.indexOf(alias)];
+      return ref ? this.treeOf(ref) : { unseen: `${describe(refOf(object))} has no source ${alias}` };
+    };
     const recipe = artifacts[artifact] ?? null;
-    const assembled = this.#composed([describe(refOf(object)), recipe, listAt(object, 'spec', 'sources')], inputs, () =>
-      assembleArtifact(
-        recipe,
-        (alias) => inputs[aliases.indexOf(alias)] ?? { unseen: `${describe(refOf(object))} has no source ${alias}` },
-      ),
-    );
+    const assembled = this.#composed(recipe, aliasesIn(recipe).map(sourceOf), () => assembleArtifact(recipe, sourceOf));
     if (!('failure' in assembled)) return assembled;
     this.failures.push({ generator, artifact, ...assembled });
     return { unseen: `${describe(refOf(object))} cannot build it` };

@@ -127,6 +127,8 @@ function substituteField(text: string, file: SourceFile, expand: Expand): Json |
   const line = remember(printed, text, () => toYaml({ field: text }));
   const outcome = expand(line);
   if ('error' in outcome || outcome.unset.length > 0) return undefined;
+  // A value can hold this line break, and what follows it depends on how deep the field lies.
+  if (outcome.text.includes('\r')) return undefined;
   return remember(parsed, outcome.text, () => loneField(outcome.text));
 }
 

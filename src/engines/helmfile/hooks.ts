@@ -4,7 +4,7 @@ import type { HelmfileHook, HelmfileState } from '../../render/helmfile/types.ts
 import type { SourceFile } from '../../repo/source-file.ts';
 import { type FileTree, joinPath } from '../../repo/tree.ts';
 import { doesSomething, effectsOfCommands } from '../bootstrap/commands.ts';
-import { manifestFiles } from '../kubectl/read.ts';
+import { manifestFiles } from '../read-files.ts';
 
 const SYNC_EVENTS = ['prepare', 'presync', 'postsync', 'preapply'];
 /** Programs that install nothing, and those whose arguments say whether they do. */

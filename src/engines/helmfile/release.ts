@@ -6,8 +6,8 @@ import type { HelmfileRelease } from '../../render/helmfile/types.ts';
 import { UnreadableError } from '../../repo/errors.ts';
 import type { Origin } from '../../repo/origin.ts';
 import type { Workspace } from '../engine.ts';
-import { manifestFiles, readFiles } from '../kubectl/read.ts';
 import type { ClusterBuilder } from '../model/builder.ts';
+import { manifestFiles, readFiles } from '../read-files.ts';
 
 export interface RenderedRelease {
   readonly chart: ChartResult;

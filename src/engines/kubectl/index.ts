@@ -9,11 +9,11 @@ import { type ClusterBuilder, mayBring } from '../model/builder.ts';
 import { inNamespace } from '../model/defaults.ts';
 import { buildDefect, oversizedDefects } from '../model/defects.ts';
 import { after } from '../model/facts.ts';
+import { metadataDefects } from '../model/metadata.ts';
 import type { Link, Unit, Unseen } from '../model/types.ts';
+import { manifestFiles, readFiles } from '../read-files.ts';
 import { absentSubmodules, wantedSubmodule, whyAbsent } from '../submodules.ts';
 import { isComponent, isYamlOrJson, kustomizationIn, manifestsIn } from '../survey.ts';
-import { metadataDefects } from './metadata.ts';
-import { manifestFiles, readFiles } from './read.ts';
 import { addApplySteps } from './steps.ts';
 
 interface Input {

@@ -1,7 +1,8 @@
 // Brings a release's chart, its dependencies and its values files together in memory.
+
 import { posix } from 'node:path';
 import { messageOf } from '../../repo/errors.ts';
-import { type JsonObject, mergeMaps, valueAt } from '../../repo/json.ts';
+import { type JsonObject, jsonAsYaml, mergeMaps, valueAt } from '../../repo/json.ts';
 import { joinPath } from '../../repo/tree.ts';
 import type { Dated, Downloads } from '../remote/downloads.ts';
 import type { OciSource, RepositoryChart } from '../remote/types.ts';
@@ -9,7 +10,7 @@ import { highestMatch } from '../remote/versions.ts';
 import { type Chart, ChartReader, helmIgnore } from './chart.ts';
 import type { Dependency, LocalChart } from './local-chart.ts';
 import type { Release } from './release.ts';
-import { type EnabledDependency, enabledDependencies, valuesOf, valuesText } from './values.ts';
+import { type EnabledDependency, enabledDependencies, valuesOf } from './values.ts';
 
 export interface Assembly extends Dated {
   readonly chart: Chart;
@@ -67,7 +68,7 @@ export async function assemble(release: Release, downloads: Downloads): Promise<
   const found = local ? await read(local, remote ? undefined : '.') : remote && (await download(remote));
   if (!found) throw new Error('its repository is not known');
   const { defaults, values } = valuesOf(release, (path) => found.files.get(path));
-  const replaced = request.defaultValuesFiles?.paths.length && Buffer.from(valuesText(defaults));
+  const replaced = request.defaultValuesFiles?.paths.length && Buffer.from(jsonAsYaml(defaults));
   const chart = replaced ? { ...found, files: new Map(found.files).set('values.yaml', replaced) } : found;
   const missing = enabledDependencies(local?.dependencies ?? [], mergeMaps(defaults, values)).flatMap((each) => {
     const why = problems.get(each.dependency);

@@ -1,17 +1,17 @@
 // Runs `helm template` on a scratch copy of a chart.
+
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { BUILT_IN_APIS } from '../../kube/built-in.ts';
 import { expandLists } from '../../kube/manifest.ts';
 import { isKubeObject, type KubeObject } from '../../kube/object.ts';
-import { type JsonObject, textAt, withValue } from '../../repo/json.ts';
+import { type JsonObject, jsonAsYaml, textAt, withValue } from '../../repo/json.ts';
 import { isWithin, joinPath } from '../../repo/tree.ts';
 import { parseYaml } from '../../repo/yaml.ts';
 import { runProgram, withDeadline } from '../remote/process.ts';
 import { type Chart, chartsIn, textOf } from './chart.ts';
 import { mayBeTemplate, withFailingLookups, withoutRemovedApis } from './questions.ts';
 import type { ChartRequest } from './types.ts';
-import { valuesText } from './values.ts';
 
 /** Where YAML errors quote a value, which may be a Secret's. */
 const QUOTED_INPUT =
@@ -77,7 +77,7 @@ export class Helm {
     ];
     const nowhere = join(this.scratch, 'none');
     const env = { KUBECONFIG: nowhere, HELM_PLUGINS: nowhere, HELM_DEBUG: 'false', HELM_DRIVER: undefined };
-    const options = { cwd: this.scratch, env, input: valuesText(values) };
+    const options = { cwd: this.scratch, env, input: jsonAsYaml(values) };
     const { status, stdout, stderr } = await withDeadline((signal) => runProgram('helm', args, { ...options, signal }));
     if (status === 0) return { objects: this.#read(stdout.toString()) };
     const error = /^Error: (.*)/ms.exec(stderr)?.[1]?.replace(QUOTED_INPUT, '$1');

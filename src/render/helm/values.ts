@@ -41,22 +41,20 @@ export function valuesOf(
   };
 }
 
-/** All that the parent's values do not switch off, by the first condition that is set or else by every tag. */
+/**
+ * All that are not sure to be off. The first condition that is set decides, and else the tags. One below the
+ * dependency's own key may be set by its defaults, which we have not read.
+ */
 export function enabledDependencies(dependencies: readonly Dependency[], values: JsonObject): EnabledDependency[] {
   return dependencies.flatMap((dependency) => {
+    const key = textAt(dependency.entry, 'alias') || dependency.name;
     const conditions = textAt(dependency.entry, 'condition')?.split(',') ?? [];
     const condition = conditions
-      .map((path) => valueAt(values, ...path.trim().split('.')))
+      .map((text) => text.trim().split('.'))
+      .map((path) => valueAt(values, ...path) ?? (path[0] === key || undefined))
       .find((each) => typeof each === 'boolean');
     const tags = textsAt(dependency.entry, 'tags').map((tag) => valueAt(values, 'tags', tag));
     const on = condition ?? (tags.includes(true) || !tags.includes(false));
-    const key = textAt(dependency.entry, 'alias') || dependency.name;
     return on ? [{ dependency, key, values: objectAt(values, key) }] : [];
   });
-}
-
-/** JSON, less the characters that YAML forbids or takes for a line break. */
-export function valuesText(values: JsonObject): string {
-  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(values).replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, escaped);
 }

@@ -15,7 +15,7 @@ export interface TreeFile {
 
 /** Why a path cannot be looked up in the tree, if so. A URL is not quoted, as it may hold a password. */
 export function whyOutOfReach(directory: string, path: string): string | undefined {
-  if (/::|:\/\//.test(path)) return whyUnknown(path) ?? 'it is fetched from a URL';
+  if (/::|:\/\/|^[^/]*@[^/]*:|\?\w+=/.test(path)) return whyUnknown(path) ?? 'it is fetched from a URL';
   const outside = posix.isAbsolute(path) || !isWithin(joinPath(directory, path), '.');
   return whyUnknown(path) ?? (outside ? `${path} is outside the repository` : undefined);
 }

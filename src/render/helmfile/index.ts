@@ -5,7 +5,7 @@ import { LIMITS, LimitError } from '../../repo/limits.ts';
 import type { Origin } from '../../repo/origin.ts';
 import { SourceFile } from '../../repo/source-file.ts';
 import { type FileTree, joinPath } from '../../repo/tree.ts';
-import { withoutCredentials } from '../remote/url.ts';
+import { shownAddress } from '../remote/url.ts';
 import { withPlaceholders } from '../template/unknown.ts';
 import { type Environment, readStateValues, templateData, valuesOf } from './environment.ts';
 import { filesAt, findPaths, type TreeFile } from './files.ts';
@@ -162,7 +162,7 @@ class Loader {
     const find = (): string[] =>
       findPaths(tree, directory, pattern, origin, textOf(parent.fields, 'missingFileHandler'));
     const paths = unlessUnknown(origin, find, (gap) => {
-      this.unseen.push({ what: withoutCredentials(withPlaceholders(pattern)), ...gap });
+      this.unseen.push({ what: shownAddress(withPlaceholders(pattern)), ...gap });
       return [];
     });
     return paths.reduce((before, path) => this.visit(path, nested, before), after);

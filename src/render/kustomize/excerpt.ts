@@ -1,12 +1,14 @@
 // The files that the real program gets for a declined build. It follows any address or path that it is given, so it
 // only gets kustomizations and plugin settings that we wrote out ourselves, with none that leads outside.
+
 import { type Json, type JsonObject, objectAt, textAt } from '../../repo/json.ts';
 import { LIMITS, LimitError } from '../../repo/limits.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
 import { parseYaml } from '../../repo/yaml.ts';
+import { shownAddress } from '../remote/url.ts';
 import { kustomizationFiles } from './folder.ts';
-import { isHttpUrl, parseGitBase, shownAddress } from './git-url.ts';
+import { isHttpUrl, parseGitBase } from './git-url.ts';
 import { type Entry, type Kustomization, readKustomization } from './kustomization.ts';
 import { decode, PLUGIN } from './shapes.ts';
 import { Unseen } from './stop.ts';

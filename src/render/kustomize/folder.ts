@@ -1,12 +1,14 @@
 // The folder of one kustomization, and Kustomize's rules for what may be read from it.
+
 import { posix } from 'node:path';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { suggest } from '../../repo/suggest.ts';
 import { entryAt, type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
 import type { Charts } from '../helm/types.ts';
 import type { Remotes } from '../remote/types.ts';
+import { shownAddress } from '../remote/url.ts';
 import type { Accumulation } from './accumulation.ts';
-import { isHttpUrl, shownAddress } from './git-url.ts';
+import { isHttpUrl } from './git-url.ts';
 import type { Entry } from './kustomization.ts';
 import { fail, Unseen } from './stop.ts';
 import { type BuildRequest, KUSTOMIZATION_FILES } from './types.ts';

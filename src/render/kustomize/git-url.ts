@@ -33,8 +33,3 @@ function repositoryLength(path: string, isLocal: boolean): number | undefined {
   if (path.includes('.git')) return path.indexOf('.git') + '.git'.length;
   return isLocal ? path.length : /^[^/]*\/[^/]*/.exec(path)?.[0].length;
 }
-
-/** An address without what may be a credential in it, for messages. */
-export function shownAddress(text: string): string {
-  return text.replace(/(:\/\/)[^/]*@/, '$1').replace(/\?(?!(?:ref|version)=[^&]*$).*/, '');
-}

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { isObject, type Json, withValue } from '../../repo/json.ts';
+import { isObject, type Json, jsonEscaping, withValue } from '../../repo/json.ts';
 import { byteOrder } from '../../repo/tree.ts';
 import { type Resource, rememberIdentity } from './resource.ts';
 import { decline } from './stop.ts';
@@ -32,6 +32,5 @@ function goJson(value: Json | undefined): string {
       .map((key) => `${goJson(key)}:${goJson(value[key])}`)
       .join()}}`;
   }
-  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(value ?? null).replace(/[<>&\u2028\u2029]/g, escaped);
+  return jsonEscaping(/[<>&\u2028\u2029]/g, value ?? null);
 }

@@ -1,6 +1,7 @@
 import { isWithin, joinPath } from '../../repo/tree.ts';
+import { shownAddress } from '../remote/url.ts';
 import { admitted, doubtLinks, type Folder, failMissing, OUTSIDE, pathInTree, type Scope } from './folder.ts';
-import { isHttpUrl, parseGitBase, shownAddress } from './git-url.ts';
+import { isHttpUrl, parseGitBase } from './git-url.ts';
 import type { Entry } from './kustomization.ts';
 import { readResources } from './read.ts';
 import type { Resource } from './resource.ts';

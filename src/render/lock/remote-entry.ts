@@ -1,6 +1,6 @@
 // Of another repository the lock file holds the list of files, and those that were read, compressed.
 // They stay whole, because a patch may reach for any field.
-import { createRequire } from 'node:module';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import { UnreadableError } from '../../repo/errors.ts';
 import { type Json, objectAt, textAt } from '../../repo/json.ts';
 import { LIMITS } from '../../repo/limits.ts';
@@ -8,15 +8,10 @@ import { isWithin, joinPath } from '../../repo/tree.ts';
 import type { LazyFiles } from '../cache/pack.ts';
 import { LOCK_FILE } from './types.ts';
 
-/** Few runs need it, and those cannot await an import. */
-function zlib(): typeof import('node:zlib') {
-  return createRequire(process.execPath)('node:zlib');
-}
-
 /** `before` is the old entry. Its text stays where the content does, since compressors differ. */
 export function encodeRemote(files: LazyFiles, wanted: ReadonlySet<string>, before?: Json): object {
   const encode = (bytes: Uint8Array, old: string | undefined): string =>
-    old && decode(old)?.equals(bytes) ? old : zlib().gzipSync(bytes, { level: 9 }).toString('base64');
+    old && decode(old)?.equals(bytes) ? old : gzipSync(bytes, { level: 9 }).toString('base64');
   const paths = [...files.keys()].sort();
   const encoded = paths
     .filter((path) => wanted.has(path))
@@ -47,7 +42,7 @@ export function decodeRemote(entry: Json, title: string, onMissing: (path: strin
 
 function decode(text: string): Buffer | undefined {
   try {
-    return zlib().gunzipSync(Buffer.from(text, 'base64'), { maxOutputLength: LIMITS.fileBytes });
+    return gunzipSync(Buffer.from(text, 'base64'), { maxOutputLength: LIMITS.fileBytes });
   } catch {
     return undefined;
   }

@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { systemReasonOf } from '../../repo/errors.ts';
 import { LIMITS, LimitError } from '../../repo/limits.ts';
 
 export interface RunOptions {
@@ -83,7 +84,7 @@ export async function withScratch<T>(work: (folder: string) => Promise<T>): Prom
 function blameScratch(error: NodeJS.ErrnoException): never {
   const isFull = ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(error.code ?? '');
   if (!isFull && error.syscall !== 'mkdtemp') throw error;
-  throw new Error(`cannot write to the temporary folder ${tmpdir()} (${error.message.replace(/,.*/s, '')})`);
+  throw new Error(`cannot write to the temporary folder ${tmpdir()} (${systemReasonOf(error)})`);
 }
 
 const REMOVAL = { recursive: true, force: true, maxRetries: 3 };

@@ -1,8 +1,9 @@
 // Another repository may hold Secrets in the clear. What we keep of it does not.
+
 import { posix } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { opaqueValue } from '../../kube/opaque.ts';
-import { UnreadableError } from '../../repo/errors.ts';
+import { ifReadable } from '../../repo/errors.ts';
 import { isObject, type Json, type JsonObject, listAt, objectAt, textAt, textsAt } from '../../repo/json.ts';
 import { joinPath } from '../../repo/tree.ts';
 import { parseYaml, toYaml } from '../../repo/yaml.ts';
@@ -43,13 +44,8 @@ function isChartTemplate(path: string, files: Files): boolean {
 
 /** Undefined for a file that cannot be parsed, and so is not kept at all. */
 function documentsIn(text: string): readonly { value: Json; text: string }[] | undefined {
-  try {
-    const { documents, error } = parseYaml(text, 'kubectl');
-    return error ? undefined : documents;
-  } catch (error) {
-    if (error instanceof UnreadableError) return undefined;
-    throw error;
-  }
+  const parsed = ifReadable(() => parseYaml(text, 'kubectl'));
+  return parsed?.error ? undefined : parsed?.documents;
 }
 
 function withheldFrom(value: Json): Json {

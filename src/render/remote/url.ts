@@ -20,6 +20,11 @@ export function withoutCredentials(text: string): string {
     .replace(/((?::\/\/|::)[^\s?'"]{0,2000})\?[^\s'"]*/g, '$1');
 }
 
+/** The same for a text that is one whole address, of which only a lone `ref` or `version` stays in the query. */
+export function shownAddress(address: string): string {
+  return address.replace(/\?(?!(?:ref|version)=[^&]*$).*/s, '').replace(/(:\/\/)(?:[^/]*|[^/:@]*:[^@]*)@/, '$1');
+}
+
 export function isLoopback({ hostname }: URL): boolean {
   return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 }

@@ -15,7 +15,7 @@ import type { Origin } from '../../../repo/origin.ts';
 import type { SourceFile } from '../../../repo/source-file.ts';
 import { type FileTree, isWithin, joinPath, walkFiles } from '../../../repo/tree.ts';
 import { parseYaml } from '../../../repo/yaml.ts';
-import { syntaxFailure } from '../../kubectl/read.ts';
+import { syntaxFailure } from '../../read-files.ts';
 import { absentSubmodules } from '../../submodules.ts';
 import { contentOrigin, destinationNamespaceOf, projectOf, revisionOf, sourcesOf } from '../api.ts';
 import { embeddedIn } from '../embedded.ts';

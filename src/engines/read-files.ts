@@ -1,14 +1,14 @@
 // Reads manifests as `kubectl apply -f` does.
-import { expandLists, type Manifest } from '../../kube/manifest.ts';
-import { isKubeObject, type KubeObject } from '../../kube/object.ts';
-import type { BuildFailure } from '../../render/kustomize/types.ts';
-import { type Json, textAt, valueAt } from '../../repo/json.ts';
-import { LIMITS, LimitError } from '../../repo/limits.ts';
-import { below, type Origin } from '../../repo/origin.ts';
-import type { SourceFile } from '../../repo/source-file.ts';
-import { entryAt, type FileTree, walkFiles } from '../../repo/tree.ts';
-import { type ParsedYaml, parseYaml, type YamlDocument, type YamlError } from '../../repo/yaml.ts';
-import { isYamlOrJson } from '../survey.ts';
+import { expandLists, type Manifest } from '../kube/manifest.ts';
+import { isKubeObject, type KubeObject } from '../kube/object.ts';
+import type { BuildFailure } from '../render/kustomize/types.ts';
+import { type Json, textAt, valueAt } from '../repo/json.ts';
+import { LIMITS, LimitError } from '../repo/limits.ts';
+import { below, type Origin } from '../repo/origin.ts';
+import type { SourceFile } from '../repo/source-file.ts';
+import { entryAt, type FileTree, walkFiles } from '../repo/tree.ts';
+import { type ParsedYaml, parseYaml, type YamlDocument, type YamlError } from '../repo/yaml.ts';
+import { isYamlOrJson } from './survey.ts';
 
 export interface ReadFiles {
   readonly manifests: Manifest[];

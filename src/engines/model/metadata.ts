@@ -2,7 +2,7 @@
 import { type Manifest, originOf } from '../../kube/manifest.ts';
 import { describe, type KubeObject, refOf } from '../../kube/object.ts';
 import { isObject, type Json } from '../../repo/json.ts';
-import type { Defect, Unit } from '../model/types.ts';
+import type { Defect, Unit } from './types.ts';
 
 interface Mistyped {
   readonly path: readonly [string, ...string[]];
