@@ -74,8 +74,9 @@ export async function analyse(options: AnalyseOptions = {}): Promise<Analysis> {
     )
   ) {
     const where = paths.length > 0 ? paths.map((path) => (path === '-' ? 'standard input' : path)).join(', ') : root;
+    const refusal = paths.length > 0 ? undefined : workspace.survey.firstRefusal();
     throw new UsageError(
-      `found nothing to check in ${where}`,
+      `found nothing to check in ${where}${refusal ? `; ${refusal}` : ''}`,
       'name an entry point, such as: coldstart check clusters/production',
     );
   }

@@ -15,7 +15,8 @@ export function placeOf(origin: Origin, label: string): Place {
   if (!document && !origin.offset) return { label, location, lines: [] };
   const line = lineOf(file, location.line) ?? '';
   const before = lineOf(file, location.line - 1) ?? '';
-  const isYaml = document || /\.(ya?ml|json|gotmpl|tpl)$|^<stdin>$/.test(file.path);
+  // A document of bare text is some other file, such as one of variables.
+  const isYaml = document ? typeof document.value === 'object' : /\.(ya?ml|json|gotmpl|tpl)$|^<stdin>$/.test(file.path);
   if (!isYaml || line.length > LONGEST_LINE || (mayHoldSecrets(origin) && !isAboutNames(origin, line)))
     return { label, location, lines: [] };
   const withVersion = /^[\s-]*kind:/.test(line) && /^[\s-]*apiVersion:/.test(before);

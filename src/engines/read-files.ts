@@ -1,4 +1,5 @@
 // Reads manifests as `kubectl apply -f` does.
+
 import { expandLists, type Manifest } from '../kube/manifest.ts';
 import { isKubeObject, type KubeObject } from '../kube/object.ts';
 import type { BuildFailure } from '../render/kustomize/types.ts';
@@ -8,6 +9,7 @@ import { below, type Origin } from '../repo/origin.ts';
 import type { SourceFile } from '../repo/source-file.ts';
 import { entryAt, type FileTree, walkFiles } from '../repo/tree.ts';
 import { type ParsedYaml, parseYaml, type YamlDocument, type YamlError } from '../repo/yaml.ts';
+import { yamlRefusingTabs } from '../repo/yaml-tabs.ts';
 import { isYamlOrJson } from './survey.ts';
 
 export interface ReadFiles {
@@ -48,7 +50,7 @@ export function readFiles(files: readonly SourceFile[]): ReadFiles {
 /** JSON objects may follow each other with no separator, as jq prints them. */
 function documentsOf(file: SourceFile): ParsedYaml {
   const { text, path } = file;
-  const whole = file.yaml('kubectl');
+  const whole = yamlRefusingTabs(file, 'kubectl');
   if (!whole.error || whole.documents.length > 0 || !text.trimStart().startsWith('{')) return whole;
   const documents: YamlDocument[] = [];
   let [start, depth, isQuoted] = [0, 0, false];

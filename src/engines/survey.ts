@@ -3,7 +3,7 @@ import ignore from 'ignore';
 import { expandLists, type Manifest } from '../kube/manifest.ts';
 import { isKubeObject } from '../kube/object.ts';
 import { KUSTOMIZATION_FILES } from '../render/kustomize/types.ts';
-import { ifReadable } from '../repo/errors.ts';
+import { ifReadable, UnreadableError } from '../repo/errors.ts';
 import { type JsonObject, listAt, objectAt, textAt, textsAt } from '../repo/json.ts';
 import { addTo, remember } from '../repo/multimap.ts';
 import type { SourceFile } from '../repo/source-file.ts';
@@ -82,6 +82,17 @@ export class Survey {
         .flatMap(manifestsIn)
         .filter(({ object }) => object.kind === kind && object.apiVersion.startsWith(`${group}/`)),
     );
+  }
+
+  /** Why the first YAML file that cannot be read cannot be. Looking for entry points passes over such files. */
+  firstRefusal(): string | undefined {
+    try {
+      for (const path of this.paths.filter(isYamlOrJson)) this.tree.file(path)?.yaml('kubectl');
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof UnreadableError)) throw error;
+      return error.message;
+    }
   }
 
   /** The folders that have a kustomization file. */

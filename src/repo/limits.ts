@@ -7,7 +7,7 @@ export const LIMITS = {
   fileBytes: 64 * MEGABYTE,
   documentsPerFile: 50_000,
   nesting: 200,
-  /** Values in one document once its aliases are expanded. */
+  /** Values in one document once its aliases are expanded, and those that aliases add to one file. */
   expandedValues: 1_000_000,
   downloadBytes: 256 * MEGABYTE,
   unpackedBytes: 1024 * MEGABYTE,
@@ -18,7 +18,7 @@ export const LIMITS = {
   unitsPerCluster: 50_000,
   /** Helmfile state files read by one run, counting a shared one each time. */
   stateFilesPerRun: 1_000,
-  /** Times that an Application has the source of one above its parent, as when a chart renders Applications of itself. */
+  /** Times that an Application or Kustomization repeats one above it, as when a chart renders Applications of itself. */
   repeatedSources: 100,
   templateOutputBytes: 64 * MEGABYTE,
 } as const;

@@ -33,10 +33,15 @@ export const SEPARATOR = /^---[ \t]*(?:#.*)?\r?$/gm;
 /** Throws a LimitError that starts with `name`. */
 export function parseYaml(text: string, dialect: Dialect, name = 'a YAML text'): ParsedYaml {
   const documents: YamlDocument[] = [];
+  let added = 0;
   for (const [offset, end] of documentRanges(text, name)) {
     const slice = text.slice(offset, end);
     try {
-      const value = parseDocument(slice, dialect, name);
+      const value = parseDocument(slice, dialect);
+      if (/[\s[,:]\*\S/.test(slice) && slice.includes('&')) {
+        added += Math.max(0, measureExpanded(value, new Map(), 0, name) - slice.length);
+        if (added > LIMITS.expandedValues) throw new LimitError(name, 'expandedValues');
+      }
       if (value !== null) documents.push({ offset, text: slice, value });
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;
@@ -72,11 +77,9 @@ export function beforeEndMark(document: string): string {
   return end < 0 ? document : document.slice(0, end + 1);
 }
 
-function parseDocument(text: string, dialect: Dialect, name: string): Json {
+export function parseDocument(text: string, dialect: Dialect): Json {
   const options = { schema: SCHEMAS[dialect], json: dialect === 'kubectl', maxDepth: LIMITS.nesting };
-  const value = (load(beforeEndMark(text), options as LoadOptions) ?? null) as Json;
-  if (/[\s[,:]\*\S/.test(text) && text.includes('&')) measureExpanded(value, new Map(), 0, name);
-  return value;
+  return (load(beforeEndMark(text), options as LoadOptions) ?? null) as Json;
 }
 
 /** Aliases are shared references, so a few lines can stand for gigabytes, or for a value that contains itself. */

@@ -5,7 +5,9 @@ import { describe, expect, it } from 'vitest';
 import { check, UsageError } from '../../src/index.ts';
 import { withValue } from '../../src/repo/json.ts';
 import { parseYaml, toYaml } from '../../src/repo/yaml.ts';
+import { checkJson } from '../support/cases.ts';
 import { CLI, coldstart, run } from '../support/cli.ts';
+import { program } from '../support/programs.ts';
 import {
   checked,
   cluster,
@@ -17,6 +19,7 @@ import {
   object,
   release,
   repoWith,
+  secret,
   widget,
 } from '../support/repos.ts';
 import { folderWith } from '../support/scratch.ts';
@@ -103,6 +106,43 @@ describe('bad input', () => {
     });
     expect(result.findings).toMatchObject([{ rule: 'build-error', location: { file: 'app/kustomization.yaml' } }]);
     expect(JSON.stringify(result)).not.toContain('hunter2');
+  });
+
+  it.each([
+    [
+      'a replacement copies from one',
+      {
+        resources: ['all.yaml'],
+        replacements: [
+          {
+            source: { kind: 'Secret', fieldPath: 'stringData.a' },
+            targets: [{ select: { kind: 'ConfigMap' }, fieldPaths: ['metadata.namespace'] }],
+          },
+        ],
+      },
+    ],
+    ['is in a file of variables listed as a resource', { resources: ['a.env'] }],
+  ])('nor one that %s', async (_, fields) => {
+    const { findings } = await checked({
+      'kustomization.yaml': fields,
+      'all.yaml': [secret('default/s', { a: 'hunter2' }), configMap('default/c')],
+      'a.env': 'a=hunter2\n',
+    });
+    expect(findings).toHaveLength(1);
+    expect(JSON.stringify(findings)).not.toContain('hunter2');
+  });
+
+  it.skipIf(!program('helm4')).each(['crds', 'charts/sub'])("behind a chart's link %s is unseen", async (link) => {
+    const cwd = repoWith({
+      'Chart.yaml': { apiVersion: 'v2', name: 'app', version: '1.0.0' },
+      'templates/w.yaml': WIDGET,
+      'charts/.keep': '',
+    });
+    symlinkSync(folderWith(), join(cwd, link));
+    expect(await checkJson(cwd, [], { programs: ['helm4'] })).toMatchObject({
+      clusters: [{ unseen: [{ what: `the symbolic link ${link}` }] }],
+      findings: [],
+    });
   });
 
   it('that may not be read is unseen, and stops nothing else', async () => {
@@ -223,6 +263,10 @@ describe('past a limit, under a cap on memory and time', () => {
     ['expandedValues', { 'app/bad.yaml': `${WIDGET}a0: &a0 x\n${aliases}\n` }],
     ['nesting', { 'app/bad.yaml': `${WIDGET}spec: ${'['.repeat(100_000)}` }],
     ['nesting', { 'app/bad.yaml': `${WIDGET}spec: &self [*self]\n` }],
+    [
+      'expandedValues',
+      { 'app/bad.yaml': `${WIDGET}a0: &a0 x\n${aliases.split('\n', 17).join('\n')}\n---\n`.repeat(5000) },
+    ],
     ['documentsPerFile', { 'app/bad.yaml': '---\n'.repeat(1_000_000) }],
     [
       'PerBuild',
@@ -257,6 +301,20 @@ describe('past a limit, under a cap on memory and time', () => {
     const { status, stdout } = await capped(cwd, '-o', 'json');
     expect(status).toBe(0);
     expect(JSON.stringify(JSON.parse(stdout).clusters[0].unseen)).toMatch(new RegExp(`app/map.yaml.*${limit}`));
+  });
+
+  it.each([
+    [
+      'repeatedSources',
+      {
+        'clusters/main/root.yaml': substituting('z'),
+        'app/a.yaml': kustomization('a${A}', { path: './app', postBuild: { substitute: { A: '${A}a' } } }),
+      },
+    ],
+    ['nesting', { 'app/a.yaml': `${WIDGET}spec: ${'['.repeat(1000)}` }],
+  ])('%s is named with its file where the command cannot go on', async (limit, files) => {
+    const { status, stderr } = await capped(repoWith(files));
+    expect([status, stderr]).toEqual([2, expect.stringMatching(new RegExp(`app/a.yaml is past.*${limit}`))]);
   });
 
   it('a huge file is not read', async () => {

@@ -1,4 +1,6 @@
 import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { loadAll } from 'js-yaml';
 import { describe, expect, it } from 'vitest';
@@ -133,6 +135,17 @@ describe('substitution', () => {
     }
   });
 
+  it.each([
+    ['another case', configMap('${SPACE^^}/a')],
+    ['a part', configMap('x${SPACE:1}/a')],
+    ['a kind', object('example.com/v1', '${SPACE}', 'default/a')],
+  ])('and as %s', async (_, written) => {
+    const root = [kustomization('app', from('Secret', 'vars')), secret('flux-system/vars', { SPACE: 'hunter2-value' })];
+    const { findings, clusters } = await cluster(root, { 'app/a.yaml': written });
+    expect(findings).toHaveLength(1);
+    expect(JSON.stringify([findings, clusters])).not.toMatch(/unter2/i);
+  });
+
   it.skipIf(!program('flux'))('gives the objects that flux build gives', async () => {
     const spec = {
       targetNamespace: 'web',
@@ -237,6 +250,27 @@ it.skipIf(!program('helm4'))("a release may skip its chart's schema", async () =
   };
   expect([await statusWith({}), await statusWith({ disableSchemaValidation: true })]).toEqual(['stuck', 'clean']);
 });
+
+it.skipIf(!program('helm4')).each(['', '| lower'])(
+  "a Secret's value that a chart makes a name of %s is kept out of results and the lock file",
+  async (filter) => {
+    const chart = { spec: { chart: 'chart', sourceRef: { kind: 'GitRepository', name: 'flux-system' } } };
+    const cwd = repoWith({
+      'clusters/main/root.yaml': [
+        secret('flux-system/values', { 'values.yaml': 'name: Hunter2-Value' }),
+        object('helm.toolkit.fluxcd.io/v2', 'HelmRelease', 'flux-system/web', {
+          spec: { interval: '1h', chart, valuesFrom: [{ kind: 'Secret', name: 'values' }] },
+        }),
+      ],
+      'chart/Chart.yaml': { apiVersion: 'v2', name: 'web', version: '1.0.0' },
+      'chart/templates/map.yaml': configMap(`absent/{{ .Values.name ${filter} }}`),
+    });
+    const { findings } = await checkJson(cwd, [], { programs: ['helm4'] });
+    await coldstart(['lock', '--offline'], { cwd, programs: ['helm4'] });
+    expect(findings).toMatchObject([{ rule: 'missing-namespace' }]);
+    expect(JSON.stringify(findings) + readFileSync(join(cwd, 'coldstart.lock'))).not.toMatch(/hunter2/i);
+  },
+);
 
 describe('files that nothing applies', () => {
   const listing = (text: string, extra: object) =>

@@ -227,6 +227,13 @@ export const BUILDS: Record<string, Files> = {
   'text after the end of a document': over(
     `${yaml('data:\n  a: |\n    x\n')}...\n${yaml('', 'b')}---\n${yaml('', 'c')}`,
   ),
+  'tabs between quotes and comments': over(
+    `${yaml('data:\n  a: "b\n\t\n   c"\n')}---\n${yaml('# a\n\t# b\ndata: {}\n', 'b')}`,
+  ),
+  'a comment before the first separator': {
+    [K]: '# c\n---\nresources: [a.yaml]\n---\nother: 1\n',
+    'a.yaml': configMap('a'),
+  },
   'folded text': over(
     yaml(
       '  annotations:\n    a: >-\n      x\n        z\ndata:\n  a: >-\n    x\n      y\n    z\n    w\n\n      v\n  b: >\n    x\n    y\n',
@@ -320,6 +327,9 @@ export const FAILURES: Record<string, Files> = {
   'a folder as a patch': over(APP, { patches: [{ path: 'a' }] }, { 'a/b': '' }),
   'broken YAML': over('a: [\n'),
   'text after a separator': over(`${yaml('')}--- x\n${yaml('', 'b')}`),
+  'a line with only a tab': over(yaml('data:\n  a: b\n\t\n')),
+  'a tab before a comment': { [K]: 'resources: []\n\t# none\n' },
+  'an empty first document': { [K]: '---\n# c\n---\nresources: []\n' },
   'a repeated key': over(yaml('data:\n  a: b\n  a: c\n')),
   'a number for a key': over(yaml('data:\n  8080: x\n')),
   'a template expression': over(yaml('data:\n  a: {{ b }}\n')),

@@ -63,7 +63,7 @@ describe.skipIf(!flux)('against flux envsubst', () => {
 
 test('variables with no value and no default are listed once', () => {
   const text = '${E}${U:=d} ${V}${V}${W^^}';
-  expect(substitute(text, lookup)).toEqual({ text: 'd ', unset: ['V', 'W'] });
+  expect(substitute(text, lookup)).toMatchObject({ text: 'd ', unset: ['V', 'W'] });
 });
 
 test('deep nesting is refused', () => {
@@ -73,7 +73,7 @@ test('deep nesting is refused', () => {
 test('any text gives a result', () => {
   const text = fc.string({ unit: fc.constantFrom(...'${}${:=-/#%\\[]*A1é\0'), maxLength: 30 });
   fc.assert(
-    fc.property(text, (input) => /^(error|text,unset)$/.test(Object.keys(substitute(input, lookup)).join())),
+    fc.property(text, (input) => /^(error|text,unset,uses)$/.test(Object.keys(substitute(input, lookup)).join())),
     { seed: 1, numRuns: 3000 },
   );
 });

@@ -50,6 +50,7 @@ export function readEntry(workspace: Workspace, path: string): Output {
     });
     output.files.push(...build.files);
     output.kustomizations.push(...build.kustomizations);
+    output.secrets.push(...(build.secrets ?? []));
     if (build.status === 'built') {
       output.add(build.manifests);
       output.unseen.push(...build.unseen);
@@ -144,10 +145,11 @@ function noteBrokenFiles(output: Output, synced: ReadonlySet<SourceFile>, hasRoo
   }
 }
 
-function merged(into: Output, { manifests, files, kustomizations, unseen, failures, charts }: Output): Output {
+function merged(into: Output, { manifests, files, kustomizations, secrets, unseen, failures, charts }: Output): Output {
   into.add(manifests);
   into.files.push(...files);
   into.kustomizations.push(...kustomizations);
+  into.secrets.push(...secrets);
   into.unseen.push(...unseen);
   into.failures.push(...failures);
   into.charts.push(...charts);

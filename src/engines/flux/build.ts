@@ -39,6 +39,8 @@ export interface BuildContext {
   readonly cluster: ClusterBuilder;
   readonly sources: Sources;
   readonly noRemoteBases: boolean;
+  /** The values of the variables so far that came from Secrets. */
+  readonly secretVariables: ReadonlySet<string>;
 }
 
 export function buildKustomization(

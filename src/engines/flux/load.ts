@@ -1,7 +1,7 @@
 // Follows a root down to every Kustomization, HelmRelease and ResourceSet, and builds each.
 
 import type { Manifest } from '../../kube/manifest.ts';
-import { type ObjectRef, refOf } from '../../kube/object.ts';
+import { describe, type ObjectRef, refOf } from '../../kube/object.ts';
 import { type RenderedResourceSet, renderResourceSet } from '../../render/resource-set.ts';
 import { valueAt } from '../../repo/json.ts';
 import { LIMITS, LimitError } from '../../repo/limits.ts';
@@ -50,13 +50,16 @@ export const isRemote = ({ object }: Manifest): boolean => !!valueAt(object, 'sp
 export function load(workspace: Workspace, cluster: ClusterBuilder, root: Root): Loaded {
   const known = new Known();
   const sources = new Sources(workspace, root, known);
+  const secretVariables = new Set<string>();
   const context: BuildContext = {
+    secretVariables,
     workspace,
     cluster,
     sources,
     noRemoteBases: new Flags(root, []).isOn('no-remote-bases'),
   };
   const nodes = new Map<string, Node>();
+  const declarations = new Set<string>();
   const runnable: Job[] = [];
   const parked = new Set<Job>();
 
@@ -70,7 +73,12 @@ export function load(workspace: Workspace, cluster: ClusterBuilder, root: Root):
     if (!work) return;
     const key = keyOfManifest(manifest);
     if (nodes.has(key) || isSkipped(object)) return;
-    if (nodes.size >= LIMITS.unitsPerCluster) throw new LimitError(`The cluster at ${root.path}`, 'unitsPerCluster');
+    const what = `${describe(refOf(object))} in ${manifest.origin.file.path}`;
+    if (nodes.size >= LIMITS.unitsPerCluster) throw new LimitError(what, 'unitsPerCluster');
+    const declaration = declarationOf(manifest);
+    if (declarations.has(declaration) && repeatsAbove(declaration, parent) > LIMITS.repeatedSources)
+      throw new LimitError(what, 'repeatedSources');
+    declarations.add(declaration);
     const node: Node = { manifest, parent, manifests: [] };
     nodes.set(key, node);
     if (!isRemote(manifest)) runnable.push(work(node));
@@ -107,8 +115,9 @@ export function load(workspace: Workspace, cluster: ClusterBuilder, root: Root):
       known.add(built.manifests.filter(({ object }) => object.apiVersion === 'v1'));
     for (const { target } of references) yield target;
     const variables = variablesOf(node.manifest, known);
-    for (const secret of variables?.secrets ?? []) cluster.secrets.add(secret);
     const substitution = variables && substituteAll(built.manifests, variables);
+    for (const secret of variables?.secrets ?? []) secretVariables.add(secret);
+    cluster.keepSecret([...(variables?.secrets ?? []), ...(substitution?.secrets ?? [])]);
     node.kustomization = {
       ...built,
       unseen: [...built.unseen, ...(substitution?.unseen ?? [])],
@@ -156,4 +165,15 @@ export function load(workspace: Workspace, cluster: ClusterBuilder, root: Root):
     if (longest && parked.delete(longest)) runnable.push(longest);
   }
   return { nodes: [...nodes.values()], known, sources };
+}
+
+function declarationOf({ origin: { file, document, path, offset } }: Manifest): string {
+  return `${file.path} ${document?.offset ?? offset} ${path}`;
+}
+
+/** With variables in its name, a Kustomization of its own folder makes a new one each time, without end. */
+function repeatsAbove(declaration: string, parent: Node | undefined): number {
+  let count = 0;
+  for (let node = parent; node; node = node.parent) count += Number(declarationOf(node.manifest) === declaration);
+  return count;
 }

@@ -1,6 +1,7 @@
 // From a HelmRelease to the chart that it renders.
 
 import { createHash } from 'node:crypto';
+import { essenceOf } from '../../kube/essence.ts';
 import { type Manifest, originOf } from '../../kube/manifest.ts';
 import { describe, type KubeObject, type ObjectRef, refOf } from '../../kube/object.ts';
 import { isOpaque } from '../../kube/opaque.ts';
@@ -77,7 +78,7 @@ function rendered(
     namespace,
     values,
     secrets: [
-      ...new Set([...secrets, ...foundIn([values, valueAt(object, 'spec', 'postRenderers')], cluster.secrets)]),
+      ...new Set([...secrets, ...foundIn([values, valueAt(object, 'spec', 'postRenderers')], context.secretVariables)]),
     ],
     postRenderers: listAt(object, 'spec', 'postRenderers').map((renderer, index) => ({
       fields: objectAt(renderer, 'kustomize'),
@@ -89,6 +90,7 @@ function rendered(
     apis: cluster.apis,
     origin,
   });
+  if (chart.status === 'rendered') cluster.keepSecret(usedInNames(secrets, chart.templates));
   if (chart.status !== 'failed' || !(doubt || valuesFailure)) return { chart, origin, namespace, doubt, valuesFailure };
   const why = 'it does not render without the values that we cannot know';
   return { chart: { status: 'unseen', name: chart.name, why }, origin, namespace, valuesFailure };
@@ -135,4 +137,11 @@ function locateChart(
 function foundIn(fields: unknown, secrets: ReadonlySet<string>): string[] {
   const written = secrets.size > 0 ? JSON.stringify(fields) : '';
   return [...secrets].filter((secret) => written.includes(JSON.stringify(secret).slice(1, -1)));
+}
+
+/** A Secret of values holds many ordinary words too, so only those are hidden that findings could show. */
+function usedInNames(secrets: readonly string[], manifests: readonly Manifest[]): string[] {
+  if (secrets.length === 0) return [];
+  const named = JSON.stringify(manifests.map(({ object }) => essenceOf(object))).toLowerCase();
+  return secrets.filter((secret) => named.includes(JSON.stringify(secret).slice(1, -1).toLowerCase()));
 }

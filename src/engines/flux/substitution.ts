@@ -27,6 +27,8 @@ export interface Substitution {
   readonly garbled: { manifest: Manifest; path: FieldPath }[];
   /** Objects that are past a limit, and are left out of `manifests`. */
   readonly unseen: Unseen[];
+  /** What Secrets' values have become: cut, in another case, or without their quotes. */
+  readonly secrets: Set<string>;
 }
 
 const OPT_OUT = 'kustomize.toolkit.fluxcd.io/substitute';
@@ -48,19 +50,31 @@ const results = new WeakMap<readonly Manifest[], Map<string, Substitution>>();
 /** Later passes, and other clusters with the same variables, get the same objects and all that is known of them. */
 export function substituteAll(manifests: readonly Manifest[], variables: Variables): Substitution {
   const known = remember(results, manifests, () => new Map<string, Substitution>());
-  const key = JSON.stringify([[...variables.values], variables.open, variables.mayHaveMore]);
+  const key = JSON.stringify([[...variables.values], variables.open, variables.mayHaveMore, variables.secrets]);
   return remember(known, key, () => substituteIn(manifests, variables));
 }
 
-function substituteIn(manifests: readonly Manifest[], { values, open, mayHaveMore }: Variables): Substitution {
-  const result: Substitution = { manifests: [], unset: [], retyped: [], errors: [], garbled: [], unseen: [] };
+function substituteIn(manifests: readonly Manifest[], { values, open, mayHaveMore, secrets }: Variables): Substitution {
+  const result: Substitution = {
+    manifests: [],
+    unset: [],
+    retyped: [],
+    errors: [],
+    garbled: [],
+    unseen: [],
+    secrets: new Set(),
+  };
   // With no variable at all Flux leaves the text alone, so what an absent optional source would fill in is unknown.
   const anyValue = open || (mayHaveMore && values.size === 0);
   let size = 0;
   const expand: Expand = (text) => {
     if (size > LIMITS.templateOutputBytes) throw new LimitError('a substitution', 'templateOutputBytes');
     const outcome = substitute(text, (name) => values.get(name) ?? (anyValue ? opaqueValue(name) : undefined));
-    size += 'text' in outcome ? outcome.text.length : 0;
+    if ('error' in outcome) return outcome;
+    size += outcome.text.length;
+    for (const use of outcome.uses) {
+      if (secrets.includes(values.get(use.name) ?? '')) result.secrets.add(use.result).add(unquoted(use.result));
+    }
     return outcome;
   };
 
@@ -130,6 +144,11 @@ function substituteField(text: string, file: SourceFile, expand: Expand): Json |
   // A value can hold this line break, and what follows it depends on how deep the field lies.
   if (outcome.text.includes('\r')) return undefined;
   return remember(parsed, outcome.text, () => loneField(outcome.text));
+}
+
+function unquoted(text: string): string {
+  const value = /^\s*["']/.test(text) ? loneField(`field: ${text}`) : undefined;
+  return typeof value === 'string' ? value : text;
 }
 
 function loneField(text: string): Json | undefined {

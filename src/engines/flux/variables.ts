@@ -3,7 +3,6 @@
 import type { Manifest } from '../../kube/manifest.ts';
 import { opaqueValue } from '../../kube/opaque.ts';
 import { objectAt, textAt } from '../../repo/json.ts';
-import { parseYaml } from '../../repo/yaml.ts';
 import type { Known } from './known.ts';
 import { dataOf, settingsRefs, showsItsKeys } from './settings.ts';
 
@@ -31,7 +30,7 @@ export function variablesOf(kustomization: Manifest, known: Known): Variables | 
       const value = text?.replaceAll('\n', '');
       // A value that is still a variable belongs to a Kustomization that has not been substituted yet.
       values.set(name, value === undefined || /^\$\{\w+\}$/.test(value) ? opaqueValue(name) : value);
-      if (value && target.kind === 'Secret') secrets.push(value, ...unquoted(value));
+      if (value && target.kind === 'Secret') secrets.push(value);
     }
   }
   const postBuild = objectAt(kustomization.object, 'spec', 'postBuild');
@@ -39,10 +38,4 @@ export function variablesOf(kustomization: Manifest, known: Known): Variables | 
     values.set(name, String(value ?? '').replaceAll('\n', ''));
   const runs = values.size > 0 || open || mayHaveMore || textAt(postBuild, 'substituteStrategy') === 'Always';
   return runs ? { values, open, mayHaveMore, secrets } : undefined;
-}
-
-/** Quotes in a value are YAML's once it is substituted, and what they enclose is just as secret. */
-function unquoted(value: string): string[] {
-  const text = /^\s*["']/.test(value) ? parseYaml(value, 'kubectl').documents[0]?.value : undefined;
-  return typeof text === 'string' && text ? [text] : [];
 }

@@ -1,5 +1,6 @@
 import type { Manifest } from '../../kube/manifest.ts';
 import type { KubeObject } from '../../kube/object.ts';
+import type { BuildResult } from '../../render/kustomize/types.ts';
 import type { ClusterConfig, EngineName, Preinstalled } from '../../repo/config.ts';
 import { mergePreinstalled } from '../../repo/config.ts';
 import type { Origin } from '../../repo/origin.ts';
@@ -85,8 +86,14 @@ export class ClusterBuilder {
     this.cannotSee(this.given(unseen.what, [], unseen.origin), unseen, categories);
   }
 
+  /** No result is to show these values. */
+  keepSecret(values: Iterable<string>): void {
+    for (const value of values) if (value) this.secrets.add(value);
+  }
+
   /** Records the files of a build, to tell which ones nothing applies. */
-  read(build: { readonly files: readonly SourceFile[]; readonly kustomizations?: readonly SourceFile[] }): void {
+  read(build: Pick<BuildResult, 'files'> & Partial<Pick<BuildResult, 'kustomizations' | 'secrets'>>): void {
+    this.keepSecret(build.secrets ?? []);
     for (const file of build.files) this.files.add(file);
     for (const file of build.kustomizations ?? []) this.kustomizations.add(file);
   }

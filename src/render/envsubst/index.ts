@@ -3,22 +3,30 @@ import { LIMITS, LimitError } from '../../repo/limits.ts';
 import { applyOperator, isDefaulting } from './operators.ts';
 import { type Expression, type Part, parseSubstitutions, SubstitutionError } from './parse.ts';
 
+interface Use {
+  readonly name: string;
+  readonly result: string;
+}
+
 export type Substituted =
-  /** `unset` names the variables that strict mode would refuse, once each. */
-  | { readonly text: string; readonly unset: string[] }
+  /** `unset` names the variables that strict mode would refuse, once each. `uses` is what each expression became. */
+  | { readonly text: string; readonly unset: string[]; readonly uses: Use[] }
   /** In Flux's words. */
   | { readonly error: string };
 
 /** Throws a LimitError for expressions nested too deeply or a result that is too large. */
 export function substitute(text: string, lookup: (name: string) => string | undefined): Substituted {
-  if (!text.includes('$') && !text.includes('\0')) return { text, unset: [] };
+  if (!text.includes('$') && !text.includes('\0')) return { text, unset: [], uses: [] };
   const unset = new Set<string>();
+  const uses: Use[] = [];
   const expand = (expression: Expression): string => {
     const { name, operator } = expression;
     const parameters = expression.parameters.map(evaluate);
     const value = lookup(name);
     if (value === undefined && !isDefaulting(operator)) unset.add(name);
-    return applyOperator(expression, value ?? '', parameters);
+    const result = applyOperator(expression, value ?? '', parameters);
+    uses.push({ name, result });
+    return result;
   };
   let size = 0;
   const evaluate = (part: Part): string => {
@@ -28,7 +36,7 @@ export function substitute(text: string, lookup: (name: string) => string | unde
     return result;
   };
   try {
-    return { text: parseSubstitutions(text).map(evaluate).join(''), unset: [...unset] };
+    return { text: parseSubstitutions(text).map(evaluate).join(''), unset: [...unset], uses };
   } catch (error) {
     if (!(error instanceof SubstitutionError)) throw error;
     return { error: error.message };

@@ -2,6 +2,7 @@ import { isObject } from '../../repo/json.ts';
 
 /** Anything shorter occurs all over by chance, and gives nothing away. */
 const SHORTEST = 4;
+const SHORTEST_RECASED = 12;
 const TOKEN = /\u{F8FF}(\d+);/gu;
 
 /** Keeps the values that a release took from Secrets out of messages and storage. */
@@ -31,7 +32,8 @@ export class Secrets {
   conceal<T>(value: T): T | undefined {
     if (this.#spellings.length === 0) return value;
     const concealed = mapStrings(value, (text) => this.#replace(text, (index) => `\u{F8FF}${index};`));
-    return this.#encodesOne(JSON.stringify(concealed)) ? undefined : concealed;
+    const text = JSON.stringify(concealed);
+    return this.#encodesOne(text) || this.#recasesOne(text) ? undefined : concealed;
   }
 
   reveal<T>(value: T): T {
@@ -47,6 +49,14 @@ export class Secrets {
       return pieces.map((each) => replaceFrom(each, index + 1)).join(replacement(index));
     };
     return replaceFrom(text, 0);
+  }
+
+  /** As `lower` does to a name. A short word differs from a kind or a key in its case by chance. */
+  #recasesOne(text: string): boolean {
+    const long = this.#spellings.filter((each) => each.length >= SHORTEST_RECASED);
+    return long.some((each) =>
+      [each.toLowerCase(), each.toUpperCase()].some((other) => other !== each && text.includes(other)),
+    );
   }
 
   /** Inside a longer base64 text, a value has one of three spellings, by where it starts. */

@@ -1,7 +1,9 @@
+import type { FieldPath } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { DEFAULT_CONFIGURATION } from './default-configuration.ts';
 import { type Configuration, mergeConfigurations, NO_CONFIGURATION } from './field-specs.ts';
 import type { Entry } from './kustomization.ts';
+import type { Resource } from './resource.ts';
 import { ResourceList } from './resource-list.ts';
 import type { BuildOutput, UnseenPart } from './types.ts';
 
@@ -14,6 +16,7 @@ export class Accumulation {
   readonly kustomizations = new Set<SourceFile>();
   /** The folders of `kustomizations`. */
   readonly directories = new Set<string>();
+  readonly secrets = new Set<string>();
   readonly unseen = new Set<UnseenPart>();
   readonly charts = new Set<BuildOutput['charts'][number]>();
   /** The real build may hold objects that this lacks, so that finding no match proves nothing. */
@@ -43,11 +46,17 @@ export class Accumulation {
     this.resources.update((resource) => ({ ...resource, partial: true }));
   }
 
+  /** Records that the text at `path`, or this part of it, is copied to other fields. */
+  copies({ object }: Resource, path: FieldPath, text: string): void {
+    if (object.kind === 'Secret' && (path[0] === 'data' || path[0] === 'stringData')) this.secrets.add(text);
+  }
+
   /** Takes over the record of what `other` read. */
   note(other: Accumulation): void {
     for (const file of other.files) this.files.add(file);
     for (const file of other.kustomizations) this.kustomizations.add(file);
     for (const directory of other.directories) this.directories.add(directory);
+    for (const secret of other.secrets) this.secrets.add(secret);
     for (const part of other.unseen) this.unseen.add(part);
     for (const chart of other.charts) this.charts.add(chart);
     this.incomplete ||= other.incomplete;

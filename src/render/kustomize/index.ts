@@ -74,8 +74,12 @@ function buildHere(scope: Scope, bases: BaseCache): BuildResult | { reason: stri
   }
 }
 
-function traceOf({ files, kustomizations }: Accumulation): Pick<BuildResult, 'files' | 'kustomizations'> {
-  return { files: [...files], kustomizations: [...kustomizations] };
+function traceOf({
+  files,
+  kustomizations,
+  secrets,
+}: Accumulation): Pick<BuildResult, 'files' | 'kustomizations' | 'secrets'> {
+  return { files: [...files], kustomizations: [...kustomizations], secrets: [...secrets] };
 }
 
 /** Origins are part of it, since results point at them. It is the same in each pass, though a pass may make new ones. */

@@ -2,6 +2,8 @@ import { type Json, type JsonObject, listAt, objectAt, textAt } from '../../repo
 import { addTo } from '../../repo/multimap.ts';
 import { below, type Origin } from '../../repo/origin.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
+import { SEPARATOR } from '../../repo/yaml.ts';
+import { yamlRefusingTabs } from '../../repo/yaml-tabs.ts';
 import { rejectYaml } from './read.ts';
 import { decode, KUSTOMIZATION } from './shapes.ts';
 import { fail } from './stop.ts';
@@ -99,10 +101,12 @@ function withPatchAsText(item: Json): Json {
 
 /** The first document of one of Kustomize's own files. These follow the older rules of YAML, as kubectl does. */
 export function readSettings(file: SourceFile, errorPrefix: string): Entry<Json> {
-  const { documents, error } = file.yaml('kubectl');
+  const { documents, error } = yamlRefusingTabs(file, 'kubectl');
   const [document] = documents;
   if (!document && error) rejectYaml(file, error, errorPrefix);
-  return { value: document?.value ?? null, origin: { file, document } };
+  // A second separator ends the first document, even an empty one.
+  const isFirst = (file.text.slice(0, document?.offset).match(SEPARATOR)?.length ?? 0) < 2;
+  return { value: (isFirst && document?.value) || null, origin: { file, document } };
 }
 
 /** A fresh one each time, since extra fields are merged into it. */

@@ -10,6 +10,7 @@ import type { SourceFile } from '../../repo/source-file.ts';
 import type { ParsedYaml } from '../../repo/yaml.ts';
 import { beforeEndMark, parseYaml, type YamlDocument, type YamlError } from '../../repo/yaml.ts';
 import { SCHEMAS } from '../../repo/yaml-schema.ts';
+import { yamlRefusingTabs } from '../../repo/yaml-tabs.ts';
 import { findBadKey } from './bad-keys.ts';
 import { withBlockScalarsAsPrinted } from './block-scalars.ts';
 import { type Resource, textOf } from './resource.ts';
@@ -38,7 +39,7 @@ export function readResources(file: SourceFile): readonly Resource[] {
 
 function readFile(file: SourceFile): Resource[] {
   declineUnlessUtf8(file);
-  const { documents, error } = file.yaml('kustomize');
+  const { documents, error } = yamlRefusingTabs(file, 'kustomize');
   const separator = /\n---(?![ \t\r]*(?:#|\n)).*\n/.exec(file.text);
   if (separator && !/\n---.*\r?$/.test(file.text.slice(Math.max(0, separator.index - 200), separator.index))) {
     const help = 'put `---` on a line of its own';

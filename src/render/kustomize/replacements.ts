@@ -1,6 +1,7 @@
 import { originOf } from '../../kube/manifest.ts';
 import { describe, type KubeObject, refOf } from '../../kube/object.ts';
 import { type FieldPath, isObject, type Json, listAt, objectAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
+import { LIMITS, LimitError } from '../../repo/limits.ts';
 import { below, type Origin } from '../../repo/origin.ts';
 import type { Accumulation } from './accumulation.ts';
 import { withField } from './edits.ts';
@@ -99,9 +100,10 @@ function sourceOf(into: Accumulation, { value, origin }: Entry): Source | undefi
   if (typeof field === 'object') return delimiter ? decline('a delimiter for a map or a list', at) : source;
   const whole = scalarText(resource, path);
   const index = Number(valueAt(selector, 'options', 'index') ?? 0);
-  const text = delimiter ? whole.split(delimiter)[index] : whole;
+  const text = delimiter ? partsOf(whole, delimiter, at)[index] : whole;
   if (text === undefined)
     fail(at, `the value has no part ${index}`, `options.index ${index} is out of bounds for value`);
+  into.copies(resource, path, text);
   return { ...source, value: delimiter ? text : field, text };
 }
 
@@ -165,7 +167,7 @@ function newValue(resource: Resource, path: FieldPath, source: Source, { value: 
   if (replacesWhole) return delimiter ? decline('a delimiter for a map or a list', origin) : source.value;
   let text = source.text ?? '';
   if (delimiter) {
-    const parts = (old === undefined ? '' : scalarText(resource, path)).split(delimiter);
+    const parts = partsOf(old === undefined ? '' : scalarText(resource, path), delimiter, origin);
     const index = Number(valueAt(target, 'options', 'index') ?? 0);
     text = (index < 0 ? [text, ...parts] : parts.toSpliced(index, 1, text)).join(delimiter);
   }
@@ -174,4 +176,10 @@ function newValue(resource: Resource, path: FieldPath, source: Source, { value: 
   const value = unquotedValue(text);
   const sameType = typeof value === typeof old && Number.isInteger(value) === Number.isInteger(old) && old !== null;
   return old === undefined || sameType ? value : decline('a replacement that changes the type of a field', origin);
+}
+
+function partsOf(text: string, delimiter: string, { file }: Origin): string[] {
+  const parts = text.split(delimiter, LIMITS.expandedValues + 1);
+  if (parts.length > LIMITS.expandedValues) throw new LimitError(`a replacement in ${file.path}`, 'expandedValues');
+  return parts;
 }

@@ -128,10 +128,9 @@ export function addPairs(into: Accumulation, pairs: Entry | undefined, specs: re
       return isObject(value) ? { ...value, ...pairs.value } : decline(`no map at ${path.join('.')}`, resource.origin);
     };
     const result = changeAll(resource, specs, { blank: {}, set });
-    const edits = maps.flatMap((path) =>
-      keys.map((key) => ({ path: [...path, key], origin: below(pairs.origin, key) })),
-    );
-    return { ...result, edits: [...(result.edits ?? []), ...edits] };
+    return maps
+      .flatMap((path) => keys.map((key) => ({ path: [...path, key], origin: below(pairs.origin, key) })))
+      .reduce((edited, { path, origin }) => withEdit(edited, path, origin), result);
   });
 }
 

@@ -57,6 +57,8 @@ interface BuildTrace {
   readonly files: readonly SourceFile[];
   /** The kustomization files among them. */
   readonly kustomizations: readonly SourceFile[];
+  /** The Secrets' values that a replacement or a var has copied elsewhere. */
+  readonly secrets?: readonly string[];
 }
 
 export interface BuildOutput {

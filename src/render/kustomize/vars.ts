@@ -80,5 +80,7 @@ function varValue(into: Accumulation, { value, origin }: Entry, owner: Resource 
   }
   const field = valueAt(owner.object, ...path);
   if (field === null) decline('a var whose value is null', origin);
-  return typeof field === 'object' ? undefined : field;
+  if (typeof field === 'object') return undefined;
+  into.copies(owner, path, textOf(field));
+  return field;
 }

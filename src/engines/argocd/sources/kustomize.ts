@@ -44,6 +44,7 @@ export function buildFolder(
   const build = workspace.kustomize.build({ tree, directory: path, flavour: 'kustomize', origin, ...options });
   output.files.push(...build.files);
   output.kustomizations.push(...build.kustomizations);
+  output.secrets.push(...(build.secrets ?? []));
   if (build.status === 'failed') return build.failure;
   if (build.status === 'unseen') {
     output.unseen.push({ what: `kustomization ${path}`, why: build.why, origin });

@@ -32,6 +32,7 @@ export class Output {
   readonly failures: Failure[] = [];
   readonly files: SourceFile[] = [];
   readonly kustomizations: SourceFile[] = [];
+  readonly secrets: string[] = [];
   /** The folders of this checkout that its sources name. */
   readonly folders: string[] = [];
   /** The line of a plugin's command, for each source that one renders. */
