@@ -1,4 +1,4 @@
-import { type Json, type JsonObject, valueAt } from '../repo/json.ts';
+import { insideJson, type Json, type JsonObject, valueAt } from '../repo/json.ts';
 import type { ChartEntry, Fact, Release } from './entry.ts';
 import type { ChartQuery } from './types.ts';
 
@@ -60,6 +60,5 @@ export function filled<T extends Json>(template: T, entry: ChartEntry, release: 
       if (fallback === undefined) return own[key] ?? whole;
       return String(release.value(key) || (own[key] ?? fillText(fallback)));
     });
-  const inJson = (placeholder: string): string => JSON.stringify(fillText(placeholder)).slice(1, -1);
-  return JSON.parse(JSON.stringify(template).replace(PLACEHOLDER, inJson));
+  return JSON.parse(JSON.stringify(template).replace(PLACEHOLDER, (placeholder) => insideJson(fillText(placeholder))));
 }

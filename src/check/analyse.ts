@@ -83,6 +83,16 @@ export async function analyse(options: AnalyseOptions = {}): Promise<Analysis> {
   return { root, workspace, renderOptions, clusters };
 }
 
+/** For a caller that can do without: none where there is nothing to check, or it cannot be checked. */
+export async function clustersIfAny(options: AnalyseOptions): Promise<readonly AnalysedCluster[]> {
+  try {
+    return (await analyse(options)).clusters;
+  } catch (error) {
+    if (error instanceof UsageError) return [];
+    throw error;
+  }
+}
+
 function judged(
   { tree, survey, config }: Workspace,
   all: readonly SolvedCluster[],

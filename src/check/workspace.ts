@@ -1,9 +1,11 @@
+// What engines read, and the passes that turn an entry into a model.
 import { buildCluster } from '../engines/build-cluster.ts';
 import type { Entry, ToolFlags, Workspace } from '../engines/engine.ts';
 import { finish } from '../engines/model/finish.ts';
 import { servedApisOf } from '../engines/model/stock.ts';
 import type { ClusterModel } from '../engines/model/types.ts';
 import { Survey } from '../engines/survey.ts';
+import { apiOf } from '../kube/object.ts';
 import type { ChartRequest, ChartResult } from '../render/helm/types.ts';
 import { APIS_NOT_KNOWN_YET } from '../render/helm/types.ts';
 import { createKustomizer } from '../render/kustomize/index.ts';
@@ -64,7 +66,7 @@ export function openWorkspace(
 
 function outline(result: ChartResult): string {
   if (result.status !== 'rendered') return result.status;
-  const names = result.templates.map(({ object }) => `${object.apiVersion}/${object.kind}/${object.metadata.name}`);
+  const names = result.templates.map(({ object }) => `${apiOf(object)}/${object.metadata.name}`);
   return JSON.stringify([
     result.from,
     names,

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../repo/json.ts';
+import { insideJson, isObject, type Json, type JsonObject } from '../repo/json.ts';
 
 const MASK = '***';
 /** A shorter value is masked only as a whole word, or `a` would blot out half of every message. */
@@ -24,7 +24,7 @@ function leaves(value: Json | undefined): string[] {
 }
 
 function spellingsOf(value: string): string[] {
-  const quoted = JSON.stringify(value).slice(1, -1);
+  const quoted = insideJson(value);
   const quotedByGo = quoted.replace(/[<>&]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
   const lines = value.split('\n').filter((line) => line.trim().length >= LONG);
   return [value, quoted, quotedByGo, ...lines].map((spelling) => spelling.trim()).filter(Boolean);

@@ -1,10 +1,12 @@
 // The ways to name a chart on the command line: a release of the repository, a path, or an address.
+
 import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { PLATFORMS } from '../catalog/index.ts';
 import { type AnalyseOptions, analyse } from '../check/analyse.ts';
 import { resolveTarget } from '../check/root.ts';
 import { valuesOf } from '../engines/helm/values.ts';
+import { isChartIn } from '../engines/survey.ts';
 import type { ChartRequest, ChartSource } from '../render/helm/types.ts';
 import type { RenderOptions } from '../render/renderers.ts';
 import { DiskTree } from '../repo/disk-tree.ts';
@@ -12,7 +14,7 @@ import { UsageError } from '../repo/errors.ts';
 import { textAt } from '../repo/json.ts';
 import { loadConfig } from '../repo/load-config.ts';
 import { SourceFile } from '../repo/source-file.ts';
-import { entryAt, type FileTree, joinPath } from '../repo/tree.ts';
+import { joinPath } from '../repo/tree.ts';
 import { RULES } from '../rules/index.ts';
 import { type ChartRelease, findRelease } from './releases.ts';
 
@@ -31,10 +33,6 @@ const VERSIONED = /^(.*?)(?:@([^@/]+))?$/s;
 /** An OCI chart, or `REPOSITORY/NAME@VERSION`. */
 export function isChartAddress(text: string): boolean {
   return text.startsWith('oci://') || /^https?:\/\/[^?]*\/[^/@?]+@[^/@?]+$/.test(text);
-}
-
-export function isChartIn(tree: FileTree, path: string): boolean {
-  return entryAt(tree, path)?.type === 'file' ? /\.(tgz|tar\.gz)$/.test(path) : !!tree.list(path)?.has('Chart.yaml');
 }
 
 /** `name` may end in `@VERSION`. The values and the names in the options win over a release's own. */

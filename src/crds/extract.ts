@@ -9,7 +9,7 @@ import { openRenderers } from '../render/open.ts';
 import { withoutCredentials } from '../render/remote/url.ts';
 import type { RenderOptions } from '../render/renderers.ts';
 import { UsageError } from '../repo/errors.ts';
-import { type Json, objectAt, valueAt, withValue } from '../repo/json.ts';
+import { insideJson, type Json, objectAt, valueAt, withValue } from '../repo/json.ts';
 import { uniqueBy } from '../repo/multimap.ts';
 import { byteOrder } from '../repo/tree.ts';
 import { KEEP } from '../rules/running/lifecycle.ts';
@@ -103,7 +103,7 @@ function refuseHiddenValues(crd: KubeObject, { secrets = [] }: ChartRequest): vo
   const settable = JSON.stringify([crd.metadata.labels, crd.metadata.annotations, valueAt(crd, 'spec', 'conversion')]);
   const holds = (secret: string): boolean =>
     secret.length >= SHORTEST_SECRET &&
-    [JSON.stringify(secret).slice(1, -1), Buffer.from(secret).toString('base64')].some((it) => settable.includes(it));
+    [insideJson(secret), Buffer.from(secret).toString('base64')].some((it) => settable.includes(it));
   const what = isOpaque(crd) ? 'a value that we cannot know' : secrets.some(holds) && 'a value from a Secret';
   if (what) throw new UsageError(`the chart writes ${what} into CRD ${crd.metadata.name}`);
 }

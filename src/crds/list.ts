@@ -2,7 +2,7 @@
 import type { Analysis } from '../check/analyse.ts';
 import { ownOrigin } from '../check/places.ts';
 import { withoutSecrets } from '../check/secrets.ts';
-import type { Defined } from '../engines/model/inventory.ts';
+import { type Defined, isWritten } from '../engines/model/inventory.ts';
 import type { ClusterModel } from '../engines/model/types.ts';
 import { describe, type ObjectRef, refOf } from '../kube/object.ts';
 import { type Location, locate } from '../repo/locate.ts';
@@ -56,7 +56,7 @@ function listed({ inventory }: ClusterModel, type: string, copies: readonly Defi
   const main = copies.findLast(({ step }) => step.unit.type !== 'given') ?? copies[0];
   if (!main) return [];
   const { group, kind, scope, versions, served, storage } = main.definition;
-  const users = inventory.ofKind(type).filter(({ step }) => step.unit.type !== 'given' && !step.background);
+  const users = inventory.ofKind(type).filter(isWritten);
   return [
     {
       name: main.manifest.object.metadata.name,

@@ -7,7 +7,7 @@ import { ifReadable, UnreadableError } from '../repo/errors.ts';
 import { type JsonObject, listAt, objectAt, textAt, textsAt } from '../repo/json.ts';
 import { addTo, remember } from '../repo/multimap.ts';
 import type { SourceFile } from '../repo/source-file.ts';
-import { type FileTree, joinPath, walkFiles } from '../repo/tree.ts';
+import { entryAt, type FileTree, joinPath, walkFiles } from '../repo/tree.ts';
 import type { YamlDocument } from '../repo/yaml.ts';
 
 export const isYaml = (path: string): boolean => /\.ya?ml$/.test(path);
@@ -19,13 +19,20 @@ export function kustomizationIn(tree: FileTree, directory: string): SourceFile |
   return name === undefined ? undefined : tree.file(joinPath(directory, name));
 }
 
+/** A chart's folder or archive. */
+export function isChartIn(tree: FileTree, path: string): boolean {
+  return entryAt(tree, path)?.type === 'file' ? /\.(tgz|tar\.gz)$/.test(path) : !!tree.list(path)?.has('Chart.yaml');
+}
+
 /** What parses of a file that we only glance at. Whoever applies it reports its faults. */
 export function documentsIn(file: SourceFile): readonly YamlDocument[] {
   return ifReadable(() => file.yaml('kustomize').documents) ?? [];
 }
 
-export function manifestsIn(file: SourceFile): Manifest[] {
-  return documentsIn(file)
+export const manifestsIn = (file: SourceFile): Manifest[] => manifestsAmong(documentsIn(file), file);
+
+export function manifestsAmong(documents: readonly YamlDocument[], file: SourceFile): Manifest[] {
+  return documents
     .flatMap((document) => expandLists(document.value, { file, document }))
     .flatMap(({ value, origin }) => (isKubeObject(value) ? [{ object: value, origin }] : []));
 }

@@ -16,15 +16,18 @@ export function isEditable(manifest: Manifest, ...field: FieldPath): boolean {
   return !!document && !file.external && !(manifest.generated && originOf(manifest, ...field) === manifest.origin);
 }
 
+/** Covers the whole list that a field lies in, since removing the last entry removes that too. */
+export function changeIn(kind: string, field: FieldPath): Intent {
+  const index = field.findIndex((key) => typeof key === 'number');
+  return { may: 'change', kind, field: index < 0 ? field : field.slice(0, index) };
+}
+
 function placeOf(manifest: Manifest, field: FieldPath): { at: Origin; intent: Intent } {
   const { object } = manifest;
   if (!isEditable(manifest, ...field)) decline(`${describe(refOf(object))} is not written out in this repository`);
-  // Removing the last entry of a list or map removes that too.
-  const index = field.findIndex((key) => typeof key === 'number');
-  const changed = index < 0 ? field : field.slice(0, index);
   return {
     at: originOf(manifest, ...field),
-    intent: { may: 'change', kind: object.kind, name: object.metadata.name, field: changed },
+    intent: { ...changeIn(object.kind, field), name: object.metadata.name },
   };
 }
 

@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { gitEnv } from '../repo/git-env.ts';
 import { LIMITS } from '../repo/limits.ts';
 import { remember } from '../repo/multimap.ts';
 import type { Followed, History } from './repair.ts';
@@ -7,8 +8,7 @@ export const NO_HISTORY: History = { exists: false, branches: [], versionsOf: ()
 
 /** Asks Git only when a repair needs to know, and only through commands that run no hook or filter. */
 export function historyOf(root: string, offline = false): History {
-  // A partial clone fetches what it lacks.
-  const env = { ...process.env, GIT_TERMINAL_PROMPT: '0', ...(offline && { GIT_ALLOW_PROTOCOL: 'none' }) };
+  const env = gitEnv(offline);
   const answers = new Map<string, string | undefined>();
   const git = (...args: string[]): string | undefined =>
     remember(answers, args.join(' '), () => {

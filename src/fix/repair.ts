@@ -1,6 +1,7 @@
 // What a repair is: a problem in, candidate edits out. Proving and writing them is the same for all.
 import type { AnalysedCluster } from '../check/analyse.ts';
 import type { Workspace } from '../engines/engine.ts';
+import type { ClusterModel } from '../engines/model/types.ts';
 import type { RenderOptions } from '../render/renderers.ts';
 import type { FieldPath, Json } from '../repo/json.ts';
 import type { Origin } from '../repo/origin.ts';
@@ -111,6 +112,11 @@ export interface Repair {
   readonly id: string;
   /** Best first; none for a problem of another kind. It may call `decline`. `check` calls it too: keep it cheap. */
   propose(problem: Problem, context: Context): readonly Proposal[];
+}
+
+/** The same cluster, before or after an edit. */
+export function modelAmong(clusters: readonly AnalysedCluster[], { entry }: ClusterModel): ClusterModel | undefined {
+  return clusters.find(({ model }) => model.entry === entry)?.model;
 }
 
 /** The usual candidate: one change. */

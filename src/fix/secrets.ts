@@ -3,6 +3,7 @@ import { isMap, isNode, isSeq, LineCounter, parseAllDocuments, visit, type YAMLM
 import type { AnalysedCluster } from '../check/analyse.ts';
 import { isYamlOrJson } from '../engines/survey.ts';
 import { isOpaque } from '../kube/opaque.ts';
+import { insideJson } from '../repo/json.ts';
 import type { FileTree } from '../repo/tree.ts';
 import type { Texts } from './draft.ts';
 
@@ -71,7 +72,7 @@ export function leakIn(texts: Texts, tree: FileTree, clusters: readonly Analysed
 
 /** Bare, and between either sort of quotes. */
 function spellingsOf(secret: string): string[] {
-  return [secret, secret.replaceAll("'", "''"), JSON.stringify(secret).slice(1, -1)];
+  return [secret, secret.replaceAll("'", "''"), insideJson(secret)];
 }
 
 function showsOpenly(text: string, secret: string): boolean {

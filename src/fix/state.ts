@@ -1,8 +1,7 @@
 // The repository with some edits made in memory, and every cluster of it analysed.
-import { type AnalysedCluster, type AnalyseOptions, type Analysis, analyse } from '../check/analyse.ts';
+import { type AnalysedCluster, type AnalyseOptions, type Analysis, analyse, clustersIfAny } from '../check/analyse.ts';
 import { resolveTarget } from '../check/root.ts';
 import { DiskTree } from '../repo/disk-tree.ts';
-import { UsageError } from '../repo/errors.ts';
 import { type FileTree, overlay } from '../repo/tree.ts';
 import { Complaints } from './complaints.ts';
 import type { Texts } from './draft.ts';
@@ -29,18 +28,10 @@ export function stateAfter(options: AnalyseOptions, state: State, texts: Texts):
 async function stateOf(options: AnalyseOptions, tree: FileTree, texts: Texts): Promise<State> {
   const analysis = await analyse({ ...options, tree });
   const isPartial = !!options.paths?.length || !!options.engine;
-  const others = isPartial ? await everyCluster({ ...options, root: analysis.root, tree }) : [];
+  const others = isPartial
+    ? await clustersIfAny({ ...options, root: analysis.root, tree, paths: [], engine: undefined, flags: undefined })
+    : [];
   const asked = new Set(analysis.clusters.map(({ model }) => model.entry));
   const clusters = [...analysis.clusters, ...others.filter(({ model }) => !asked.has(model.entry))];
   return { tree, texts, analysis, clusters, complaints: new Complaints(clusters) };
-}
-
-async function everyCluster(options: AnalyseOptions): Promise<readonly AnalysedCluster[]> {
-  try {
-    return (await analyse({ ...options, paths: [], engine: undefined, flags: undefined })).clusters;
-  } catch (error) {
-    // What was named is all there is.
-    if (error instanceof UsageError) return [];
-    throw error;
-  }
 }

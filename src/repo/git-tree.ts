@@ -2,6 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { posix } from 'node:path';
 import { UsageError } from './errors.ts';
+import { gitEnv } from './git-env.ts';
 import { LIMITS, LimitError } from './limits.ts';
 import { remember } from './multimap.ts';
 import { SourceFile } from './source-file.ts';
@@ -132,8 +133,7 @@ export class GitTree implements FileTree {
   }
 
   #run(args: readonly string[], input = ''): { status: number | null; stdout: Buffer; stderr: Buffer } {
-    // A partial clone fetches what it lacks.
-    const env = { ...process.env, GIT_TERMINAL_PROMPT: '0', ...(this.offline && { GIT_ALLOW_PROTOCOL: 'none' }) };
+    const env = gitEnv(this.offline);
     const result = spawnSync('git', args, { cwd: this.root, env, input, maxBuffer: LIMITS.unpackedBytes });
     if (!result.stdout) throw new UsageError(`cannot read ${this.ref}: git is not on the PATH`);
     return result;

@@ -65,6 +65,9 @@ export function mergeMaps(base: JsonObject, over: JsonObject): JsonObject {
   return { ...base, ...Object.fromEntries(merged) };
 }
 
+/** A text as it stands between the quotes of a JSON string. */
+export const insideJson = (text: string): string => JSON.stringify(text).slice(1, -1);
+
 /** JSON in which each of `signs` is a `\u` escape, which changes no value. */
 export function jsonEscaping(signs: RegExp, value: unknown, indent?: number): string {
   const escaped = (sign: string): string => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`;

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Applied } from '../engines/model/inventory.ts';
+import { type Applied, isWritten } from '../engines/model/inventory.ts';
 import type { ClusterModel, Unit } from '../engines/model/types.ts';
 import { definitionOf } from '../kube/crd.ts';
 import { type CrdRecord, recordIn } from '../kube/crd-record.ts';
@@ -38,9 +38,8 @@ const nameOf = ({ object }: Manifest): string => object.metadata.name;
 const groupOfCrd = ({ object }: Manifest): string => textAt(object, 'spec', 'group') ?? '';
 const folderOf = ({ origin }: Manifest): string => posix.dirname(origin.file.path);
 
-/** The CRDs that the repository applies, rather than a bootstrap or a running operator. */
 export function writtenCrds({ inventory }: ClusterModel): Applied[] {
-  return inventory.ofKind(CRD).filter(({ step }) => step.unit.type !== 'given' && !step.background);
+  return inventory.ofKind(CRD).filter(isWritten);
 }
 
 export function driftIn(model: ClusterModel, tree: FileTree, releases: readonly ChartCrds[]): DriftProblem[] {

@@ -1,4 +1,4 @@
-import type { Defined } from '../engines/model/inventory.ts';
+import { type Defined, isWritten } from '../engines/model/inventory.ts';
 import type { ClusterModel } from '../engines/model/types.ts';
 import { originOf } from '../kube/manifest.ts';
 import { describe, refOf, versionOf } from '../kube/object.ts';
@@ -70,5 +70,5 @@ export const versionDropped: ChangeRule = {
 };
 
 function writtenIn({ inventory }: ClusterModel, kind: string): Defined[] {
-  return (inventory.definitions.get(kind) ?? []).filter(({ step }) => step.unit.type !== 'given' && !step.background);
+  return (inventory.definitions.get(kind) ?? []).filter(isWritten);
 }

@@ -2,6 +2,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { manifestFiles, readFiles } from '../../engines/read-files.ts';
+import { isYamlOrJson } from '../../engines/survey.ts';
 import { isCrd } from '../../kube/crd.ts';
 import { type Manifest, originOf } from '../../kube/manifest.ts';
 import { describe, refOf } from '../../kube/object.ts';
@@ -68,7 +69,7 @@ function filesIn(folder: string, recursive: boolean): SourceFile[] {
   // The tree leaves out such links, and an object must never be left out in silence.
   const refuseOutwardLinks = (directory: string): void => {
     for (const entry of readdirSync(join(folder, directory), { withFileTypes: true })) {
-      if (entry.isSymbolicLink() && /\.(ya?ml|json)$/.test(entry.name) && !tree.list(directory)?.has(entry.name)) {
+      if (entry.isSymbolicLink() && isYamlOrJson(entry.name) && !tree.list(directory)?.has(entry.name)) {
         const link = join(folder, directory, entry.name);
         throw new UsageError(`${link} links to something outside ${folder}`, 'pass that file with its own -f');
       }

@@ -1,9 +1,8 @@
-import { type AnalyseOptions, analyse } from '../../check/analyse.ts';
+import { type AnalyseOptions, clustersIfAny } from '../../check/analyse.ts';
 import { resolveTarget } from '../../check/root.ts';
 import { isYaml, manifestsIn, Survey } from '../../engines/survey.ts';
 import type { Manifest } from '../../kube/manifest.ts';
 import { DiskTree } from '../../repo/disk-tree.ts';
-import { UsageError } from '../../repo/errors.ts';
 
 /**
  * What a breaking change could hit: the objects as the repository's clusters get them, and those in files that no
@@ -12,11 +11,8 @@ import { UsageError } from '../../repo/errors.ts';
 export async function resourcesOf(options: AnalyseOptions, secrets: Set<string>): Promise<Manifest[]> {
   const tree = new DiskTree(resolveTarget(options).root);
   const flags = { environment: options.flags?.environment };
-  const analysis = await analyse({ ...options, tree, flags, wholeObjects: true }).catch((error: unknown) => {
-    if (error instanceof UsageError) return undefined;
-    throw error;
-  });
-  const models = analysis?.clusters.map(({ model }) => model) ?? [];
+  const clusters = await clustersIfAny({ ...options, tree, flags, wholeObjects: true });
+  const models = clusters.map(({ model }) => model);
   for (const secret of models.flatMap((model) => [...model.secrets])) secrets.add(secret);
   const applied = models.flatMap(({ units }) =>
     units.flatMap(({ type, manifests }) => (type === 'given' ? [] : manifests)),

@@ -1,10 +1,10 @@
 // Reads the CRDs of one side of a comparison.
 import { existsSync } from 'node:fs';
 import { posix, relative, resolve, sep } from 'node:path';
-import { analyse } from '../../check/analyse.ts';
+import { clustersIfAny } from '../../check/analyse.ts';
 import { crdsIn } from '../../check/chart-crds.ts';
 import { resolveTarget } from '../../check/root.ts';
-import { isYamlOrJson, kustomizationIn, manifestsIn } from '../../engines/survey.ts';
+import { isChartIn, isYamlOrJson, kustomizationIn, manifestsIn } from '../../engines/survey.ts';
 import { isCrd } from '../../kube/crd.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { openRenderers } from '../../render/open.ts';
@@ -14,15 +14,7 @@ import { GitTree } from '../../repo/git-tree.ts';
 import { SourceFile } from '../../repo/source-file.ts';
 import { entryAt, joinPath, walkFiles } from '../../repo/tree.ts';
 import { writtenCrds } from '../../rules/crd-drift.ts';
-import {
-  type ChartOptions,
-  chartAt,
-  findChart,
-  isChartAddress,
-  isChartIn,
-  type NamedChart,
-  renderOptionsFor,
-} from '../charts.ts';
+import { type ChartOptions, chartAt, findChart, isChartAddress, type NamedChart, renderOptionsFor } from '../charts.ts';
 import { extractCrds } from '../extract.ts';
 import type { Side } from './diff.ts';
 
@@ -108,11 +100,8 @@ async function crdsAtPath(path: string, options: SideOptions): Promise<readonly 
 
 /** The top of a repository also stands for what its charts and URLs bring. */
 async function crdsOfClusters(options: SideOptions): Promise<KubeObject[]> {
-  const analysis = await analyse({ ...options, wholeObjects: true }).catch((error: unknown) => {
-    if (error instanceof UsageError) return undefined;
-    throw error;
-  });
-  return (analysis?.clusters ?? []).flatMap(({ model }) => {
+  const clusters = await clustersIfAny({ ...options, wholeObjects: true });
+  return clusters.flatMap(({ model }) => {
     for (const { what, why } of model.unseen) options.warn(`${what} is left out: ${why}`);
     const inCharts = model.units
       .flatMap(({ charts = [] }) => charts)

@@ -56,8 +56,9 @@ export function load(context: RenderContext, roots: readonly Manifest[], given: 
     if (queued.has(key)) return;
     if (queued.add(key).size > LIMITS.unitsPerCluster)
       throw new LimitError('the number of Applications', 'unitsPerCluster');
-    if (places.has(placesOf(manifest))) repeats += repeatsOf(manifest, parent?.parent);
-    places.add(placesOf(manifest));
+    const own = placesOf(manifest);
+    if (places.has(own)) repeats += repeatsOf(own, parent?.parent);
+    places.add(own);
     if (repeats > LIMITS.repeatedSources)
       throw new LimitError(`the nesting of Applications in ${manifest.origin.file.path}`, 'repeatedSources');
     queue.push({ key, manifest, parent });
@@ -105,11 +106,10 @@ const placesOf = (application: Manifest): string =>
   );
 
 /** How many Applications, from `above` up to the root, read the same folders or charts. */
-function repeatsOf(manifest: Manifest, above: Node | undefined): number {
-  const own = placesOf(manifest);
+function repeatsOf(places: string, above: Node | undefined): number {
   let count = 0;
   for (let node = above; node; node = node.parent) {
-    if (node.type === 'application' && placesOf(node.manifest) === own) count++;
+    if (node.type === 'application' && placesOf(node.manifest) === places) count++;
   }
   return count;
 }

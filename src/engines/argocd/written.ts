@@ -1,6 +1,5 @@
 // Argo CD's objects as files hold them, before any build. kubectl or Helm applies these, so they are read as by those.
-import { expandLists, type Manifest } from '../../kube/manifest.ts';
-import { isKubeObject } from '../../kube/object.ts';
+import type { Manifest } from '../../kube/manifest.ts';
 import type { BuildFailure } from '../../render/kustomize/types.ts';
 import { UnreadableError } from '../../repo/errors.ts';
 import { textAt } from '../../repo/json.ts';
@@ -8,7 +7,7 @@ import { remember } from '../../repo/multimap.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import type { ParsedYaml, YamlDocument } from '../../repo/yaml.ts';
 import { syntaxFailure } from '../read-files.ts';
-import { isYamlOrJson, type Survey } from '../survey.ts';
+import { isYamlOrJson, manifestsAmong, type Survey } from '../survey.ts';
 import { API_VERSION } from './api.ts';
 import { embeddedIn } from './embedded.ts';
 
@@ -53,9 +52,7 @@ export function objectsIn(file: SourceFile): Manifest[] {
     !textAt(value, 'apiVersion')?.startsWith('argoproj.io/') &&
     !/^CustomResourceDefinition$|List$/.test(textAt(value, 'kind') ?? '');
   return remember(objects, file, () => [
-    ...documentsOf(file)
-      .flatMap((document) => expandLists(document.value, { file, document }))
-      .flatMap(({ value, origin }) => (isKubeObject(value) ? [{ object: value, origin }] : [])),
+    ...manifestsAmong(documentsOf(file), file),
     ...(/(destination|sourceRepos)["']? *:/.test(file.text) ? documentsOf(file) : [])
       .filter(mayHoldValues)
       .flatMap((document) => [...embeddedIn(document.value, { file, document })]),

@@ -1,4 +1,5 @@
 // A helmfile that runs before the engine. It only provides.
+
 import { posix } from 'node:path';
 import { isCrd } from '../../kube/crd.ts';
 import type { RenderedChart } from '../../render/helm/types.ts';
@@ -15,6 +16,7 @@ import { contentsOf } from '../helm/install.ts';
 import { helmfileAt } from '../helmfile/find.ts';
 import { commandLineOf, filesNamedBy, mayInstall } from '../helmfile/hooks.ts';
 import { renderRelease } from '../helmfile/release.ts';
+import { isOnlyTemplated } from '../helmfile/unit.ts';
 import { mayBring } from '../model/builder.ts';
 import type { Category, Unit } from '../model/types.ts';
 import { manifestFiles } from '../read-files.ts';
@@ -57,7 +59,7 @@ function addState(giving: Giving, state: HelmfileState): void {
     cluster.unseenBootstrap({ what: `part of helmfile ${state.path}`, why, origin: (state.error ?? gap)?.origin });
     cluster.hearsay.push(asHearsay(state.file));
   }
-  const onlyCrds = state.helmArguments.includes('--include-crds');
+  const onlyCrds = isOnlyTemplated(state);
   const releases = groupReleases(state).groups.flat();
   for (const release of releases) addRelease(giving, release, onlyCrds);
   for (const hook of [state, ...releases].flatMap(({ hooks }) => hooks).filter(mayInstall))

@@ -73,11 +73,11 @@ export function load(workspace: Workspace, cluster: ClusterBuilder, root: Root):
     if (!work) return;
     const key = keyOfManifest(manifest);
     if (nodes.has(key) || isSkipped(object)) return;
-    const what = `${describe(refOf(object))} in ${manifest.origin.file.path}`;
-    if (nodes.size >= LIMITS.unitsPerCluster) throw new LimitError(what, 'unitsPerCluster');
+    const what = (): string => `${describe(refOf(object))} in ${manifest.origin.file.path}`;
+    if (nodes.size >= LIMITS.unitsPerCluster) throw new LimitError(what(), 'unitsPerCluster');
     const declaration = declarationOf(manifest);
     if (declarations.has(declaration) && repeatsAbove(declaration, parent) > LIMITS.repeatedSources)
-      throw new LimitError(what, 'repeatedSources');
+      throw new LimitError(what(), 'repeatedSources');
     declarations.add(declaration);
     const node: Node = { manifest, parent, manifests: [] };
     nodes.set(key, node);

@@ -7,7 +7,7 @@ import { describe, type KubeObject, type ObjectRef, refOf } from '../../kube/obj
 import { isOpaque } from '../../kube/opaque.ts';
 import type { ChartRequest, ChartResult, ChartSource } from '../../render/helm/types.ts';
 import { UnreadableError } from '../../repo/errors.ts';
-import { listAt, objectAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
+import { insideJson, listAt, objectAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
 import type { Origin } from '../../repo/origin.ts';
 import { entryAt } from '../../repo/tree.ts';
 import { sourceRefAt } from './api.ts';
@@ -136,12 +136,12 @@ function locateChart(
 /** The Secrets' values that substitution has put into these fields. */
 function foundIn(fields: unknown, secrets: ReadonlySet<string>): string[] {
   const written = secrets.size > 0 ? JSON.stringify(fields) : '';
-  return [...secrets].filter((secret) => written.includes(JSON.stringify(secret).slice(1, -1)));
+  return [...secrets].filter((secret) => written.includes(insideJson(secret)));
 }
 
 /** A Secret of values holds many ordinary words too, so only those are hidden that findings could show. */
 function usedInNames(secrets: readonly string[], manifests: readonly Manifest[]): string[] {
   if (secrets.length === 0) return [];
   const named = JSON.stringify(manifests.map(({ object }) => essenceOf(object))).toLowerCase();
-  return secrets.filter((secret) => named.includes(JSON.stringify(secret).slice(1, -1).toLowerCase()));
+  return secrets.filter((secret) => named.includes(insideJson(secret).toLowerCase()));
 }

@@ -1,3 +1,4 @@
+// A HelmRelease's values: `valuesFrom` in order, then `values`.
 import type { Manifest } from '../../kube/manifest.ts';
 import { describe } from '../../kube/object.ts';
 import { isOpaque, opaqueValue } from '../../kube/opaque.ts';

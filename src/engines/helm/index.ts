@@ -4,13 +4,13 @@ import { posix } from 'node:path';
 import { listAt, textAt } from '../../repo/json.ts';
 import type { Origin } from '../../repo/origin.ts';
 import { SourceFile } from '../../repo/source-file.ts';
-import { entryAt, type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
+import { type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
 import { argocd } from '../argocd/index.ts';
 import type { Engine, Entry, Workspace } from '../engine.ts';
 import type { ClusterBuilder } from '../model/builder.ts';
 import { after } from '../model/facts.ts';
 import type { Link } from '../model/types.ts';
-import { documentsIn, fieldsOf, kustomizationIn } from '../survey.ts';
+import { documentsIn, fieldsOf, isChartIn, kustomizationIn } from '../survey.ts';
 import { addCommand, type Command, contentsOfCommand, describeHelm, helmMajorOf, releaseRef } from './command-line.ts';
 import { valuesOf } from './values.ts';
 
@@ -34,9 +34,7 @@ export const helm: Engine = {
 /** A chart's folder, its Chart.yaml or its archive. */
 function chartAt(tree: FileTree, path: string): string | undefined {
   if (posix.basename(path) === CHART_FILE) return posix.dirname(path);
-  const isChart =
-    entryAt(tree, path)?.type === 'file' ? /\.(tgz|tar\.gz)$/.test(path) : tree.list(path)?.has(CHART_FILE);
-  return isChart ? path : undefined;
+  return isChartIn(tree, path) ? path : undefined;
 }
 
 function metadataOf(tree: FileTree, path: string): { value?: unknown; origin: Origin } {

@@ -26,7 +26,7 @@ import { addDiffDefects } from './apply-diff.ts';
 import { stateDefects } from './defects.ts';
 import { commandLineOf, filesNamedBy, mayInstall } from './hooks.ts';
 import { renderRelease } from './release.ts';
-import type { HelmfileUnit } from './unit.ts';
+import { type HelmfileUnit, isOnlyTemplated } from './unit.ts';
 
 interface Run {
   readonly workspace: Workspace;
@@ -105,9 +105,6 @@ function addState(run: Run, state: HelmfileState, start: readonly Link[]): Step 
 }
 
 type Place = Pick<HelmfileUnit, 'state' | 'release' | 'group'>;
-
-/** Only `helm template` takes this flag: the state is rendered for its CRDs, and never synced. */
-const isOnlyTemplated = ({ helmArguments }: HelmfileState): boolean => helmArguments.includes('--include-crds');
 
 function addUnit(run: Run, place: Place, stateDoubt?: string): { unit: HelmfileUnit; command: Command } {
   const { workspace, cluster } = run;

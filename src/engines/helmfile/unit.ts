@@ -20,3 +20,6 @@ export function needOn(provider: HelmfileRelease, user: HelmfileRelease): string
     ? `${provider.namespace}/${provider.name}`
     : provider.id;
 }
+
+/** Only `helm template` takes this flag: the state is rendered for its CRDs, and never synced. */
+export const isOnlyTemplated = ({ helmArguments }: HelmfileState): boolean => helmArguments.includes('--include-crds');

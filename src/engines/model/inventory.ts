@@ -14,6 +14,9 @@ export interface Applied {
   readonly step: Step;
 }
 
+/** The repository applies it, rather than a bootstrap or a running operator. */
+export const isWritten = ({ step }: Applied): boolean => step.unit.type !== 'given' && !step.background;
+
 export interface Defined extends Applied {
   readonly definition: Definition;
 }

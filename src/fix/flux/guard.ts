@@ -12,7 +12,7 @@ import { parseYaml } from '../../repo/yaml.ts';
 import { listed } from '../../rules/words.ts';
 import { decline } from '../declined.ts';
 import { isEditable, writtenAt } from '../edits.ts';
-import { type Candidate, type Context, type Edit, type History, single } from '../repair.ts';
+import { type Candidate, type Context, type Edit, type History, modelAmong, single } from '../repair.ts';
 import { historyAt } from './followed.ts';
 import { isFromGenerator } from './pieces.ts';
 import { type FluxUnit, isKustomization, specOf, unitAt } from './units.ts';
@@ -42,7 +42,7 @@ export interface Departure {
 export function guarded(context: Context, departures: readonly Departure[], move: Candidate): Candidate {
   if (context.fresh) return move;
   const exposed = departures.flatMap(({ model, owner, manifests }) => {
-    const original = context.original.find((cluster) => cluster.model.entry === model.entry)?.model;
+    const original = modelAmong(context.original, model);
     const ownerBefore = original && unitAt(original, owner.ref);
     const history = historyAt(context, model, owner);
     if (

@@ -14,7 +14,7 @@ import { toYaml } from '../../repo/yaml.ts';
 import { KEEP } from '../../rules/running/lifecycle.ts';
 import { decline } from '../declined.ts';
 import { appendToField, removeField, setField } from '../edits.ts';
-import type { Change, Context } from '../repair.ts';
+import { type Change, type Context, modelAmong } from '../repair.ts';
 import { historyAt } from './followed.ts';
 import { isOut } from './guard.ts';
 import { type FluxUnit, unitAt } from './units.ts';
@@ -70,7 +70,7 @@ export async function handoverOf(context: Context, model: ClusterModel, unit: Fl
   };
   if (context.fresh || templated.length === 0) return { unit, extraction, switchOff };
   if (templated.every(({ object }) => annotationOf(object, KEEP) === 'keep')) {
-    const original = context.original.find((cluster) => cluster.model.entry === model.entry)?.model;
+    const original = modelAmong(context.original, model);
     const live = original && unitAt(original, unit.ref)?.manifest;
     const fields = [['spec', 'chart'], ['spec', 'values'], POST_RENDERERS].filter((field) =>
       valueAt(manifest.object, ...field),

@@ -10,7 +10,7 @@ import { entryAt, type FileTree, joinPath } from '../../repo/tree.ts';
 import { decline } from '../declined.ts';
 import { styleAt } from '../draft.ts';
 import { isEditable, writtenAt } from '../edits.ts';
-import type { Edit } from '../repair.ts';
+import { type Edit, modelAmong } from '../repair.ts';
 import { blockOf } from '../yaml/style.ts';
 import { addResource, habitsIn, listIn, pathInSource } from './files.ts';
 import { type FluxUnit, folderOf, specOf, unitAt } from './units.ts';
@@ -98,7 +98,7 @@ export function checkInheritance(
   after: readonly AnalysedCluster[],
   { model, of, ref, inherits, spec }: Sibling,
 ): string | undefined {
-  const next = after.find((cluster) => cluster.model.entry === model.entry)?.model;
+  const next = modelAmong(after, model);
   const unit = next && unitAt(next, ref);
   if (!unit) return `${describe(ref)} would not be applied under that name`;
   const lost = inherits.find(

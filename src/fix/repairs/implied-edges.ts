@@ -3,11 +3,11 @@ import type { Unit } from '../../engines/model/types.ts';
 import { isEditable, removeField } from '../edits.ts';
 import { edgeId } from '../flux/order.ts';
 import { dependenciesOf, dependsOn, isKustomization, isRelease, unitAt, unitsBefore } from '../flux/units.ts';
-import type { Candidate, Context } from '../repair.ts';
+import { type Candidate, type Context, modelAmong } from '../repair.ts';
 
 /** Takes back each `dependsOn` entry of this run that later ones have made needless. The user's own all stay. */
 export function dropImpliedEdges({ cluster: { model }, original }: Context): Candidate[] {
-  const before = original.find((cluster) => cluster.model.entry === model.entry)?.model;
+  const before = modelAmong(original, model);
   const dropped = new Set<string>();
   const idOf = (from: Unit, to: Unit): string => (from.ref && to.ref ? edgeId(from.ref, to.ref) : '');
   return model.units.flatMap((unit) => {

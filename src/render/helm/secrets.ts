@@ -1,4 +1,4 @@
-import { isObject } from '../../repo/json.ts';
+import { insideJson, isObject } from '../../repo/json.ts';
 
 /** Anything shorter occurs all over by chance, and gives nothing away. */
 const SHORTEST = 4;
@@ -12,7 +12,7 @@ export class Secrets {
 
   constructor(private readonly values: readonly string[] = []) {
     const spellings = values.flatMap((value) =>
-      value.length < SHORTEST ? [] : [value, base64(value), JSON.stringify(value).slice(1, -1), ...value.split('\n')],
+      value.length < SHORTEST ? [] : [value, base64(value), insideJson(value), ...value.split('\n')],
     );
     this.#spellings = [...new Set(spellings.map((each) => each.trim()))]
       .filter((each) => each.length >= SHORTEST)

@@ -1,3 +1,4 @@
+// The suffix that a generated ConfigMap or Secret gets from its content.
 import { createHash } from 'node:crypto';
 import { isObject, type Json, jsonEscaping, withValue } from '../../repo/json.ts';
 import { byteOrder } from '../../repo/tree.ts';

@@ -3,7 +3,7 @@ import { hasMarker } from '../../engines/flux/markers.ts';
 import { releaseNameOf } from '../../engines/flux/release.ts';
 import { isHelmfileUnit } from '../../engines/helmfile/unit.ts';
 import { keyOf } from '../../engines/model/facts.ts';
-import type { Applied } from '../../engines/model/inventory.ts';
+import { type Applied, isWritten } from '../../engines/model/inventory.ts';
 import type { Unit } from '../../engines/model/types.ts';
 import { isCrd } from '../../kube/crd.ts';
 import type { Manifest } from '../../kube/manifest.ts';
@@ -46,7 +46,7 @@ export function deletionsIn(change: Change): Deletion[] {
       const isFrozen = unit.type === 'flux-kustomization' && hasMarker(manifest.object, 'ssa', 'ifnotpresent');
       if (copies.length === 0 || (spared && !isFrozen)) continue;
       if (isOutline && manifest.generated && !isCrd(manifest.object)) continue;
-      const heirs = after.inventory.find(ref).filter(({ step }) => step.unit.type !== 'given' && !step.background);
+      const heirs = after.inventory.find(ref).filter(isWritten);
       if (traits.how === 'dropped' && heirs.some((heir) => takesOverFirst(change, unit, heir))) continue;
       const partner = copies.find(({ step }) => step.unit !== unit && step.unit.type === unit.type)?.step.unit;
       const doubt =

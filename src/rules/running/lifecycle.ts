@@ -2,7 +2,7 @@
 import { hasOption } from '../../engines/argocd/api.ts';
 import { hasMarker, isSkipped } from '../../engines/flux/markers.ts';
 import { hookEventsOf } from '../../engines/helm/order.ts';
-import { isHelmfileUnit } from '../../engines/helmfile/unit.ts';
+import { isHelmfileUnit, isOnlyTemplated } from '../../engines/helmfile/unit.ts';
 import type { Unit } from '../../engines/model/types.ts';
 import { isCrd } from '../../kube/crd.ts';
 import type { Manifest } from '../../kube/manifest.ts';
@@ -15,8 +15,7 @@ export type Placement = 'manifest' | 'crds/' | 'template' | 'hook';
 
 /** It is a real Helm release. Argo CD and Kustomize only use Helm to render. */
 export function isRelease(unit: Unit): boolean {
-  // A helmfile with this flag can only be templated.
-  if (isHelmfileUnit(unit)) return !unit.state.helmArguments.includes('--include-crds');
+  if (isHelmfileUnit(unit)) return !isOnlyTemplated(unit.state);
   return unit.type === 'flux-release' || unit.type === 'helm-release';
 }
 

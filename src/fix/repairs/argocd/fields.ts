@@ -7,7 +7,7 @@ import { type FieldPath, type Json, textsAt } from '../../../repo/json.ts';
 import type { Problem, SolvedCluster } from '../../../rules/rule.ts';
 import { type Situation, situationOf } from '../../../rules/situation.ts';
 import { decline } from '../../declined.ts';
-import { appendToField, isEditable, setField } from '../../edits.ts';
+import { appendToField, changeIn, isEditable, setField } from '../../edits.ts';
 import type { Change, Edit, Intent } from '../../repair.ts';
 import { templateEdit } from '../../yaml/templated.ts';
 
@@ -28,11 +28,6 @@ function editOf(manifest: Manifest, type: 'set' | 'append', field: FieldPath, va
     decline(`${nameOf(manifest)} is not written out in this repository`);
   // One template may render many objects.
   return { ...templateEdit(origin, type, field, value), intent: changeIn(manifest.object.kind, field) };
-}
-
-function changeIn(kind: string, field: FieldPath): Intent {
-  const index = field.findIndex((key) => typeof key === 'number');
-  return { may: 'change', kind, field: index < 0 ? field : field.slice(0, index) };
 }
 
 const setOf = ({ parent }: ArgoUnit): ArgoUnit | undefined =>
