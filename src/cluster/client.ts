@@ -121,6 +121,11 @@ export class ClusterClient {
     return (await this.call(path, { ...options, method: 'PATCH', body, contentType })).body;
   }
 
+  /** A server-side apply. */
+  apply(path: string, body: Json, options: CallOptions): Promise<Answer> {
+    return this.call(path, { ...options, method: 'PATCH', body, contentType: 'application/apply-patch+yaml' });
+  }
+
   /**
    * Shows `look` each object of a collection, as it is now and whenever it changes, until `look` gives an answer.
    * A watch that expires or is cut starts again from the present.

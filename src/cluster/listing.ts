@@ -91,8 +91,10 @@ export function getObject(
   resource: Resource,
   { namespace, name }: ObjectRef,
 ): Promise<Listed<KubeObject>> {
-  return orUnlisted(subjectOf(resource), async () =>
-    [await client.get(pathOf(resource, namespace, name), briefly())].filter(isKubeObject),
+  return orUnlisted(
+    subjectOf(resource),
+    async () => [await client.get(pathOf(resource, namespace, name), briefly())].filter(isKubeObject),
+    'get',
   );
 }
 
@@ -167,19 +169,20 @@ function briefly(query: Query = {}): CallOptions {
 async function orUnlisted<T>(
   subject: Pick<Unlisted, 'what' | 'group' | 'kind'>,
   list: () => Promise<T[]>,
+  verb: 'get' | 'list' = 'list',
 ): Promise<Listed<T>> {
   try {
     return { items: await list(), unlisted: [] };
   } catch (error) {
     if (!(error instanceof ApiError || error instanceof SyntaxError) || hasCode(error, 401)) throw error;
-    return { items: [], unlisted: [{ ...subject, why: whyUnlisted(error) }] };
+    return { items: [], unlisted: [{ ...subject, why: whyUnlisted(error, verb) }] };
   }
 }
 
 /** In our own words: the server's may quote an object that it could not convert. */
-function whyUnlisted(error: ApiError | SyntaxError): string {
+function whyUnlisted(error: ApiError | SyntaxError, verb: string): string {
   if (!(error instanceof ApiError)) return 'its API does not answer in JSON';
-  if (error.code === 403) return 'this user may not list it';
+  if (error.code === 403) return `this user may not ${verb} it`;
   if (/conversion webhook/.test(error.message)) return 'its conversion webhook fails';
   return `its API answers with HTTP status ${error.code}`;
 }

@@ -1,6 +1,8 @@
 // The objects of a cluster, read as they are asked for and each only once. It only ever gets and lists.
 
 import { remember, uniqueBy } from '../base/collections.ts';
+import { UsageError } from '../base/errors.ts';
+import type { LiveCluster } from '../edit/evidence.ts';
 import type { KubeObject, ObjectRef, ObjectType } from '../kube/object.ts';
 import { groupKind, groupOf, keyOf } from '../kube/object.ts';
 import { textAt } from '../repo/json.ts';
@@ -25,7 +27,7 @@ export class LiveObjects {
 
   private constructor(
     readonly client: ClusterClient,
-    private readonly served: Listed<Resource>,
+    readonly served: Listed<Resource>,
   ) {
     this.#byType = new Map(served.items.map((resource) => [groupKind(resource), resource]));
   }
@@ -42,6 +44,25 @@ export class LiveObjects {
   unread(): Pick<Unlisted, 'what' | 'why'>[] {
     const each = uniqueBy(this.#unread, ({ what }) => what).map(({ what, why }) => ({ what, why }));
     return each.sort((left, right) => byteOrder(left.what, right.what));
+  }
+
+  /** Throws a UsageError if anything that was asked for could not be read. */
+  demandAllRead(): void {
+    const [first] = this.unread();
+    if (first) throw new UsageError(`context "${this.client.target.context}" cannot read ${first.what}: ${first.why}`);
+  }
+
+  /** For repairs, which must never take what could not be read for absent. */
+  asEvidence(): LiveCluster {
+    const ifThere = <T extends object>(found: T | 'absent' | 'unread'): T | undefined => {
+      if (found === 'unread') this.demandAllRead();
+      return typeof found === 'string' ? undefined : found;
+    };
+    return {
+      context: this.client.target.context,
+      serves: async (type) => !!ifThere(this.#resourceOf(type)),
+      get: async (ref) => ifThere(await this.get({ ...ref, namespace: ref.namespace ?? 'default' })),
+    };
   }
 
   /** At the version that the cluster prefers, whichever `ref` names. */

@@ -1,4 +1,5 @@
 // Judges a live object by its status, with the conventions that kubectl, Flux and Helm share.
+import { conditionIn } from '../kube/conditions.ts';
 import { groupKind } from '../kube/object.ts';
 import { type Json, type JsonObject, listAt, textAt, valueAt } from '../repo/json.ts';
 
@@ -36,12 +37,6 @@ function waiting(why: string): Readiness {
 
 function unless(ready: boolean, why: string): Readiness {
   return ready ? READY : waiting(why);
-}
-
-export function conditionIn(object: JsonObject, type: string, status?: 'True' | 'False'): Json | undefined {
-  return listAt(object, 'status', 'conditions').find(
-    (each) => textAt(each, 'type') === type && (!status || textAt(each, 'status') === status),
-  );
 }
 
 function explain(found: Json | undefined, otherwise: string): string {

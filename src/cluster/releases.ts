@@ -2,12 +2,13 @@
 
 import { gunzipSync } from 'node:zlib';
 import { groupBy } from '../base/collections.ts';
-import { ifPossible } from '../base/errors.ts';
+import { ifPossible, ifReadable } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
 import type { KubeObject, ObjectRef } from '../kube/object.ts';
-import { labelOf, namespaceOf, refOf } from '../kube/object.ts';
-import type { JsonObject } from '../repo/json.ts';
-import { listAt, objectAt, textAt } from '../repo/json.ts';
+import { expandLists, isKubeObject, labelOf, namespaceOf, refOf } from '../kube/object.ts';
+import type { Json, JsonObject } from '../repo/json.ts';
+import { listAt, objectAt, textAt, withValue } from '../repo/json.ts';
+import { SourceFile } from '../repo/source-file.ts';
 import type { ClusterClient } from './client.ts';
 import { CONFIG_MAPS, SECRETS } from './discovery.ts';
 import type { Listed } from './listing.ts';
@@ -72,6 +73,24 @@ export async function releaseExists(
 ): Promise<boolean | undefined> {
   const { items, unlisted } = await listReleases(client, (content) => ({ isDamaged: !content }), { name });
   return unlisted.length > 0 ? undefined : items.some((each) => each.isDamaged || each.namespace === namespace);
+}
+
+/** The manifest of a record, and that of each of its hooks. */
+export function manifestsOfRecord(record: JsonObject): string[] {
+  return [record, ...listAt(record, 'hooks')].map((each) => textAt(each, 'manifest') ?? '');
+}
+
+/** The objects in a text of a record, up to the first error. A parser's message may quote the text, so none is given. */
+export function objectsInRecord(text: string): { objects: KubeObject[]; isWhole: boolean } {
+  const file = SourceFile.fromText("Helm's record", text, true);
+  const parsed = ifReadable(() => file.yaml('kubectl'));
+  const nameOf = (value: Json): string | undefined =>
+    textAt(value, 'metadata', 'name') ?? textAt(value, 'metadata', 'generateName');
+  const objects = (parsed?.documents ?? [])
+    .flatMap(({ value }) => expandLists(value, { file }))
+    .map(({ value }) => withValue(value, ['metadata', 'name'], nameOf(value)))
+    .filter(isKubeObject);
+  return { objects, isWhole: !!parsed && !parsed.error };
 }
 
 /** By path. Helm records those of the top chart alone. */

@@ -1,9 +1,10 @@
 // Makes the fields of our own client-side apply ours. Otherwise a changed field would conflict, and a removed one stay.
 
 import { plural } from '../base/words.ts';
+import { managedFieldsOf, ownsField } from '../kube/managed-fields.ts';
 import { LAST_APPLIED } from '../kube/size.ts';
 import type { Json } from '../repo/json.ts';
-import { isObject, type JsonObject, listAt, mergeMaps, objectAt, textAt, valueAt } from '../repo/json.ts';
+import { type JsonObject, mergeMaps, objectAt, textAt } from '../repo/json.ts';
 import { ApiError, hasCode } from './errors.ts';
 
 /**
@@ -13,11 +14,6 @@ import { ApiError, hasCode } from './errors.ts';
 export const DEFAULT_FIELD_MANAGER = 'kubectl';
 
 const CLIENT_SIDE_MANAGER = 'kubectl-client-side-apply';
-const LAST_APPLIED_FIELD = ['fieldsV1', 'f:metadata', 'f:annotations', `f:${LAST_APPLIED}`];
-
-function entriesOf(live: JsonObject): JsonObject[] {
-  return listAt(live, 'metadata', 'managedFields').filter(isObject);
-}
 
 /** The names under which a client-side apply with the same `--field-manager` has written. */
 function ownNames(manager: string): string[] {
@@ -26,10 +22,12 @@ function ownNames(manager: string): string[] {
 
 /** The entries of `managedFields` that a client-side apply by this same manager left. */
 export function clientSideEntries(live: JsonObject, manager: string): JsonObject[] {
-  const updates = entriesOf(live).filter(
+  const updates = managedFieldsOf(live).filter(
     (entry) => entry.operation === 'Update' && !entry.subresource && ownNames(manager).includes(String(entry.manager)),
   );
-  const annotators = updates.filter((entry) => valueAt(entry, ...LAST_APPLIED_FIELD)).map((entry) => entry.manager);
+  const annotators = updates
+    .filter((entry) => ownsField(entry, ['metadata', 'annotations', LAST_APPLIED]))
+    .map((entry) => entry.manager);
   return updates.filter((entry) => entry.manager === CLIENT_SIDE_MANAGER || annotators.includes(entry.manager));
 }
 
@@ -38,15 +36,22 @@ export function serverWaivesConflicts(live: JsonObject, manager: string): boolea
   return (
     manager === DEFAULT_FIELD_MANAGER &&
     !!textAt(live, 'metadata', 'annotations', LAST_APPLIED) &&
-    entriesOf(live).some((entry) => !entry.subresource && !ownNames(manager).includes(String(entry.manager)))
+    managedFieldsOf(live).some((entry) => !entry.subresource && !ownNames(manager).includes(String(entry.manager)))
   );
+}
+
+const isConflictWith = (cause: Json, managers: readonly unknown[]): boolean =>
+  managers.some((name) => textAt(cause, 'message')?.includes(`with "${name}"`));
+
+/** Whether taking the client-side entries over would settle the whole conflict. */
+export function isSettledByTakeover(error: unknown, live: JsonObject, manager: string): boolean {
+  const theirs = clientSideEntries(live, manager).map((entry) => entry.manager);
+  return hasCode(error, 409) && error.causes.length > 0 && error.causes.every((cause) => isConflictWith(cause, theirs));
 }
 
 /** The part of a conflict that is with other managers, if any is. */
 export function foreignConflict(error: unknown, manager: string): ApiError | undefined {
-  const isOwn = (cause: Json): boolean =>
-    ownNames(manager).some((name) => textAt(cause, 'message')?.includes(`with "${name}"`));
-  const causes = hasCode(error, 409) ? error.causes.filter((cause) => !isOwn(cause)) : [];
+  const causes = hasCode(error, 409) ? error.causes.filter((cause) => !isConflictWith(cause, ownNames(manager))) : [];
   if (causes.length === 0) return undefined;
   const fields = causes.map((cause) => `${textAt(cause, 'message')}: ${textAt(cause, 'field')}`).join('; ');
   const message = `Apply failed with ${plural(causes.length, 'conflict')}: ${fields}`;
@@ -57,7 +62,7 @@ export function foreignConflict(error: unknown, manager: string): ApiError | und
 export function takeoverPatch(live: JsonObject, manager: string): JsonObject | undefined {
   const theirs = clientSideEntries(live, manager);
   if (theirs.length === 0) return undefined;
-  const entries = entriesOf(live);
+  const entries = managedFieldsOf(live);
   const ours = entries.filter(
     (entry) => entry.manager === manager && entry.operation === 'Apply' && !entry.subresource,
   );

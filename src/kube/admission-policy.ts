@@ -1,15 +1,14 @@
 // Whether a ValidatingAdmissionPolicy denies the creation of an object.
 
 import type { Json, JsonObject } from '../repo/json.ts';
-import { listAt, objectAt, textAt, textsAt } from '../repo/json.ts';
+import { listAt, objectAt, textAt, textsAt, valueAt } from '../repo/json.ts';
 import type { Evaluate } from './cel.ts';
 import type { KubeObject } from './object.ts';
 import { groupOf, namespaceOf, versionOf } from './object.ts';
 import { isOpaque, opaqueValue } from './opaque.ts';
 import { podOf } from './pod.ts';
-import { selects } from './selector.ts';
 import type { RequestType } from './webhook.ts';
-import { ruleCovers } from './webhook.ts';
+import { ruleCovers, selectsObject } from './webhook.ts';
 
 export interface Creation {
   readonly object: KubeObject;
@@ -42,8 +41,7 @@ export function matchesCreation(match: JsonObject, creation: Creation): boolean 
   return (
     (rules.length === 0 || rules.some((rule) => matchesRule(rule, creation, false))) &&
     !listAt(match, 'excludeResourceRules').some((rule) => matchesRule(rule, creation, true)) &&
-    selects(objectAt(match, 'objectSelector'), objectAt(object.metadata, 'labels')) &&
-    (!namespaceLabels || selects(objectAt(match, 'namespaceSelector'), namespaceLabels))
+    selectsObject(match, objectAt(object.metadata, 'labels'), namespaceLabels)
   );
 }
 
@@ -153,4 +151,13 @@ export function denialOf(
     return { index, message, unset: reads.unset, enumerates: reads.enumerates };
   }
   return undefined;
+}
+
+/** A policy of Kubernetes, Kyverno or Gatekeeper that changes objects on their way in. */
+export function isMutatingPolicy({ apiVersion, kind, spec }: KubeObject): boolean {
+  return (
+    /^(Namespaced)?Mutating\w*Policy$/.test(kind) ||
+    apiVersion.startsWith('mutations.') ||
+    (kind.endsWith('Policy') && listAt(spec, 'rules').some((rule) => valueAt(rule, 'mutate')))
+  );
 }

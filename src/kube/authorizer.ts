@@ -1,25 +1,15 @@
 // What RBAC lets one service account do, and what writing a role or a binding asks of it besides.
 
-import { groupBy } from '../base/collections.ts';
 import type { Json } from '../repo/json.ts';
 import { listAt, objectAt, textAt, textsAt } from '../repo/json.ts';
 import { pluralOf } from './built-in.ts';
 import { DEFAULT_ROLES, EVERY_RIGHT, PUBLIC_RIGHTS } from './default-roles.ts';
 import type { KubeObject, ObjectRef } from './object.ts';
-import { groupOf, namespaceOf } from './object.ts';
+import { groupOf } from './object.ts';
 import { isOpaque } from './opaque.ts';
+import type { Permission } from './rbac.ts';
+import { RBAC_GROUP, type Rbac, reachOf, ruleAllows, userOfAccount } from './rbac.ts';
 import { selects } from './selector.ts';
-
-export const RBAC_GROUP = 'rbac.authorization.k8s.io';
-
-/** With no group, `resource` is a path such as /metrics. With no namespace, it is at the cluster scope. */
-export interface Permission {
-  readonly verb: string;
-  readonly group?: string;
-  readonly resource: string;
-  readonly name?: string;
-  readonly namespace?: string;
-}
 
 /** Rules that hold once the binding and the role exist. Each is absent where it is there from the start, or not seen. */
 export interface Grant {
@@ -37,26 +27,6 @@ export interface Escalation {
   readonly permissions: readonly Permission[];
 }
 
-function ruleAllows(rule: Json, { verb, group, resource, name }: Permission): boolean {
-  const has = (field: string, fits: (word: string) => boolean): boolean =>
-    textsAt(rule, field).some((word) => word === '*' || isOpaque(word) || fits(word));
-  if (!has('verbs', (word) => word === verb)) return false;
-  if (group === undefined)
-    return has(
-      'nonResourceURLs',
-      (url) => url === resource || (url.endsWith('*') && resource.startsWith(url.slice(0, -1))),
-    );
-  const names = textsAt(rule, 'resourceNames');
-  return (
-    has('apiGroups', (word) => word === group) &&
-    has(
-      'resources',
-      (word) => word === resource || (resource.includes('/') && word === resource.replace(/^[^/]*/, '*')),
-    ) &&
-    (names.length === 0 || names.some((each) => each === name || isOpaque(each)))
-  );
-}
-
 export function permissionsIn(rules: readonly Json[], namespace?: string): Permission[] {
   return rules.flatMap((rule) => {
     const names = textsAt(rule, 'resourceNames');
@@ -72,32 +42,19 @@ export function permissionsIn(rules: readonly Json[], namespace?: string): Permi
   });
 }
 
-const scopeOf = (object: KubeObject): string | undefined =>
-  object.kind.startsWith('Cluster') ? undefined : namespaceOf(object);
-export const roleKey = (kind: string | undefined, namespace: string | undefined, name: string | undefined): string =>
-  `${kind} ${kind === 'Role' ? namespace : ''} ${name}`;
-
+/** It errs towards allowing: a role that is bound and that we lack may allow anything, and so may an opaque word. */
 export class Authorizer {
   readonly user: string;
-  readonly #roles: Map<string, KubeObject[]>;
-  readonly #clusterRoles: KubeObject[];
   readonly #grants: Grant[];
 
-  /** @param objects The roles and bindings of the cluster. A role that is bound and is not among them may allow anything. */
-  constructor(objects: readonly KubeObject[], namespace: string, name: string) {
-    this.user = `system:serviceaccount:${namespace}:${name}`;
-    const roles = [...objects.filter(({ kind }) => kind.endsWith('Role')), ...DEFAULT_ROLES];
-    this.#roles = groupBy(roles, (role) => roleKey(role.kind, namespaceOf(role), role.metadata.name));
-    this.#clusterRoles = roles.filter(({ kind }) => kind === 'ClusterRole');
+  constructor(
+    private readonly rbac: Rbac,
+    namespace: string,
+    name: string,
+  ) {
+    this.user = userOfAccount(namespace, name);
     const groups = ['system:authenticated', 'system:serviceaccounts', `system:serviceaccounts:${namespace}`];
-    const isSubject = (subject: Json, binding: KubeObject): boolean => {
-      const [kind, named = ''] = [textAt(subject, 'kind'), textAt(subject, 'name')];
-      if (isOpaque(subject)) return true;
-      if (kind === 'ServiceAccount')
-        return named === name && (textAt(subject, 'namespace') || scopeOf(binding)) === namespace;
-      return kind === 'Group' ? groups.includes(named) : named === this.user;
-    };
-    const bindings = objects.filter((each) => listAt(each, 'subjects').some((subject) => isSubject(subject, each)));
+    const bindings = rbac.bindingsFor(this.user, groups);
     this.#grants = [{ rules: PUBLIC_RIGHTS }, ...bindings.flatMap((binding) => this.#grantsOf(binding))];
   }
 
@@ -108,15 +65,15 @@ export class Authorizer {
   /** Any one of them is enough. With `mayBeAggregated`, a role that others add to counts as one. */
   grantsFor(permission: Permission, mayBeAggregated = false): Grant[] {
     return this.#grants.filter(({ binding, rules, isAggregated }) => {
-      const scope = binding && scopeOf(binding);
+      const scope = binding && reachOf(binding);
       if (scope && scope !== permission.namespace && !isOpaque(scope)) return false;
-      return (mayBeAggregated && isAggregated) || rules.some((rule) => ruleAllows(rule, permission));
+      return (mayBeAggregated && isAggregated) || rules.some((rule) => ruleAllows(rule, permission, isOpaque));
     });
   }
 
   escalationOf(object: KubeObject): Escalation | undefined {
     if (groupOf(object.apiVersion) !== RBAC_GROUP || isOpaque(object)) return undefined;
-    const namespace = scopeOf(object);
+    const namespace = reachOf(object);
     const may = (verb: string, kind: string, name: string): boolean =>
       this.grantsFor({ verb, group: RBAC_GROUP, resource: pluralOf(kind), name, namespace }).length > 0;
     if (object.kind.endsWith('Role')) {
@@ -126,7 +83,7 @@ export class Authorizer {
     }
     const [kind, name] = [textAt(object, 'roleRef', 'kind'), textAt(object, 'roleRef', 'name')];
     if (!kind || !name || may('bind', kind, name)) return undefined;
-    const [role, another] = this.#boundBy(object);
+    const [role, another] = this.rbac.rolesBoundBy(object);
     // A cluster has more ClusterRoles than we know of.
     const isAwaited = kind === 'Role' || (!!role && !another && !DEFAULT_ROLES.includes(role));
     const isSure = role && !another && !isOpaque(role) && (!role.aggregationRule || DEFAULT_ROLES.includes(role));
@@ -138,17 +95,12 @@ export class Authorizer {
     };
   }
 
-  #boundBy(binding: KubeObject): KubeObject[] {
-    const key = roleKey(textAt(binding, 'roleRef', 'kind'), namespaceOf(binding), textAt(binding, 'roleRef', 'name'));
-    return this.#roles.get(key) ?? [];
-  }
-
   #grantsOf(binding: KubeObject): Grant[] {
-    const roles = new Set(this.#boundBy(binding));
+    const roles = new Set(this.rbac.rolesBoundBy(binding));
     if (roles.size === 0) return [{ binding, rules: EVERY_RIGHT }];
     for (const role of roles) {
       for (const selector of listAt(role, 'aggregationRule', 'clusterRoleSelectors')) {
-        for (const other of this.#clusterRoles)
+        for (const other of this.rbac.clusterRoles)
           if (selects(objectAt(selector), objectAt(other.metadata, 'labels'))) roles.add(other);
       }
     }

@@ -7,7 +7,10 @@ import { byteOrder } from '../repo/tree.ts';
 export const SCHEMA_DIGEST = 'schemaDigest';
 
 export const PROSE = new Set(['description', 'title', 'example', 'externalDocs']);
-const HOLDS_SCHEMAS = new Set(['items', 'additionalProperties', 'not', 'allOf', 'anyOf', 'oneOf']);
+/** The API server describes these fields of a resource itself, whatever the schema says. */
+export const IMPLICIT_FIELDS: readonly string[] = ['apiVersion', 'kind', 'metadata'];
+export const JUNCTORS: readonly string[] = ['allOf', 'anyOf', 'oneOf', 'not'];
+const HOLDS_SCHEMAS = new Set(['items', 'additionalProperties', ...JUNCTORS]);
 /** The API server drops these when they are false. */
 const FLAG =
   /^(nullable|uniqueItems|exclusiveM..imum|x-kubernetes-(preserve-unknown-fields|embedded-resource|int-or-string))$/;

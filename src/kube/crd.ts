@@ -1,6 +1,7 @@
 import { remember } from '../base/collections.ts';
 import { listAt, objectAt, textAt, valueAt } from '../repo/json.ts';
 import { pluralOf, type Scope } from './built-in.ts';
+import { conditionIn } from './conditions.ts';
 import type { KubeObject, ObjectType } from './object.ts';
 import { type ServiceRef, serviceAt } from './webhook.ts';
 
@@ -68,10 +69,9 @@ export function servedApis({ group, kind, served }: Definition): string[] {
 
 function defaultsToUnready(version: unknown): boolean {
   const status = objectAt(version, 'schema', 'openAPIV3Schema', 'properties', 'status', 'default');
-  const notReady = (condition: unknown): boolean =>
-    textAt(condition, 'type') === 'Ready' && textAt(condition, 'status') !== 'True';
+  const ready = conditionIn({ status }, 'Ready');
   return (
     (typeof status.observedGeneration === 'number' && status.observedGeneration !== 1) ||
-    listAt(status, 'conditions').some(notReady)
+    (!!ready && textAt(ready, 'status') !== 'True')
   );
 }

@@ -30,16 +30,21 @@ export function holdsOpaqueText(result: unknown): boolean {
   return json.includes(MARKER) || isCiphertext(json);
 }
 
-/** For people: each marker becomes the variable that decides it, so that it is not taken for a name. */
-export function withVariablesNamed(text: string): string {
-  return text.replace(/ENC\[AES256_GCM,[^\]\s]*\]?/g, 'ENCRYPTED').replace(MARKED, (marked) => {
-    for (let end = marked.length; end > MARKER.length; end--) {
-      const name = variables.get(marked.slice(0, end));
-      if (name) return `\${${name}}${marked.slice(end)}`;
-    }
-    return 'UNKNOWN';
-  });
+/** `by` gets what a person would call each opaque part. */
+export function replaceOpaque(text: string, by: (name: string) => string): string {
+  return text
+    .replace(/ENC\[AES256_GCM,[^\]\s]*\]?/g, () => by('ENCRYPTED'))
+    .replace(MARKED, (marked) => {
+      for (let end = marked.length; end > MARKER.length; end--) {
+        const name = variables.get(marked.slice(0, end));
+        if (name) return by(`\${${name}}`) + marked.slice(end);
+      }
+      return by('UNKNOWN');
+    });
 }
+
+/** For people: each marker becomes the variable that decides it, so that it is not taken for a name. */
+export const withVariablesNamed = (text: string): string => replaceOpaque(text, (name) => name);
 
 /** Holds a marker, or a value that SOPS has encrypted. */
 export function isOpaque(value: Json | undefined): boolean {

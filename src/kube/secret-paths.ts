@@ -73,3 +73,12 @@ export function scalarsIn(value: Json | undefined, path: FieldPath = []): [Field
     return value === undefined || value === null ? [] : [[path, String(value)]];
   return childrenOf(value).flatMap(([key, child]) => scalarsIn(child, [...path, key]));
 }
+
+/** The values of a Secret, with those in `data` in both spellings. Any other object has none. */
+export function valuesOfSecret(object: JsonObject | undefined): string[] {
+  if (object?.kind !== 'Secret') return [];
+  return [
+    ...scalarsIn(object.data).flatMap(([, value]) => [value, Buffer.from(value, 'base64').toString()]),
+    ...scalarsIn(object.stringData).map(([, value]) => value),
+  ];
+}

@@ -76,8 +76,11 @@ export function ruleCovers(rule: Json, { apiVersion, plural, scope }: RequestTyp
   );
 }
 
-/** `namespaceLabels` are a Namespace's own, and absent for any other cluster-scoped object, which always matches. */
-export function selectsObject({ spec }: Webhook, labels: JsonObject, namespaceLabels?: JsonObject): boolean {
+/**
+ * For the selectors of a webhook or an admission policy. `namespaceLabels` are a Namespace's own, and absent for any
+ * other cluster-scoped object, which always matches.
+ */
+export function selectsObject(spec: JsonObject, labels: JsonObject, namespaceLabels?: JsonObject): boolean {
   return (
     selects(objectAt(spec, 'objectSelector'), labels) &&
     (!namespaceLabels || selects(objectAt(spec, 'namespaceSelector'), namespaceLabels))

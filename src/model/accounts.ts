@@ -1,12 +1,13 @@
 // What the steps of a unit need when it runs as a service account, and not as an administrator.
 
 import { groupBy, remember } from '../base/collections.ts';
-import type { Permission } from '../kube/authorizer.ts';
-import { Authorizer, describePermission, RBAC_GROUP } from '../kube/authorizer.ts';
+import { Authorizer, describePermission } from '../kube/authorizer.ts';
 import { isBuiltInGroup, pluralOf } from '../kube/built-in.ts';
 import type { KubeObject, Manifest, ObjectRef } from '../kube/object.ts';
 import { describe, groupKind, groupOf, originOf, refOf } from '../kube/object.ts';
 import { isOpaque } from '../kube/opaque.ts';
+import type { Permission } from '../kube/rbac.ts';
+import { RBAC_GROUP, Rbac } from '../kube/rbac.ts';
 import type { ClusterBuilder } from './builder.ts';
 import type { Fact } from './facts.ts';
 import { exists, milestone } from './facts.ts';
@@ -64,11 +65,7 @@ class AccountRights {
     const isRole = ({ manifest }: Written): boolean => manifest.object.kind.endsWith('Role');
     const seen = all.filter((each) => !isRole(each) || !isOutlined(each));
     this.#writers = groupBy(seen, ({ manifest }) => manifest.object);
-    this.#authorizer = new Authorizer(
-      seen.map(({ manifest }) => manifest.object),
-      namespace,
-      name,
-    );
+    this.#authorizer = new Authorizer(new Rbac(seen.map(({ manifest }) => manifest.object)), namespace, name);
     this.#target = { apiVersion: `${RBAC_GROUP}/v1`, kind: 'RoleBinding', namespace, name };
     const blank = all.find((each) => !isRole(each) && isOutlined(each) && !each.manifest.object.subjects);
     this.#doubt = blank && `we do not know whom ${describe(refOf(blank.manifest.object))} binds`;

@@ -70,7 +70,7 @@ export class Admission {
     const namespace = own ?? (scope === 'Namespaced' ? namespaceOf(object) : undefined);
     const namespaceLabels = namespace === undefined ? undefined : this.inventory.labelsOfNamespace(namespace);
     const labels = own ? (namespaceLabels ?? {}) : objectAt(object.metadata, 'labels');
-    return covering.filter((webhook) => selectsObject(webhook, labels, namespaceLabels));
+    return covering.filter((webhook) => selectsObject(webhook.spec, labels, namespaceLabels));
   }
 
   /** `sent` gives the object that reaches the API server, where that is not the manifest's own: a workload's Pod. */

@@ -22,7 +22,7 @@ import type { Category, Link, Step, StepDraft } from './types.ts';
 
 /** Completes what the engines wrote with all that follows from Kubernetes itself. */
 export function finish(cluster: ClusterBuilder): ClusterModel {
-  const { inventory, rights } = stockOf(cluster);
+  const { inventory, rbac } = stockOf(cluster);
   for (const check of cluster.later) check(inventory);
   addStoredVersionConflicts(inventory);
   addRightsNeeds(cluster, inventory);
@@ -59,7 +59,7 @@ export function finish(cluster: ClusterBuilder): ClusterModel {
   const blindSpots = blindSpotsOf(cluster, inventory);
   const steps = stepsInUse(
     cluster,
-    new Readiness(cluster, inventory, admission, rights),
+    new Readiness(cluster, inventory, admission, rbac),
     blindSpots,
     admission.podWebhooks().map(answers),
     (step) => {
@@ -70,7 +70,7 @@ export function finish(cluster: ClusterBuilder): ClusterModel {
   );
   const { entry, engine, tool, units, unseen, files, kustomizations, guesses, secrets, preinstalled } = cluster;
   const read = { entry, engine, tool, units, unseen, files, kustomizations, guesses, secrets, preinstalled, platform };
-  const prerequisites = [...unmetReferences(inventory, rights, isMet), ...keysToRestore(inventory, isMet)];
+  const prerequisites = [...unmetReferences(inventory, rbac, isMet), ...keysToRestore(inventory, isMet)];
   const dangling = danglingReferences(inventory, isMet);
   return {
     ...read,

@@ -12,7 +12,7 @@ import {
 } from '../kube/object.ts';
 import { isOpaque } from '../kube/opaque.ts';
 import { podReferences, podTemplatePath, runsPods } from '../kube/pod.ts';
-import type { Rights } from '../kube/rbac.ts';
+import type { Rbac } from '../kube/rbac.ts';
 import { type FieldPath, listAt, textAt } from '../repo/json.ts';
 import { referenceIn } from './admission.ts';
 import type { Applied, Inventory } from './inventory.ts';
@@ -24,13 +24,13 @@ import { volumeWaitsOf } from './volume-waits.ts';
 type Reference = ObjectRef & { readonly path: FieldPath };
 
 /** Secrets, ConfigMaps and classes that applied objects name and nothing creates, whether or not anything waits. */
-export function unmetReferences(inventory: Inventory, rights: Rights, isMet: (link: Link) => boolean): Prerequisite[] {
+export function unmetReferences(inventory: Inventory, rbac: Rbac, isMet: (link: Link) => boolean): Prerequisite[] {
   return inventory.all.flatMap(({ manifest, step: { unit, background } }) => {
     if (unit.type === 'given' || background) return [];
     return referencesOf(manifest.object).flatMap(({ path, ...target }) => {
       const link = needsObject(target, { manifests: [manifest] });
       if (!link.byHand || inventory.find(target).length > 0 || isMet(link)) return [];
-      if (manifest.generated && mayCreateItself(unit, target, rights)) return [];
+      if (manifest.generated && mayCreateItself(unit, target, rbac)) return [];
       const user = inventory.refOf(manifest);
       return [{ target, unit, user, purpose: describe(user), origin: originOf(manifest, ...path) }];
     });
@@ -77,10 +77,10 @@ export function danglingReferences(inventory: Inventory, isMet: (link: Link) => 
 }
 
 /** Charts often make their own certificates and settings at run time. */
-function mayCreateItself({ manifests, manifest }: Unit, { kind, name }: ObjectRef, rights: Rights): boolean {
+function mayCreateItself({ manifests, manifest }: Unit, { kind, name }: ObjectRef, rbac: Rbac): boolean {
   return (
     manifests.some(
-      ({ object }) => podTemplatePath(object) && rights.allow(object, ['create'], '', [`${kind.toLowerCase()}s`]),
+      ({ object }) => podTemplatePath(object) && rbac.equips(object, ['create'], '', [`${kind.toLowerCase()}s`]),
     ) && !JSON.stringify(manifest?.object.spec ?? '').includes(`"${name}"`)
   );
 }

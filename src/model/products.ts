@@ -15,20 +15,20 @@ import {
   refOf,
 } from '../kube/object.ts';
 import { imagesOf, runsPods } from '../kube/pod.ts';
-import type { Rights } from '../kube/rbac.ts';
+import type { Rbac } from '../kube/rbac.ts';
 import { type ClusterBuilder, mayProvide, standIns } from './builder.ts';
 import { handled, hasPod } from './facts.ts';
 import { after, inherently } from './links.ts';
 import type { Category, Link, StepDraft } from './types.ts';
 
-export function addProducts(cluster: ClusterBuilder, rights: Rights): void {
+export function addProducts(cluster: ClusterBuilder, rbac: Rbac): void {
   const followed = new Set(cluster.units.flatMap(({ ref }) => (ref ? keyOf(ref) : [])));
   // Steps added here are visited too: a product can have products.
   for (const step of cluster.steps) {
     for (const manifest of step.applies) {
       const { object } = manifest;
       if (!step.background) addRecordedProducts(cluster, step, manifest);
-      if (runsPods(object)) addWorkloadProducts(cluster, step, manifest, rights);
+      if (runsPods(object)) addWorkloadProducts(cluster, step, manifest, rbac);
       else if (INSTALLERS.has(groupKind(object))) {
         if (!followed.has(keyOfManifest(manifest))) addInstaller(cluster, step, manifest);
       } else if (!isBuiltInGroup(object.apiVersion) && !engineServing(object.apiVersion)) {
@@ -60,7 +60,7 @@ function addRecordedProducts(cluster: ClusterBuilder, source: StepDraft, manifes
   background(cluster, source, manifest, 'register its APIs', links, standIns(registered, originOf(manifest, 'kind')));
 }
 
-function addWorkloadProducts(cluster: ClusterBuilder, source: StepDraft, manifest: Manifest, rights: Rights): void {
+function addWorkloadProducts(cluster: ClusterBuilder, source: StepDraft, manifest: Manifest, rbac: Rbac): void {
   const { object } = manifest;
   const running = source.unit.type === 'given' ? [] : [inherently(hasPod(refOf(object)))];
   const operator = operatorOf(object);
@@ -70,8 +70,8 @@ function addWorkloadProducts(cluster: ClusterBuilder, source: StepDraft, manifes
     return;
   }
   const categories: Category[] = [];
-  if (rights.allow(object, ['create'], 'apiextensions.k8s.io', ['customresourcedefinitions'])) categories.push('kind');
-  if (rights.allow(object, ['create'], '', ['namespaces'])) categories.push('namespace');
+  if (rbac.equips(object, ['create'], 'apiextensions.k8s.io', ['customresourcedefinitions'])) categories.push('kind');
+  if (rbac.equips(object, ['create'], '', ['namespaces'])) categories.push('namespace');
   if (categories.length === 0 || imagesOf(object).some((image) => ENGINE_IMAGE.test(image))) return;
   const what = categories[0] === 'kind' ? 'CRDs' : 'namespaces';
   const step = background(cluster, source, manifest, `create ${what}, as its RBAC allows`, running);

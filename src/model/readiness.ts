@@ -19,7 +19,7 @@ import {
   typeOfApi,
 } from '../kube/object.ts';
 import { isBehindService, podReferences, runsPods, usesClaim } from '../kube/pod.ts';
-import type { Rights } from '../kube/rbac.ts';
+import type { Rbac } from '../kube/rbac.ts';
 import { hasLabels } from '../kube/selector.ts';
 import { serviceRef } from '../kube/webhook.ts';
 import { type FieldPath, listAt, objectAt, textAt } from '../repo/json.ts';
@@ -49,7 +49,7 @@ export class Readiness {
     private readonly cluster: ClusterBuilder,
     private readonly inventory: Inventory<StepDraft>,
     private readonly admission: Admission,
-    private readonly rights: Rights,
+    private readonly rbac: Rbac,
   ) {
     this.#suspended = new Set(cluster.units.flatMap(({ ref, suspended }) => (ref && suspended ? keyOf(ref) : [])));
     this.#products = new Map(
@@ -245,7 +245,7 @@ export class Readiness {
     found = this.#workloads.filter(({ manifest }) => operatorOf(manifest.object)?.groups.includes(group));
     if (found.length === 0) {
       found = this.#workloads.filter(({ manifest }) =>
-        this.rights.allow(manifest.object, ['update', 'patch'], group, [plural, `${plural}/status`]),
+        this.rbac.equips(manifest.object, ['update', 'patch'], group, [plural, `${plural}/status`]),
       );
     }
     this.#knownControllers.set(groupKind(type), found);

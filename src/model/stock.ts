@@ -4,7 +4,7 @@ import { remember } from '../base/collections.ts';
 import { API_SERVICE, aggregationOf } from '../kube/api-service.ts';
 import { servedApis } from '../kube/crd.ts';
 import { apiOf } from '../kube/object.ts';
-import { Rights } from '../kube/rbac.ts';
+import { Rbac } from '../kube/rbac.ts';
 import type { ClusterBuilder } from './builder.ts';
 import { Inventory } from './inventory.ts';
 import { addPreinstalled } from './preinstalled.ts';
@@ -13,7 +13,7 @@ import type { StepDraft } from './types.ts';
 
 interface Stock {
   readonly inventory: Inventory<StepDraft>;
-  readonly rights: Rights;
+  readonly rbac: Rbac;
 }
 
 const stocks = new WeakMap<ClusterBuilder, Stock>();
@@ -22,9 +22,9 @@ const stocks = new WeakMap<ClusterBuilder, Stock>();
 export function stockOf(cluster: ClusterBuilder): Stock {
   return remember(stocks, cluster, () => {
     addPreinstalled(cluster);
-    const rights = new Rights(cluster.steps.flatMap((step) => step.applies).map(({ object }) => object));
-    addProducts(cluster, rights);
-    return { inventory: new Inventory(cluster.steps), rights };
+    const rbac = new Rbac(cluster.steps.flatMap((step) => step.applies).map(({ object }) => object));
+    addProducts(cluster, rbac);
+    return { inventory: new Inventory(cluster.steps), rbac };
   });
 }
 

@@ -1,7 +1,7 @@
 // The solver's steps and links, with the objects and lines that caused them.
 
-import type { Permission } from '../kube/authorizer.ts';
 import type { Manifest, ObjectRef } from '../kube/object.ts';
+import type { Permission } from '../kube/rbac.ts';
 import type { Correction } from '../kube/schema/violation.ts';
 import type * as order from '../order/model.ts';
 import type { ChartRequest, RenderedChart } from '../render/chart.ts';

@@ -1,7 +1,7 @@
 // Stand-ins for what a script or configuration learns only when it runs.
 
 import { posix } from 'node:path';
-import { opaqueValue } from '../kube/opaque.ts';
+import { opaqueValue, replaceOpaque } from '../kube/opaque.ts';
 import { isWithin } from '../repo/tree.ts';
 
 const PREFIX = opaqueValue('');
@@ -13,6 +13,12 @@ export const placeholder = (name: string): string => `${PREFIX}${name.replace(/[
 export const PLACEHOLDERS = new RegExp(`${PREFIX}([\\w.]*)--x`, 'g');
 
 export const hasPlaceholder = (value: unknown): boolean => typeof value === 'string' && value.includes(PREFIX);
+
+/** What stands around the placeholders, markers and ciphertexts of a text. With none, that is the text alone. */
+export function knownPartsOf(text: string): string[] {
+  const gap = '\0gap\0';
+  return replaceOpaque(text.replace(PLACEHOLDERS, gap), () => gap).split(gap);
+}
 
 /** The absolute path that the repository is taken to have. */
 export const CHECKOUT = '/coldstart-checkout';

@@ -3,6 +3,7 @@
 import { groupBy, remember } from '../base/collections.ts';
 import { listed } from '../base/words.ts';
 import { platformNamed } from '../catalog/platforms/index.ts';
+import { isMutatingPolicy } from '../kube/admission-policy.ts';
 import type { KubeObject, Manifest, ObjectRef } from '../kube/object.ts';
 import { describe, keyOf, refOf } from '../kube/object.ts';
 import { podOf, runsPods } from '../kube/pod.ts';
@@ -120,7 +121,7 @@ export function mutatorOf(input: SolvedCluster, object: KubeObject): string | un
   const { inventory } = input.model;
   const webhook = new Admission(inventory).webhooksFor(object).find(({ mutating }) => mutating);
   if (webhook) return `webhook ${webhook.name} may change it first`;
-  const policy = inventory.all.find(({ manifest }) => manifest.object.kind === 'MutatingAdmissionPolicy');
+  const policy = inventory.all.find(({ manifest }) => isMutatingPolicy(manifest.object));
   if (policy) return `${describe(refOf(policy.manifest.object))} may change it first`;
   if (platformNamed(input.model.platform)?.changesPods) return `${input.model.platform} may change it first`;
   const target = {

@@ -3,7 +3,7 @@ import { pluralOf } from '../kube/built-in.ts';
 import { hostsCalledBy, namesGivenTo } from '../kube/notes.ts';
 import { describe, namespaceOf, originOf, refOf } from '../kube/object.ts';
 import { podReferences, runsPods } from '../kube/pod.ts';
-import { Rights } from '../kube/rbac.ts';
+import { Rbac } from '../kube/rbac.ts';
 import { referenceIn } from '../model/admission.ts';
 import type { Applied } from '../model/inventory.ts';
 import { isWritten } from '../model/inventory.ts';
@@ -68,9 +68,9 @@ function lateProducts(input: RuleInput, job: Applied): Diagnosis[] {
     );
     const waiter = reference && waiterFor(input, manifest);
     if (!waiter || !comesBefore(input, waiter.step, job.step)) return [];
-    const rights = new Rights(job.step.unit.manifests.map((each) => each.object));
+    const rbac = new Rbac(job.step.unit.manifests.map((each) => each.object));
     const target = referenceIn(namespace, reference);
-    if (!rights.allow(object, ['create'], '', [pluralOf(target.kind)]) || unseenSupplierOf(input, target).isExpected)
+    if (!rbac.equips(object, ['create'], '', [pluralOf(target.kind)]) || unseenSupplierOf(input, target).isExpected)
       return [];
     const start = stalled(input, workload, DOUBT);
     return [

@@ -8,7 +8,7 @@ import { describe, namespaceOf, originOf, refOf } from '../kube/object.ts';
 import { isOpaque } from '../kube/opaque.ts';
 import type { PodReference } from '../kube/pod.ts';
 import { podReferences, runsPods } from '../kube/pod.ts';
-import { Rights } from '../kube/rbac.ts';
+import { Rbac } from '../kube/rbac.ts';
 import { referenceIn } from '../model/admission.ts';
 import { either } from '../model/help.ts';
 import type { Applied } from '../model/inventory.ts';
@@ -92,9 +92,9 @@ function mayBeFilledIn({ model: { inventory } }: RuleInput, workload: Applied, t
     namesGivenTo(object).includes(target.name);
   const mayWrite = ({ step }: Applied): boolean => {
     const objects = step.unit.manifests.map(({ object }) => object);
-    const rights = new Rights(objects);
+    const rbac = new Rbac(objects);
     return objects.some(
-      (each) => runsPods(each) && rights.allow(each, ['update', 'patch'], '', [pluralOf(target.kind)]),
+      (each) => runsPods(each) && rbac.equips(each, ['update', 'patch'], '', [pluralOf(target.kind)]),
     );
   };
   return inventory.ofKind('batch/Job').some(isToldOf) || [workload, ...inventory.find(target)].some(mayWrite);

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { Rights } from '../../src/kube/rbac.ts';
+import { Rbac } from '../../src/kube/rbac.ts';
 
 it.each([
   ['cluster-admin', true],
@@ -17,5 +17,5 @@ it.each([
     subjects: [{ kind: 'ServiceAccount', name: 'default' }],
   };
   const job = { apiVersion: 'batch/v1', kind: 'Job', metadata };
-  expect(new Rights([binding]).allow(job, ['create'], '', ['secrets'])).toBe(expected);
+  expect(new Rbac([binding]).equips(job, ['create'], '', ['secrets'])).toBe(expected);
 });

@@ -15,6 +15,7 @@ import { essenceOf } from '../../src/kube/essence.ts';
 import { groupOf } from '../../src/kube/object.ts';
 import { violationsOf } from '../../src/kube/pod-security.ts';
 import { quotaRefusalOf } from '../../src/kube/quota.ts';
+import { Rbac } from '../../src/kube/rbac.ts';
 import { type ApiServer, hasApiServer, startApiServer } from '../support/api-server.ts';
 import { configMap, namespace, object } from '../support/repos.ts';
 
@@ -303,7 +304,7 @@ describe.skipIf(!hasApiServer)('beside a real API server', () => {
     );
     const authorizers = Array.from(
       { length: ACCOUNTS },
-      (_, index) => new Authorizer([...roles, ...bindings], `home-${index}`, 'deployer'),
+      (_, index) => new Authorizer(new Rbac([...roles, ...bindings]), `home-${index}`, 'deployer'),
     );
     const results = await Promise.all(
       sample(written, 2100, 3).map(async (body, index) => {

@@ -1,3 +1,4 @@
+import { managersOf } from '../../kube/managed-fields.ts';
 import { annotationOf, describe, type KubeObject, namespaceOf, refOf } from '../../kube/object.ts';
 import { imagesOf, podTemplatePath } from '../../kube/pod.ts';
 import { type Json, listAt, objectAt, textAt, textsAt, valueAt, withValue } from '../../repo/json.ts';
@@ -113,9 +114,7 @@ export const certManager: OperatorEntry = {
   keepSettings: withGatewaySwitch,
   madeFor(object) {
     const name = object.kind === 'Secret' && annotationOf(object, 'cert-manager.io/certificate-name');
-    const isIssued = listAt(object.metadata, 'managedFields').some((entry) =>
-      textAt(entry, 'manager')?.startsWith('cert-manager'),
-    );
+    const isIssued = managersOf(object).some((manager) => manager.startsWith('cert-manager'));
     return name && isIssued
       ? { apiVersion: 'cert-manager.io/v1', kind: 'Certificate', namespace: namespaceOf(object), name }
       : undefined;

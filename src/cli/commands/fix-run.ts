@@ -65,10 +65,13 @@ async function withClusters<T>(
   work: (clusters: readonly LiveCluster[]) => Promise<T>,
 ): Promise<T> {
   if (contexts.length === 0) return work([]);
-  const { liveClusterOf } = await import('../../cluster/live-cluster.ts');
+  const { LiveObjects } = await import('../../cluster/live-objects.ts');
   return withCluster({ ...flags, context: contexts[0] }, async (client) => {
     announceContext(client.target);
-    const result = await withClusters(flags, contexts.slice(1), (others) => work([liveClusterOf(client), ...others]));
+    const objects = await LiveObjects.of(client);
+    const result = await withClusters(flags, contexts.slice(1), (others) => work([objects.asEvidence(), ...others]));
+    // A repair that could not read the cluster has only declined, and the others must not be written either.
+    objects.demandAllRead();
     // Ctrl-C only aborts the client, and nothing may be written after it.
     client.signal.throwIfAborted();
     return result;

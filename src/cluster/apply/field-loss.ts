@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { listed, plural } from '../../base/words.ts';
 import { isCrd } from '../../kube/crd.ts';
 import { schemaDifferences } from '../../kube/crd-diff/schema.ts';
-import { meaningOf } from '../../kube/crd-schema.ts';
+import { IMPLICIT_FIELDS, meaningOf } from '../../kube/crd-schema.ts';
 import type { KubeObject, Manifest } from '../../kube/object.ts';
 import { describe, isKubeObject, originOf, refOf } from '../../kube/object.ts';
 import type { Json, JsonObject } from '../../repo/json.ts';
@@ -19,8 +19,6 @@ const HELP =
   'apply a CRD that has these fields, or remove them from the objects first. --allow-field-loss gives them up';
 const RIGHTS_HELP = 'give this user the verb get on CRDs. --allow-field-loss applies it without the check';
 const FORBIDDEN: JsonObject = {};
-/** The API server describes these itself, whatever the schema says. */
-const IMPLICIT = ['apiVersion', 'kind', 'metadata'];
 
 /** Refuses each CRD under which objects on the cluster would lose a field. It only reads. */
 export async function fieldLosses(client: ClusterClient, manifests: readonly Manifest[]): Promise<Refusal[]> {
@@ -106,7 +104,7 @@ function droppedFrom(value: Json | undefined, before: JsonObject, after: JsonObj
     return value.flatMap((item) => droppedFrom(item, objectAt(before, 'items'), items, `${path}[*]`));
   }
   return Object.entries(objectAt(value)).flatMap(([key, child]) => {
-    if (after['x-kubernetes-embedded-resource'] && IMPLICIT.includes(key)) return [];
+    if (after['x-kubernetes-embedded-resource'] && IMPLICIT_FIELDS.includes(key)) return [];
     const [was, is] = [before, after].map(
       (schema) => valueAt(schema, 'properties', key) ?? schema.additionalProperties,
     );

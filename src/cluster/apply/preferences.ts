@@ -1,8 +1,8 @@
 // Orders that the API server does not insist on, but that change the result. Each gives way to a real need.
 
-import { RBAC_GROUP } from '../../kube/authorizer.ts';
 import { annotationOf, describe, groupKind, groupOf, type ObjectRef } from '../../kube/object.ts';
 import { podReferences, podTemplatePath } from '../../kube/pod.ts';
+import { RBAC_GROUP } from '../../kube/rbac.ts';
 import { referenceIn } from '../../model/admission.ts';
 import { textAt } from '../../repo/json.ts';
 import type { TaskGraph } from './graph.ts';

@@ -3,13 +3,19 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { remember } from '../../base/collections.ts';
 import { messageOf } from '../../base/errors.ts';
 import type { KubeObject } from '../../kube/object.ts';
-import { type JsonObject, objectAt, textAt, withValue } from '../../repo/json.ts';
+import { type JsonObject, objectAt, withValue } from '../../repo/json.ts';
 import { backoff } from '../backoff.ts';
 import type { Answer, CallOptions, ClusterClient, Query } from '../client.ts';
 import { pathOf, type Resource } from '../discovery.ts';
 import { ApiError, hasCode, isTransient, silentWebhook } from '../errors.ts';
 import { maskSecrets } from '../secrets.ts';
-import { clientSideEntries, foreignConflict, serverWaivesConflicts, takeoverPatch } from '../takeover.ts';
+import {
+  clientSideEntries,
+  foreignConflict,
+  isSettledByTakeover,
+  serverWaivesConflicts,
+  takeoverPatch,
+} from '../takeover.ts';
 import { withoutRefusedNulls } from './nulls.ts';
 import type { Action, ApplyOptions } from './types.ts';
 
@@ -112,9 +118,8 @@ export class Writer {
     const send = async (more: Query = {}): Promise<Answer> => {
       const force = forceConflicts ? 'true' : '';
       const query = { fieldManager, fieldValidation: validation, force, dryRun: dryRun ? 'All' : '', ...more };
-      const contentType = 'application/apply-patch+yaml';
       try {
-        return await this.client.call(path, { method: 'PATCH', contentType, body, query, onRetry, retryIf });
+        return await this.client.apply(path, body, { query, onRetry, retryIf });
       } catch (error) {
         const accepted = withoutRefusedNulls(body, error);
         if (accepted === body) throw error;
@@ -134,8 +139,7 @@ export class Writer {
       return await send();
     } catch (error) {
       // A dry run cannot take fields over, so it sets aside the conflicts that a real run would not have.
-      if (dryRun && live && conflictsOnlyWith(error, clientSideEntries(live, fieldManager)))
-        return send({ force: 'true' });
+      if (dryRun && live && isSettledByTakeover(error, live, fieldManager)) return send({ force: 'true' });
       throw error;
     }
   }
@@ -182,13 +186,6 @@ function actionOf({ code, body }: Answer, { before, retried }: Seen): Action {
 function contentOf(live: JsonObject): JsonObject {
   const metadata = { ...objectAt(live, 'metadata'), resourceVersion: null, managedFields: null };
   return { ...live, metadata, status: null };
-}
-
-function conflictsOnlyWith(error: unknown, entries: readonly JsonObject[]): boolean {
-  const isTheirs = (message = ''): boolean => entries.some(({ manager }) => message.includes(`with "${manager}"`));
-  return (
-    hasCode(error, 409) && error.causes.length > 0 && error.causes.every((cause) => isTheirs(textAt(cause, 'message')))
-  );
 }
 
 /** The end of the server's message, which says why the call did not get through. */

@@ -3,6 +3,7 @@
 import { uniqueBy } from '../../base/collections.ts';
 import { listed } from '../../base/words.ts';
 import { EFFECTIVE_KEYS } from '../../catalog/makers.ts';
+import { childAt, nameOfStep } from '../../kube/managed-fields.ts';
 import { keysOf } from '../../kube/notes.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { describe } from '../../kube/object.ts';
@@ -10,7 +11,7 @@ import { podTemplatePath } from '../../kube/pod.ts';
 import type { Applied } from '../../model/inventory.ts';
 import { isWritten } from '../../model/inventory.ts';
 import type { Json } from '../../repo/json.ts';
-import { isObject, listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
+import { objectAt, textAt } from '../../repo/json.ts';
 import { byteOrder } from '../../repo/tree.ts';
 import type { AuditInput, Observation } from './input.ts';
 import type { LiveObject } from './live-object.ts';
@@ -133,20 +134,4 @@ function depthIn(object: KubeObject, steps: readonly string[]): number {
     if (value === undefined) return depth;
   }
   return steps.length;
-}
-
-function childAt(value: Json | undefined, step: string): Json | undefined {
-  if (step.startsWith('f:')) return valueAt(value, step.slice(2));
-  const wanted: Json = JSON.parse(step.slice(2));
-  // The server fills in a part of some keys, such as the protocol of a port.
-  const fits = (item: Json): boolean =>
-    isObject(wanted)
-      ? Object.entries(wanted).every(([key, part]) => (valueAt(item, key) ?? part) === part)
-      : item === wanted;
-  return listAt(value).find(fits);
-}
-
-function nameOfStep(step: string): string {
-  if (step.startsWith('f:')) return step.slice(2);
-  return step.startsWith('k:') ? `[${Object.values(objectAt(JSON.parse(step.slice(2)))).join(' ')}]` : '[]';
 }

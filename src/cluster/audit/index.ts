@@ -13,6 +13,7 @@ import { helpText } from '../../model/help.ts';
 import { locate } from '../../repo/locate.ts';
 import { byteOrder } from '../../repo/tree.ts';
 import type { ClusterClient } from '../client.ts';
+import { listableKinds } from '../listing.ts';
 import { changedValues } from './changed-values.ts';
 import { handEdits } from './hand-edits.ts';
 import type { Loss, Remark } from './input.ts';
@@ -31,7 +32,8 @@ export async function auditCluster(
   options?: MatchOptions,
 ): Promise<AuditResult> {
   const { context, server } = client.target;
-  return auditOf(await takeSnapshot(client), analysis, { context, server: server.origin }, options);
+  const snapshot = await takeSnapshot(client, await listableKinds(client));
+  return auditOf(snapshot, analysis, { context, server: server.origin }, options);
 }
 
 export function auditOf(

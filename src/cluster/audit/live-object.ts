@@ -3,6 +3,7 @@
 import { LIMITS } from '../../base/limits.ts';
 import { reconciliationOf, resourceEntryOf, SEALED_RESOURCES } from '../../catalog/entries.ts';
 import { hasSystemMark, isSystemMade, madeFor } from '../../catalog/makers.ts';
+import { conditionIn } from '../../kube/conditions.ts';
 import type { KubeObject, ObjectRef } from '../../kube/object.ts';
 import { groupKind, labelOf, namespaceOf, refOf } from '../../kube/object.ts';
 import type { EngineName } from '../../repo/config.ts';
@@ -11,7 +12,6 @@ import { listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
 import { releaseRef } from '../../tools/helm/install/command-line.ts';
 import { TOOLS } from '../../tools/index.ts';
 import type { UnitContents } from '../../tools/traces.ts';
-import { conditionIn } from '../readiness.ts';
 import type { LiveValue } from './live-values.ts';
 import type { Selection, Use } from './uses.ts';
 import { programsOf, scriptWordsOf, selectionsOf, usesOf } from './uses.ts';

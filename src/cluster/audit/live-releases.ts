@@ -1,17 +1,15 @@
 // Turns Helm's records into objects of the snapshot, one for each release.
 
 import { groupBy } from '../../base/collections.ts';
-import { ifReadable } from '../../base/errors.ts';
 import type { ObjectRef, ObjectType } from '../../kube/object.ts';
-import { groupKind, isKubeObject, keyOf, namespaceOf, refOf } from '../../kube/object.ts';
+import { groupKind, keyOf, namespaceOf, refOf } from '../../kube/object.ts';
 import type { JsonObject } from '../../repo/json.ts';
-import { listAt, textAt } from '../../repo/json.ts';
-import { parseYaml } from '../../repo/yaml.ts';
+import { textAt } from '../../repo/json.ts';
 import { releaseRef } from '../../tools/helm/install/command-line.ts';
 import { DEFINITIONS } from '../discovery.ts';
 import type { Listed } from '../listing.ts';
 import type { ReleaseRecord } from '../releases.ts';
-import { namesOfOwnCrds } from '../releases.ts';
+import { manifestsOfRecord, namesOfOwnCrds, objectsInRecord } from '../releases.ts';
 import type { LiveObject } from './live-object.ts';
 import { liveObjectOf } from './live-object.ts';
 import { valuesOfRecord } from './live-values.ts';
@@ -23,18 +21,14 @@ const RECORD_NAME = /^sh\.helm\.release\.v1\./;
 
 /** Only names and digests are kept. The record's values and manifests hold secrets. */
 export function summaryOfRecord(content: JsonObject | undefined, { namespace, status }: ReleaseRecord): RecordSummary {
-  const texts = [textAt(content, 'manifest'), ...listAt(content, 'hooks').map((hook) => textAt(hook, 'manifest'))];
-  const parsed = texts.map((text) => ifReadable(() => parseYaml(text ?? '')));
-  const objects = parsed
-    .flatMap((each) => each?.documents ?? [])
-    .flatMap(({ value }) => (textAt(value, 'kind')?.endsWith('List') ? listAt(value, 'items') : [value]))
-    .filter(isKubeObject);
+  const parsed = manifestsOfRecord(content ?? {}).map(objectsInRecord);
+  const objects = parsed.flatMap((each) => each.objects);
   const refs = objects.map((object) => ({ ...refOf(object), namespace: namespaceOf(object) ?? namespace }));
   return {
     chart: textAt(content, 'chart', 'metadata', 'name'),
     contents: {
       refs: [...refs, ...crdsOfChart(content)].map(copied),
-      isComplete: !!content && status === 'deployed' && parsed.every((each) => each && !each.error),
+      isComplete: !!content && status === 'deployed' && parsed.every(({ isWhole }) => isWhole),
     },
     scriptWords: objects.flatMap(scriptWordsOf).map(copied),
     values: valuesOfRecord(content),

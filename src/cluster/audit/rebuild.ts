@@ -8,7 +8,6 @@ import { mayPreinstall, platformObjects, platformServing } from '../../catalog/p
 import { isCrd } from '../../kube/crd.ts';
 import type { ObjectRef } from '../../kube/object.ts';
 import { apiOf, describe, groupOf, refOf } from '../../kube/object.ts';
-import { withVariablesNamed } from '../../kube/opaque.ts';
 import { podReferences } from '../../kube/pod.ts';
 import type { Candidate } from '../../model/blind-spots.ts';
 import type { ClusterModel } from '../../model/cluster.ts';
@@ -16,7 +15,7 @@ import type { Applied } from '../../model/inventory.ts';
 import { needsKind, needsNamespace, needsObject } from '../../model/links.ts';
 import { isDeclared } from '../../model/preinstalled.ts';
 import type { BlindSpot, Unit } from '../../model/types.ts';
-import { readable } from '../../render/placeholders.ts';
+import { knownPartsOf } from '../../render/placeholders.ts';
 import { joinPath } from '../../repo/tree.ts';
 import type { AnalysedCluster } from '../../rules/index.ts';
 import { releaseRef } from '../../tools/helm/install/command-line.ts';
@@ -26,8 +25,8 @@ import { isRelease } from './live-releases.ts';
 import { RefIndex } from './ref-index.ts';
 import type { Snapshot } from './snapshot.ts';
 
-/** What stands for a part of a name that is known only when it is applied. */
-const UNKNOWN_PART = /\$\{[^}]*\}|<[^>]*>|UNKNOWN|ENCRYPTED/;
+/** No object has these in its name, so something fills them in before it is applied. */
+const BLANK = /\$\{[^}]*\}|<[^>]*>/;
 
 export class Rebuild {
   readonly model: ClusterModel;
@@ -103,10 +102,12 @@ export class Rebuild {
   }
 
   #addPattern(ref: ObjectRef): boolean {
-    const [name, namespace] = [ref.name, ref.namespace].map((text) => withVariablesNamed(readable(text ?? '')));
-    if (!UNKNOWN_PART.test(`${name} ${namespace}`)) return false;
+    const [name, namespace] = [fixedPartsOf(ref.name), fixedPartsOf(ref.namespace)];
+    if (name.length === 1 && namespace.length === 1) return false;
     const fits = (other: ObjectRef): boolean =>
-      other.kind === ref.kind && fitsName(name, other.name) && (!namespace || fitsName(namespace, other.namespace));
+      other.kind === ref.kind &&
+      !!textsBetween(name, other.name) &&
+      (!ref.namespace || !!textsBetween(namespace, other.namespace ?? ''));
     this.#patterns.push({ ref, fits });
     return true;
   }
@@ -201,6 +202,6 @@ export class Rebuild {
   }
 }
 
-function fitsName(pattern = '', name = ''): boolean {
-  return !!textsBetween(pattern.split(UNKNOWN_PART), name);
+function fixedPartsOf(name = ''): string[] {
+  return knownPartsOf(name).flatMap((part) => part.split(BLANK));
 }

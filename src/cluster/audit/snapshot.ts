@@ -10,8 +10,8 @@ import { byteOrder } from '../../repo/tree.ts';
 import { TOOLS } from '../../tools/index.ts';
 import type { ClusterClient } from '../client.ts';
 import { type Resource, SECRETS } from '../discovery.ts';
-import type { ListOptions, Unlisted } from '../listing.ts';
-import { listableKinds, listKinds } from '../listing.ts';
+import type { Listed, ListOptions, Unlisted } from '../listing.ts';
+import { listKinds } from '../listing.ts';
 import { listReleases } from '../releases.ts';
 import type { LiveObject } from './live-object.ts';
 import { liveObjectOf } from './live-object.ts';
@@ -69,8 +69,7 @@ export class Snapshot {
   }
 }
 
-export async function takeSnapshot(client: ClusterClient): Promise<Snapshot> {
-  const served = await listableKinds(client);
+export async function takeSnapshot(client: ClusterClient, served: Listed<Resource>): Promise<Snapshot> {
   const kinds = served.items.filter((kind) => !PASSING_KINDS.test(groupKind(kind)));
   const [first, records] = await Promise.all([
     listKinds(client, kinds, liveObjectOf, (kind) => optionsOf(kind, isReadWhole(kind))),

@@ -2,9 +2,10 @@
 
 import { remember } from '../../base/collections.ts';
 import { CONSOLES } from '../../catalog/makers.ts';
+import { managedFieldsOf, stepsIn } from '../../kube/managed-fields.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import type { JsonObject } from '../../repo/json.ts';
-import { listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
+import { objectAt, textAt, valueAt } from '../../repo/json.ts';
 import { byteOrder } from '../../repo/tree.ts';
 import { TOOLS } from '../../tools/index.ts';
 
@@ -16,7 +17,7 @@ export interface Writer {
 
 /** A field that only a person's programs have written. */
 export interface HandField {
-  /** As `managedFields` spells each step: `f:name`, `k:{"name":"main"}` or `v:"value"`. */
+  /** As `managedFields` spells them. */
   readonly steps: readonly string[];
   /** It came with a whole manifest, so it may be a default that the server filled in. */
   readonly isApplied: boolean;
@@ -54,7 +55,7 @@ function roleOf(manager: string): Role {
 }
 
 export function writersOf(object: KubeObject): Writers {
-  const entries = listAt(object.metadata, 'managedFields')
+  const entries = managedFieldsOf(object)
     .filter((entry) => !textAt(entry, 'subresource'))
     .map((entry) => {
       const manager = textAt(entry, 'manager') ?? '';
@@ -91,7 +92,7 @@ export function writersOf(object: KubeObject): Writers {
 }
 
 function leavesOf(fields: JsonObject, above: readonly string[] = []): (readonly string[])[] {
-  const steps = Object.keys(fields).filter((step) => step !== '.');
+  const steps = stepsIn(fields);
   if (steps.length === 0) return above.length > 0 && !PLAIN_PARENT.test(above.at(-1) ?? '') ? [above] : [];
   return steps.flatMap((step) => leavesOf(objectAt(fields, step), [...above, step]));
 }

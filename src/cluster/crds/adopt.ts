@@ -131,12 +131,7 @@ async function conflictWithHelm4(client: ClusterClient, template: KubeObject): P
   const body = withValue(template, ['metadata', 'labels', MANAGED_BY], undefined);
   const query = { fieldManager: 'helm', dryRun: 'All' };
   try {
-    await client.call(crdPath(template.metadata.name), {
-      method: 'PATCH',
-      contentType: 'application/apply-patch+yaml',
-      body,
-      query,
-    });
+    await client.apply(crdPath(template.metadata.name), body, { query });
     return undefined;
   } catch (error) {
     if (hasCode(error, 409))

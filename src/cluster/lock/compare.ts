@@ -1,7 +1,9 @@
 // Whether the cluster has what the repository writes.
+
 import { textsBetween } from '../../base/words.ts';
-import { isOpaque, withVariablesNamed } from '../../kube/opaque.ts';
+import { isOpaque } from '../../kube/opaque.ts';
 import { scalarsIn } from '../../kube/secret-paths.ts';
+import { knownPartsOf } from '../../render/placeholders.ts';
 import type { FieldPath, Json } from '../../repo/json.ts';
 import { childrenOf, isObject, valueAt } from '../../repo/json.ts';
 
@@ -11,8 +13,6 @@ export interface Comparison {
   /** What the cluster has where the repository has a value that we cannot know. It may be a Secret's. */
   readonly unknowns: string[];
 }
-
-const UNKNOWN_PART = /\$\{[^}]*\}|UNKNOWN|ENCRYPTED/;
 
 const isNothing = (value: Json | undefined): boolean =>
   value === undefined || value === null || (isObject(value) && Object.values(value).every(isNothing));
@@ -24,7 +24,7 @@ export function compare(written: Json | undefined, live: Json | undefined, mayAd
     const found =
       typeof theirs === 'object'
         ? scalarsIn(theirs).map(([, text]) => text)
-        : textsBetween(withVariablesNamed(ours).split(UNKNOWN_PART), `${theirs ?? ''}`);
+        : textsBetween(knownPartsOf(ours), `${theirs ?? ''}`);
     unknowns.push(...(found ?? []));
     return !!found;
   };

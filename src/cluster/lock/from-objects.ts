@@ -2,15 +2,15 @@
 
 import { uniqueBy } from '../../base/collections.ts';
 import { ifPossible } from '../../base/errors.ts';
+import { managedFieldsOf, ownedPart } from '../../kube/managed-fields.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { annotationOf, keyOf } from '../../kube/object.ts';
 import { secretValuesIn } from '../../kube/schema/inspect.ts';
 import { LAST_APPLIED } from '../../kube/size.ts';
-import type { Json, JsonObject } from '../../repo/json.ts';
-import { listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
+import type { Json } from '../../repo/json.ts';
+import { objectAt, textAt, valueAt } from '../../repo/json.ts';
 import type { ChartInstallation } from '../../tools/live.ts';
 import type { LiveObjects } from '../live-objects.ts';
-import { compare } from './compare.ts';
 import type { Installed } from './storable.ts';
 import { NotRecorded } from './storable.ts';
 
@@ -45,7 +45,7 @@ export async function installedAsObjects(
 /** Without the defaults, and what controllers and people have added. */
 function asApplied(live: KubeObject, { manager, ownAnnotations }: Applied): KubeObject {
   const { apiVersion, kind, metadata } = live;
-  const entries = listAt(metadata, 'managedFields').filter((each) => textAt(each, 'manager') === manager);
+  const entries = managedFieldsOf(live).filter((each) => textAt(each, 'manager') === manager);
   const owned = entries.find((each) => textAt(each, 'operation') === 'Apply') ?? entries[0];
   const sent =
     (textAt(owned, 'operation') !== 'Apply' && lastApplied(live)) ||
@@ -71,18 +71,4 @@ function asApplied(live: KubeObject, { manager, ownAnnotations }: Applied): Kube
 
 function lastApplied(live: KubeObject): Json | undefined {
   return ifPossible(() => JSON.parse(annotationOf(live, LAST_APPLIED) ?? ''));
-}
-
-/** `fields` is in the notation of `managedFields`: `f:` a field, `k:` an item by its keys, `v:` an item by its value. */
-function ownedPart(value: Json | undefined, fields: JsonObject): Json | undefined {
-  const steps = Object.keys(fields).filter((step) => step !== '.');
-  if (steps.length === 0) return value;
-  if (!Array.isArray(value))
-    return Object.fromEntries(
-      steps.map((step) => [step.slice(2), ownedPart(valueAt(value, step.slice(2)), objectAt(fields, step))]),
-    );
-  return value.flatMap((item) => {
-    const step = steps.find((each) => !compare(JSON.parse(each.slice(2)), item, true).differsAt);
-    return step ? [ownedPart(item, objectAt(fields, step)) ?? null] : [];
-  });
 }

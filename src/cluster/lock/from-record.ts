@@ -3,17 +3,15 @@
 import { uniqueBy } from '../../base/collections.ts';
 import { isCrd } from '../../kube/crd.ts';
 import type { KubeObject } from '../../kube/object.ts';
-import { expandLists, groupOf, isKubeObject } from '../../kube/object.ts';
+import { groupOf } from '../../kube/object.ts';
 import { scalarsIn } from '../../kube/secret-paths.ts';
 import { markedValuesOf } from '../../render/chart.ts';
 import type { LocalChart } from '../../render/helm/local-chart.ts';
 import type { ChartRelease } from '../../render/helm/release.ts';
 import { highestMatch } from '../../render/remote/versions.ts';
 import type { Json, JsonObject } from '../../repo/json.ts';
-import { listAt, textAt, valueAt, withValue } from '../../repo/json.ts';
-import type { Origin } from '../../repo/source-file.ts';
-import { parseYaml } from '../../repo/yaml.ts';
-import { filesIn } from '../releases.ts';
+import { listAt, textAt, valueAt } from '../../repo/json.ts';
+import { filesIn, manifestsOfRecord, objectsInRecord } from '../releases.ts';
 import { compare } from './compare.ts';
 import type { Installed } from './storable.ts';
 import { NotRecorded } from './storable.ts';
@@ -29,28 +27,18 @@ const FIRST_INSTALL_ONLY = /\blookup\b|\.IsInstall|\.IsUpgrade/;
 const ASKS_THE_CLUSTER = /capabilities|\blookup\b/i;
 const ORDERING_KINDS = ['Namespace', 'CustomResourceDefinition', 'ServiceAccount'];
 
-/** A parser's message may quote the text, so none is passed on. */
-function objectsIn(text: string, origin: Origin): KubeObject[] {
-  const { documents, error } = parseYaml(text, 'kubectl', "Helm's record");
-  if (error) throw new NotRecorded("the manifest in Helm's record cannot be read");
-  return documents
-    .flatMap(({ value }) => expandLists(value, origin))
-    .map(({ value }) =>
-      withValue(
-        value,
-        ['metadata', 'name'],
-        textAt(value, 'metadata', 'name') ?? textAt(value, 'metadata', 'generateName'),
-      ),
-    )
-    .filter(isKubeObject);
+function objectsIn(text: string): KubeObject[] {
+  const { objects, isWhole } = objectsInRecord(text);
+  if (!isWhole) throw new NotRecorded("the manifest in Helm's record cannot be read");
+  return objects;
 }
 
 export const hasSubcharts = (record: JsonObject): boolean =>
   listAt(record, 'chart', 'metadata', 'dependencies').length > 0;
 
-function ownCrdsIn(record: JsonObject, origin: Origin): KubeObject[] {
+function ownCrdsIn(record: JsonObject): KubeObject[] {
   return [...filesIn(record, 'files')].flatMap(([path, text]) =>
-    /^crds\/.*\.(ya?ml|json)$/i.test(path) ? objectsIn(text, origin) : [],
+    /^crds\/.*\.(ya?ml|json)$/i.test(path) ? objectsIn(text) : [],
   );
 }
 
@@ -72,9 +60,8 @@ export function installedByRecord(
       : '';
   if (differsAt) throw new NotRecorded(`the cluster has it with other values${key}`);
 
-  const manifests = [record, ...listAt(record, 'hooks')].map((each) => textAt(each, 'manifest') ?? '');
-  const templates = manifests.flatMap((text) => objectsIn(text, request.origin));
-  const crds = uniqueBy([...ownCrdsIn(record, request.origin), ...markedCrds], ({ metadata }) => metadata.name).filter(
+  const templates = manifestsOfRecord(record).flatMap(objectsIn);
+  const crds = uniqueBy([...ownCrdsIn(record), ...markedCrds], ({ metadata }) => metadata.name).filter(
     ({ metadata }) => !templates.some((each) => isCrd(each) && each.metadata.name === metadata.name),
   );
   const writing = (kind: string): string[] =>

@@ -44,14 +44,9 @@ export async function recordLive(
   treeWith: (recordings: Recordings) => FileTree,
   match: MatchOptions,
 ): Promise<LiveOutcome> {
-  const { entry } = matchingCluster(
-    first.clusters,
-    await takeSnapshot(client),
-    client.target.context,
-    match,
-    'lock --live',
-  ).model;
   const objects = await LiveObjects.of(client);
+  const snapshot = await takeSnapshot(client, objects.served);
+  const { entry } = matchingCluster(first.clusters, snapshot, client.target.context, match, 'lock --live').model;
   const old = first.workspace.lock.live.recordings;
   const clusters = old.clusters.filter((each) => each.entry !== entry);
   const isAlone = first.clusters.length > 1 && entryAt(first.workspace.tree, entry);

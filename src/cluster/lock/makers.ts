@@ -6,18 +6,19 @@ import { resourceEntryOf } from '../../catalog/entries.ts';
 import { hasSystemMark, isNamedByPlatform, isSystemMade } from '../../catalog/makers.ts';
 import { hasAddOns, platformHas, platformObjects, platformServing } from '../../catalog/platforms/index.ts';
 import { essenceOfResource } from '../../catalog/resource-essence.ts';
+import { aggregationOf } from '../../kube/api-service.ts';
 import { isBuiltIn, isBuiltInGroup, pluralOf } from '../../kube/built-in.ts';
 import { definitionOf, kindDefinedBy } from '../../kube/crd.ts';
 import type { KubeObject, ObjectRef, ObjectType } from '../../kube/object.ts';
 import { annotationOf, apiOf, describe, groupKind, groupOf, keyOf, namespaceOf, refOf } from '../../kube/object.ts';
 import { imagesOf, runsPods } from '../../kube/pod.ts';
-import { Rights } from '../../kube/rbac.ts';
+import { Rbac } from '../../kube/rbac.ts';
 import { serviceAt, serviceRef } from '../../kube/webhook.ts';
 import type { ClusterModel } from '../../model/cluster.ts';
 import { type Inventory, isWritten } from '../../model/inventory.ts';
 import type { RecordedCluster, RecordedOperator } from '../../render/lock/live.ts';
 import { operatorKeyOf } from '../../render/lock/live.ts';
-import { listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
+import { listAt, objectAt, valueAt } from '../../repo/json.ts';
 import { byteOrder } from '../../repo/tree.ts';
 import { releaseRef } from '../../tools/helm/install/command-line.ts';
 import { programsOf } from '../audit/uses.ts';
@@ -84,9 +85,8 @@ export async function platformOf(
   );
 
   const services = await objects.listAll(typesOf('apiregistration.k8s.io/v1', 'APIService'));
-  const aggregated = services.filter((each) => valueAt(each, 'spec', 'service'));
   const isOwn = ({ apiVersion }: ObjectType): boolean => {
-    const service = aggregated.find(({ spec }) => `${textAt(spec, 'group')}/${textAt(spec, 'version')}` === apiVersion);
+    const service = services.find((each) => aggregationOf(each)?.apiVersion === apiVersion);
     return service ? isPlatforms(service) : isBuiltInGroup(apiVersion);
   };
   const defined = new Set((await objects.list(DEFINITIONS))?.map(kindDefinedBy));
@@ -108,13 +108,13 @@ export async function operatorsOf(
     applied.filter(runsPods).map(async (written) => ({ written, live: await objects.get(refOf(written)) })),
   );
   const workloads = pairs.flatMap(({ written, live }) => (typeof live === 'string' ? [] : { written, live }));
-  const rights = new Rights(applied);
+  const rbac = new Rbac(applied);
   const unexplained = (await objects.listAll([...FOUNDATIONS, ...WEBHOOK_CONFIGURATIONS])).filter(
     (object) => inventory.find(refOf(object)).length === 0 && writersOf(object).creator?.type === 'program',
   );
   const made = new Map<KubeObject, { live: KubeObject; objects: KubeObject[] }>();
   for (const object of unexplained.sort(byName)) {
-    const maker = (await ownerOf(object, objects, inventory)) ?? workloadBehind(object, workloads, rights);
+    const maker = (await ownerOf(object, objects, inventory)) ?? workloadBehind(object, workloads, rbac);
     const outlines = maker && (await outlinesOf(object, objects, inventory));
     if (maker && outlines?.length)
       remember(made, maker.written, () => ({ live: maker.live, objects: [] })).objects.push(...outlines);
@@ -158,15 +158,15 @@ async function ownerOf(object: KubeObject, objects: LiveObjects, inventory: Inve
 }
 
 /** A client's field manager is the name of its program, unless it chooses one. The workload must have the right too. */
-function workloadBehind(object: KubeObject, workloads: readonly Running[], rights: Rights): Running | undefined {
+function workloadBehind(object: KubeObject, workloads: readonly Running[], rbac: Rbac): Running | undefined {
   const manager = creatorOf(object) ?? '';
   const [group, resource] = [groupOf(object.apiVersion), pluralOf(object.kind)];
   const definition = definitionOf(object);
   const candidates = workloads.filter(({ written, live }) => {
-    const isItsKind = !!definition && rights.allow(written, ['watch', 'update'], definition.group, [definition.plural]);
+    const isItsKind = !!definition && rbac.equips(written, ['watch', 'update'], definition.group, [definition.plural]);
     return (
       programsOf(live).includes(manager) &&
-      rights.allow(written, ['create'], group, [resource]) &&
+      rbac.equips(written, ['create'], group, [resource]) &&
       (!COMMON_PROGRAM.test(manager) || isItsKind)
     );
   });

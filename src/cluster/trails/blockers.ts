@@ -2,11 +2,11 @@
 
 import { listed } from '../../base/words.ts';
 import type { Blocker } from '../../explain/why/trail.ts';
+import { conditionIn } from '../../kube/conditions.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import type { Json } from '../../repo/json.ts';
 import { listAt, objectAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
 import type { Lack } from '../../tools/errors.ts';
-import { conditionIn } from '../readiness.ts';
 
 export const STARTING: Blocker = { type: 'starting', problem: 'is starting', help: 'wait' };
 

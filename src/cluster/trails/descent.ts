@@ -7,8 +7,9 @@ import { OWN_KINDS } from '../../explain/tool-errors.ts';
 import { cluesIn, plain } from '../../explain/why/clues.ts';
 import type { Blocker, Trail, Waypoint } from '../../explain/why/trail.ts';
 import { isLasting } from '../../explain/why/trail.ts';
-import { API_SERVICE } from '../../kube/api-service.ts';
+import { API_SERVICE, aggregationOf } from '../../kube/api-service.ts';
 import { isBuiltInGroup, isInEveryNamespace } from '../../kube/built-in.ts';
+import { conditionIn } from '../../kube/conditions.ts';
 import type { KubeObject, ObjectRef, ObjectType } from '../../kube/object.ts';
 import { annotationOf, describe, groupKind, groupOf, keyOf, namespaceOf, refOf } from '../../kube/object.ts';
 import type { PodReference } from '../../kube/pod.ts';
@@ -22,7 +23,7 @@ import { byteOrder } from '../../repo/tree.ts';
 import type { Lack } from '../../tools/errors.ts';
 import { WEBHOOK_CONFIGURATIONS } from '../discovery.ts';
 import type { LiveObjects } from '../live-objects.ts';
-import { conditionIn, readinessOf } from '../readiness.ts';
+import { readinessOf } from '../readiness.ts';
 import {
   cannotPull,
   containerStatusesOf,
@@ -253,7 +254,7 @@ export class Descent {
   async #reporting(object: KubeObject, path: Path): Promise<Trail[]> {
     const blocker = await this.#ownWords(object);
     const uses: readonly ObjectRef[] = OWN_KINDS.get(object.kind)?.parts?.(object).uses ?? referencesOf(object);
-    const backend = groupKind(object) === API_SERVICE ? serviceAt(object, 'spec', 'service') : undefined;
+    const backend = groupKind(object) === API_SERVICE ? aggregationOf(object)?.service : undefined;
     const trails = [
       ...(await gather(uses, ({ apiVersion, kind, namespace, name }) =>
         this.need({ target: { apiVersion, kind, namespace, name }, keys: [] }, path, blocker.said),

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { ifPossible } from '../../base/errors.ts';
 import { matchesInGo } from '../../base/go-regex.ts';
 import { isObject, type Json, type JsonObject, listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
+import { JUNCTORS } from '../crd-schema.ts';
 import { breaks, type ChangeType, type Difference, difference, shown } from './difference.ts';
 
 type Comparison = (old: JsonObject, now: JsonObject) => Iterable<Difference>;
@@ -123,7 +124,7 @@ const rules: Comparison = function* (old, now) {
 };
 
 const constraints: Comparison = (old, now) =>
-  ['allOf', 'anyOf', 'oneOf', 'not', 'uniqueItems', 'x-kubernetes-embedded-resource']
+  [...JUNCTORS, 'uniqueItems', 'x-kubernetes-embedded-resource']
     // That flag is often spelled out with anyOf too.
     .filter((keyword) => !(keyword === 'anyOf' && now[INT_OR_STRING]))
     .flatMap((keyword) => changed('constraint', keyword, old, now, !!now[keyword]));

@@ -2,11 +2,10 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { isObject, type JsonObject, objectAt, textsAt, valueAt } from '../../repo/json.ts';
+import { IMPLICIT_FIELDS } from '../crd-schema.ts';
 import { type Difference, difference, ITEMS, VALUES } from './difference.ts';
 import { keepsUnknownFields, keywordDifferences, typeDifference } from './keywords.ts';
 
-/** The API server describes these itself, whatever the schema says. */
-const IMPLICIT = ['apiVersion', 'kind', 'metadata'];
 const ANYTHING: JsonObject = { 'x-kubernetes-preserve-unknown-fields': true, nullable: true };
 
 /** Both have been through `meaningOf`. */
@@ -40,7 +39,7 @@ function fieldDifferences(
   const [before, after] = [valueAt(old, 'properties', name), valueAt(now, 'properties', name)];
   const path = [...parent, name];
   if (isObject(before) && isObject(after)) return schemaDifferences(before, after, path);
-  if (parent.length === 0 && IMPLICIT.includes(name)) return [];
+  if (parent.length === 0 && IMPLICIT_FIELDS.includes(name)) return [];
   if (isObject(after)) return [added(old, after, path)];
   if (isObject(now.additionalProperties)) return schemaDifferences(objectAt(before), now.additionalProperties, path);
   const breaking = !keepsUnknownFields(now);
@@ -61,7 +60,8 @@ function* requiredDifferences(old: JsonObject, now: JsonObject, path: readonly s
   for (const name of after.filter((each) => !before.includes(each))) {
     // Defaults are filled in before anything is checked.
     const isFilled =
-      valueAt(now, 'properties', name, 'default') !== undefined || (path.length === 0 && IMPLICIT.includes(name));
+      valueAt(now, 'properties', name, 'default') !== undefined ||
+      (path.length === 0 && IMPLICIT_FIELDS.includes(name));
     const message = isFilled ? 'now required, and filled in by default' : 'now required';
     yield {
       ...difference('required', message, !isFilled),

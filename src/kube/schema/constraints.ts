@@ -5,12 +5,12 @@ import { remember } from '../../base/collections.ts';
 import { matchesInGo } from '../../base/go-regex.ts';
 import type { Json, JsonObject } from '../../repo/json.ts';
 import { listAt, valueAt } from '../../repo/json.ts';
+import { JUNCTORS } from '../crd-schema.ts';
 import { isOpaque } from '../opaque.ts';
 import type { Site } from './structure.ts';
 import { invalid, unsupported, type Violation } from './violation.ts';
 
 const BOUNDS = 'minimum maximum minLength maxLength minItems maxItems minProperties maxProperties pattern'.split(' ');
-const JUNCTORS = ['allOf', 'anyOf', 'oneOf', 'not'];
 /** The server reads these otherwise than JSON Schema does. */
 const DIVERGENT = /"(format|nullable|multipleOf|exclusiveM..imum|\$\w+|x-kubernetes-[\w-]+)":|null/;
 

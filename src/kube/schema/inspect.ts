@@ -1,8 +1,8 @@
-import { type FieldPath, isObject, type Json, type JsonObject, objectAt, valueAt } from '../../repo/json.ts';
+import { type FieldPath, isObject, type Json, type JsonObject, valueAt } from '../../repo/json.ts';
 import { isBuiltInGroup } from '../built-in.ts';
 import { isCrd } from '../crd.ts';
 import type { KubeObject } from '../object.ts';
-import { WITHHELD } from '../secret-paths.ts';
+import { valuesOfSecret, WITHHELD } from '../secret-paths.ts';
 import { builtInViolations } from './built-in/index.ts';
 import { schemasOf } from './custom.ts';
 import type { Inspection } from './inspection.ts';
@@ -13,15 +13,11 @@ import { isSensitive, type Violation } from './violation.ts';
 const PLAIN_TEXT = /^(?=[\w./:*-]{0,40}$)(?!.*[a-zA-Z]\d+[a-zA-Z]+\d+[a-zA-Z])/;
 const SHORTEST_SECRET = 4;
 
-/** The values in the Secrets among `objects`, in both spellings. */
+/** The values in the Secrets among `objects` that are long enough to search for. */
 export function secretValuesIn(objects: readonly KubeObject[]): string[] {
   return objects
-    .filter(({ kind }) => kind === 'Secret')
-    .flatMap(({ data, stringData }) => [
-      ...Object.values(objectAt(stringData)),
-      ...Object.values(objectAt(data)).flatMap((value) => [value, Buffer.from(String(value), 'base64').toString()]),
-    ])
-    .map((value) => String(value).trim())
+    .flatMap(valuesOfSecret)
+    .map((value) => value.trim())
     .filter((value) => value.length >= SHORTEST_SECRET);
 }
 

@@ -3,6 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isSlipOf, suggest } from '../../base/suggest.ts';
 import { type FieldPath, isObject, type Json, type JsonObject, objectAt, textsAt, valueAt } from '../../repo/json.ts';
+import { IMPLICIT_FIELDS } from '../crd-schema.ts';
 import { isOpaque } from '../opaque.ts';
 import { type Correction, invalid, isSensitive, looksLikePlaceholder, missing, type Violation } from './violation.ts';
 
@@ -26,7 +27,6 @@ const FITS: Readonly<Record<string, (value: Json) => boolean>> = {
 
 const KEEPS_UNKNOWN = 'x-kubernetes-preserve-unknown-fields';
 const TEXT = { type: 'string' };
-const RESOURCE_FIELDS = ['apiVersion', 'kind', 'metadata'];
 
 export class StructureCheck {
   readonly violations: Violation[] = [];
@@ -69,7 +69,7 @@ export class StructureCheck {
       const inner = Object.hasOwn(properties, name) ? properties[name] : others;
       if (field === undefined || (field === null && !this.#keepsNull(inner, [...path, name]))) continue;
       if (field === null) stored[name] = null;
-      else if (isResource && RESOURCE_FIELDS.includes(name)) stored[name] = this.#resourceField(field, [...path, name]);
+      else if (isResource && IMPLICIT_FIELDS.includes(name)) stored[name] = this.#resourceField(field, [...path, name]);
       else if (isObject(inner)) stored[name] = this.walk(field, inner, [...path, name]);
       else if (keepsUnknown || inner !== undefined || isOpaque(name)) stored[name] = field;
       else this.violations.push(this.#unknown(value, properties, path, name));

@@ -1,6 +1,7 @@
 // Why the API server may take an object that does not fit its schema as we read it.
 
 import { remember } from '../../base/collections.ts';
+import { isMutatingPolicy } from '../../kube/admission-policy.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { apiOf, describe, refOf } from '../../kube/object.ts';
 import { SCHEMA_RELEASE } from '../../kube/schema/built-in/index.ts';
@@ -18,14 +19,6 @@ const PLATFORM_NAMESPACE = /^(kube-|openshift)/;
 
 const isValidation = ({ type }: Violation): boolean =>
   type === 'null' || type === 'missing' || type === 'invalid' || type === 'rule';
-
-function isMutatingPolicy({ apiVersion, kind, spec }: KubeObject): boolean {
-  return (
-    /^(Namespaced)?Mutating\w*Policy$/.test(kind) ||
-    apiVersion.startsWith('mutations.') ||
-    (kind.endsWith('Policy') && listAt(spec, 'rules').some((rule) => valueAt(rule, 'mutate')))
-  );
-}
 
 /** Some operators register their webhooks, or fill in the rules, when they start. */
 function registersWebhooks({ kind, rules, webhooks }: KubeObject): boolean {

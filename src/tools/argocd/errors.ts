@@ -1,5 +1,6 @@
 // How Argo CD words its errors and statuses.
 
+import { conditionIn, conditionsOf } from '../../kube/conditions.ts';
 import { type JsonObject, listAt, textAt, valueAt } from '../../repo/json.ts';
 import type { StatusReport, StatusRow, ToolErrors } from '../errors.ts';
 import { isAutomated } from './api.ts';
@@ -70,7 +71,7 @@ function statusOf(object: JsonObject): StatusReport {
   const phase = textAt(operation, 'phase');
   // Hooks count for neither status, so a sync may still hang on one.
   if (sync === 'Synced' && health === 'Healthy' && phase !== 'Running') return { message: '', state: 'ready' };
-  const errors = listAt(status, 'conditions').filter((condition) => textAt(condition, 'type')?.endsWith('Error'));
+  const errors = conditionsOf(object).filter((condition) => textAt(condition, 'type')?.endsWith('Error'));
   const refused = listAt(operation, 'syncResult', 'resources').filter(
     (each) => textAt(each, 'status') === 'SyncFailed',
   );
@@ -91,7 +92,6 @@ function statusOf(object: JsonObject): StatusReport {
 }
 
 function statusOfSet(object: JsonObject): StatusReport {
-  const error = listAt(object, 'status', 'conditions').find((each) => textAt(each, 'type') === 'ErrorOccurred');
-  const message = textAt(error, 'message') ?? '';
-  return textAt(error, 'status') === 'True' ? { message, state: 'failing' } : { message: '', state: 'ready' };
+  const error = conditionIn(object, 'ErrorOccurred', 'True');
+  return error ? { message: textAt(error, 'message') ?? '', state: 'failing' } : { message: '', state: 'ready' };
 }

@@ -15,7 +15,7 @@ import {
   refOf,
 } from '../../kube/object.ts';
 import { runsPods } from '../../kube/pod.ts';
-import { Rights } from '../../kube/rbac.ts';
+import { Rbac } from '../../kube/rbac.ts';
 import { serviceAt } from '../../kube/webhook.ts';
 import { awaitAddressPool } from '../../model/address-pools.ts';
 import type { ClusterBuilder } from '../../model/builder.ts';
@@ -197,14 +197,14 @@ function awaitAddress(
 ): void {
   awaitAddressPool(cluster, inventory, step, manifest);
   const { ingress, balancer } = remember(addressers, inventory, () => {
-    const rights = new Rights(inventory.all.map((each) => each.manifest.object));
+    const rbac = new Rbac(inventory.all.map((each) => each.manifest.object));
     const workloads = inventory.all.filter(
       (each) => runsPods(each.manifest.object) && each.manifest.object.kind !== 'Job',
     );
     const addresses = (each: Applied): string | undefined => operatorOf(each.manifest.object)?.addresses;
     const writesStatus = ({ manifest: { object } }: Applied): boolean =>
-      rights.allow(object, ['update', 'patch'], 'networking.k8s.io', ['ingresses/status']) &&
-      !rights.allow(object, ['update'], 'any.example', ['any']);
+      rbac.equips(object, ['update', 'patch'], 'networking.k8s.io', ['ingresses/status']) &&
+      !rbac.equips(object, ['update'], 'any.example', ['any']);
     return {
       ingress: workloads.filter((each) => addresses(each) === 'Ingress' || writesStatus(each)),
       balancer: workloads.filter((each) => addresses(each) === 'Service'),

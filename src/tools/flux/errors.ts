@@ -1,9 +1,9 @@
 // How Flux words its errors and statuses.
 
+import { conditionIn } from '../../kube/conditions.ts';
 import { type JsonObject, textAt, valueAt } from '../../repo/json.ts';
 import type { StatusReport, StatusRow, ToolErrors } from '../errors.ts';
 import { partsOfKustomization, partsOfRelease, partsOfResourceSet, partsOfSource, rerunInFlux } from './live.ts';
-import { conditionOf } from './status.ts';
 
 const CONDITION = /^(True|False|Unknown)$/;
 /** A revision, a version or an age. */
@@ -95,7 +95,7 @@ function row(words: readonly string[], header: readonly string[]): StatusRow | u
 }
 
 function statusOf(object: JsonObject): StatusReport {
-  const [ready, stalled, released] = ['Ready', 'Stalled', 'Released'].map((type) => conditionOf(object, type));
+  const [ready, stalled, released] = ['Ready', 'Stalled', 'Released'].map((type) => conditionIn(object, type));
   const path = textAt(object, 'spec', 'path');
   const isCurrent = valueAt(object, 'status', 'observedGeneration') === valueAt(object, 'metadata', 'generation');
   const isSuspended = valueAt(object, 'spec', 'suspend') === true;

@@ -1,5 +1,6 @@
 // Flux's objects on a running cluster: what lies below them, what they have installed, and how to move them on.
 
+import { conditionIn } from '../../kube/conditions.ts';
 import type { KubeObject, ObjectRef } from '../../kube/object.ts';
 import { groupKind, labelOf, namespaceOf } from '../../kube/object.ts';
 import { commandLine } from '../../render/placeholders.ts';
@@ -8,7 +9,7 @@ import type { Aim, LiveParts, Name, Rerun, Suggestion } from '../errors.ts';
 import type { LiveEngine } from '../live.ts';
 import { HELM_RELEASE, healthChecksOf, isRemote, SOURCE_API, SOURCE_SECRET_FIELDS, sourceRefAt } from './api.ts';
 import { uninstallsOnFailure } from './lifecycle.ts';
-import { conditionOf, inventoryOf } from './status.ts';
+import { inventoryOf } from './status.ts';
 
 /** How Helm and the controller word a wait that goes on or has failed. */
 const AWAITS_OBJECTS =
@@ -30,10 +31,10 @@ function settingsAt(object: KubeObject, ...path: string[]): ObjectRef[] {
 }
 
 export function partsOfKustomization(object: KubeObject): LiveParts {
-  const health = textAt(conditionOf(object, 'Healthy'), 'status');
+  const health = textAt(conditionIn(object, 'Healthy'), 'status');
   const isChecking =
     (health === 'False' || health === 'Unknown') &&
-    /^(HealthCheckFailed|Progressing)/.test(textAt(conditionOf(object, 'Ready'), 'reason') ?? '');
+    /^(HealthCheckFailed|Progressing)/.test(textAt(conditionIn(object, 'Ready'), 'reason') ?? '');
   const objects = valueAt(object, 'spec', 'wait') === true ? inventoryOf(object) : healthChecksOf(object);
   return {
     uses: [
@@ -56,9 +57,9 @@ export function partsOfRelease(object: KubeObject): LiveParts {
       ? { apiVersion: SOURCE_API, kind: 'HelmChart', namespace, name }
       : sourceRefAt(object, 'spec', 'chart', 'spec', 'sourceRef'));
   const isWaiting =
-    !NOT_STARTED.test(textAt(conditionOf(object, 'Ready'), 'reason') ?? '') &&
+    !NOT_STARTED.test(textAt(conditionIn(object, 'Ready'), 'reason') ?? '') &&
     ['Ready', 'Released', 'TestSuccess'].some((type) => {
-      const condition = conditionOf(object, type);
+      const condition = conditionIn(object, type);
       return textAt(condition, 'status') !== 'True' && AWAITS_OBJECTS.test(textAt(condition, 'message') ?? '');
     });
   const inventory = inventoryOf(object);
@@ -124,7 +125,7 @@ export const liveFlux: LiveEngine = {
   installationOf(release) {
     if (isRemote(release)) return { whyNot: 'it installs into another cluster' };
     const isCurrent = valueAt(release, 'status', 'observedGeneration') === release.metadata.generation;
-    const hasRun = !NOT_STARTED.test(textAt(conditionOf(release, 'Ready'), 'reason') ?? '');
+    const hasRun = !NOT_STARTED.test(textAt(conditionIn(release, 'Ready'), 'reason') ?? '');
     return isCurrent && hasRun
       ? { crdLabels: labelsOfRelease(release) }
       : { whyNot: 'Flux has not acted on its latest change' };

@@ -1,10 +1,6 @@
 // What Flux writes into the status of its objects.
 import type { KubeObject, ObjectRef } from '../../kube/object.ts';
-import type { Json, JsonObject } from '../../repo/json.ts';
 import { listAt, textAt } from '../../repo/json.ts';
-
-export const conditionOf = (object: JsonObject, type: string): Json | undefined =>
-  listAt(object, 'status', 'conditions').find((each) => textAt(each, 'type') === type);
 
 /** An entry's id is `namespace_name_group_Kind`, with `__` for a colon in the name. */
 export function inventoryOf(object: KubeObject): ObjectRef[] {

@@ -1,15 +1,17 @@
 // How the work of Flux and Flux Operator shows on a running cluster.
 
+import { conditionIn } from '../../kube/conditions.ts';
 import { isCrd } from '../../kube/crd.ts';
+import { managersOf } from '../../kube/managed-fields.ts';
 import type { KubeObject, ObjectRef, ObjectType } from '../../kube/object.ts';
 import { groupOf, labelOf, namespaceOf } from '../../kube/object.ts';
 import type { FieldPath } from '../../repo/json.ts';
-import { listAt, textAt } from '../../repo/json.ts';
+import { textAt } from '../../repo/json.ts';
 import { releaseRef } from '../helm/install/command-line.ts';
 import type { Traces } from '../traces.ts';
 import { fluxKindOf, HELM_RELEASE, isA, KUSTOMIZATION, RESOURCE_SET, SOURCE_API, SOURCE_SECRET_FIELDS } from './api.ts';
 import { releaseNameOf } from './release.ts';
-import { conditionOf, inventoryOf } from './status.ts';
+import { inventoryOf } from './status.ts';
 
 const OPERATOR_API = RESOURCE_SET.apiVersion;
 
@@ -51,7 +53,7 @@ export const fluxTraces: Traces = {
     if (!MARKS.some(([, type]) => isA(type, unit))) return undefined;
     return {
       refs: inventoryOf(unit),
-      isComplete: textAt(conditionOf(unit, 'Ready'), 'status') === 'True',
+      isComplete: !!conditionIn(unit, 'Ready', 'True'),
       path: isA(KUSTOMIZATION, unit) ? (textAt(unit, 'spec', 'path') ?? '.') : undefined,
     };
   },
@@ -73,11 +75,8 @@ function releaseIn(object: KubeObject): ObjectRef {
 }
 
 /** helm-controller makes a HelmChart for a release, and gives it no owner. */
-function isChartOfRelease({ kind, metadata }: KubeObject): boolean {
-  return (
-    kind === 'HelmChart' &&
-    listAt(metadata, 'managedFields').some((entry) => textAt(entry, 'manager') === 'helm-controller')
-  );
+function isChartOfRelease(object: KubeObject): boolean {
+  return object.kind === 'HelmChart' && managersOf(object).includes('helm-controller');
 }
 
 /** Flux Operator writes these for itself, with no owner: see its fluxreport_controller.go and entitlement_controller.go. */

@@ -1,11 +1,11 @@
 // What makes a CustomResourceDefinition invalid.
 
 import { isObject, objectAt, textAt } from '../../../repo/json.ts';
+import { JUNCTORS } from '../../crd-schema.ts';
 import { invalid, missing } from '../violation.ts';
 import type { Fields, TypeRules } from './fields.ts';
 import { all, label, subdomain, text } from './forms.ts';
 
-const JUNCTORS = new Set<string | number>(['allOf', 'anyOf', 'oneOf', 'not']);
 const TYPES = 'array boolean integer number object string';
 const APPROVAL = 'api-approved.kubernetes.io';
 
@@ -37,7 +37,7 @@ function checkSpec(spec: Fields): void {
 /** Every schema outside the junctors has to be structural. */
 function checkSchema(schema: Fields): void {
   const { path, value } = schema.site;
-  if (!isObject(value) || path.some((key) => JUNCTORS.has(key))) return;
+  if (!isObject(value) || path.some((key) => JUNCTORS.includes(String(key)))) return;
   const { type } = value;
   if (!type && !value['x-kubernetes-int-or-string'] && !value['x-kubernetes-preserve-unknown-fields'])
     schema.report(missing(['type'], 'must not be empty for specified object fields'));

@@ -1,9 +1,9 @@
 // Configuration, storage and rights.
 
 import { objectAt, textAt, valueAt } from '../../../repo/json.ts';
-import { RBAC_GROUP } from '../../authorizer.ts';
 import { isOpaque } from '../../opaque.ts';
 import { amountOf } from '../../quantity.ts';
+import { RBAC_GROUP } from '../../rbac.ts';
 import { DATA_LIMIT } from '../../size.ts';
 import { invalid, missing } from '../violation.ts';
 import type { Fields, TypeRules } from './fields.ts';

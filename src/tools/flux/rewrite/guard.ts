@@ -6,10 +6,11 @@ import { describeManifest, isEditable, writtenAt } from '../../../edit/edits.ts'
 import type { Clearance, Evidence } from '../../../edit/evidence.ts';
 import { dropKeptCopies } from '../../../edit/kept-copies.ts';
 import { type Candidate, type Context, decline, type Edit, modelAmong, single } from '../../../edit/repair.ts';
+import { managedFieldsOf, ownsField } from '../../../kube/managed-fields.ts';
 import type { KubeObject, ObjectRef } from '../../../kube/object.ts';
 import { annotationOf, describe, groupKind, keyOf, type Manifest, originOf, refOf } from '../../../kube/object.ts';
 import type { ClusterModel } from '../../../model/cluster.ts';
-import { listAt, textAt, valueAt } from '../../../repo/json.ts';
+import { textAt, valueAt } from '../../../repo/json.ts';
 import { below, type Origin } from '../../../repo/source-file.ts';
 import { hasMarker, isSkipped } from '../markers.ts';
 import { inventoryOf } from '../status.ts';
@@ -125,11 +126,11 @@ function protectionOf({ model, owner, manifests }: Omit<Split, 'pieces'>): Requi
 
 /** Flux undoes what was set by hand when it next applies the object. */
 function isFromGit(object: KubeObject, field: readonly string[]): boolean {
-  return listAt(object, 'metadata', 'managedFields').some(
+  return managedFieldsOf(object).some(
     (entry) =>
       textAt(entry, 'operation') === 'Apply' &&
       !textAt(entry, 'manager')?.startsWith('kubectl') &&
-      valueAt(entry, 'fieldsV1', ...field.map((key) => `f:${key}`)),
+      ownsField(entry, field),
   );
 }
 
