@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
 import own from '../package.json';
 import { fileOf, LARGE_LIBRARIES, lazyLibraries } from './libraries.ts';
+import { asAscii, withSharedShapes } from './tune.ts';
 
 const outdir = process.argv[2] ?? 'dist';
 
@@ -58,10 +59,11 @@ const bundles = await Promise.all([
   }),
   build({ ...common, entryPoints: LARGE_LIBRARIES.map((name) => ({ in: name, out: fileOf(name) })) }),
 ]);
-// esbuild leaves regular expressions as they are, and one wide character would make V8 hold the whole source at twice the size.
-const program = join(outdir, 'program.js');
-const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-writeFileSync(program, readFileSync(program, 'utf8').replace(/[\x80-\uffff]/g, escaped));
+for (const name of ['program', ...LARGE_LIBRARIES.map(fileOf)]) {
+  const file = join(outdir, `${name}.js`);
+  const code = readFileSync(file, 'utf8');
+  writeFileSync(file, asAscii(name === 'program' ? withSharedShapes(code) : code));
+}
 // With a name and a `bin`, the folder is a package by itself, which `coldstart init` copies for CI.
 const manifest = { name: own.name, version: own.version, type: 'commonjs', bin: { coldstart: 'cli.js' } };
 writeFileSync(join(outdir, 'package.json'), `${JSON.stringify(manifest)}\n`);

@@ -12,6 +12,7 @@ export const LARGE_LIBRARIES = [
   'tar',
   'unbash',
   'undici',
+  'yaml',
   'zod',
 ];
 

@@ -5,35 +5,52 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
+import { remember } from '../base/collections.ts';
 
 type Program = typeof import('./program.ts');
 
 /** Compiled code fits one build of Node. Any other finds no such file. */
-export const CODE_FILE = `program-${process.version}-${process.platform}-${process.arch}.bin`;
-
-export function loadProgram(folder: string): { program: Program; script: Script } {
-  const [filename, code] = [join(folder, 'program.js'), join(folder, CODE_FILE)];
-  const cachedData = existsSync(code) ? readFileSync(code) : undefined;
-  // The build escapes all but ASCII, which is read fastest this way.
-  const script = new Script(`(require, module) => {${readFileSync(filename, 'latin1')}\n}`, { filename, cachedData });
-  const module = { exports: {} as Program };
-  script.runInThisContext()(createRequire(filename), module);
-  return { program: module.exports, script };
-}
+export const codeFileOf = (file: string): string =>
+  file.replace(/\.js$/, `-${process.version}-${process.platform}-${process.arch}.bin`);
 
 /**
  * A check is over before optimised code pays for itself, so V8 is told to optimise later.
- * The flag differs between versions, and V8 complains of one that it does not know.
+ * It would also compile most regular expressions twice, first for an interpreter.
+ * The flags differ between versions, and V8 complains of one that it does not know.
  */
 const V8_FLAGS_BY_NODE: Record<number, string> = {
-  20: '--interrupt-budget=250000',
-  22: '--invocation-count-for-turbofan=30000',
+  20: '--interrupt-budget=250000 --no-regexp-tier-up',
+  22: '--invocation-count-for-turbofan=30000 --no-regexp-tier-up',
 };
 
-export function start(folder: string, version: string): Promise<void> {
-  const { program } = loadProgram(folder);
+/** `scripts` has the program by its path, and gains each library that the program goes on to load. */
+export function loadProgram(folder: string): { program: Program; scripts: ReadonlyMap<string, Script> } {
   const flags = V8_FLAGS_BY_NODE[Number.parseInt(process.versions.node, 10)];
-  // Only now: V8 refuses stored code once a flag has changed.
+  // V8 takes stored code only under the flags that it was compiled with.
   if (flags) setFlagsFromString(flags);
-  return program.run(process.argv, version);
+  const scripts = new Map<string, Script>();
+  const modules = new Map<string, unknown>();
+  const requireOfNode = createRequire(join(folder, 'program.js'));
+  const load = (name: string): unknown =>
+    remember(modules, name, () => (name.startsWith('./') ? run(join(folder, name)) : requireOfNode(name)));
+
+  function run(filename: string): unknown {
+    const code = codeFileOf(filename);
+    const cachedData = existsSync(code) ? readFileSync(code) : undefined;
+    // The build escapes all but ASCII, which is read fastest this way.
+    const source = `(require, module, exports) => {${readFileSync(filename, 'latin1')}\n}`;
+    const script = new Script(source, { filename, cachedData });
+    scripts.set(filename, script);
+    const module = { exports: {} };
+    script.runInThisContext()(load, module, module.exports);
+    return module.exports;
+  }
+
+  return { program: load('./program.js') as Program, scripts };
+}
+
+export async function start(folder: string, version: string): Promise<void> {
+  await loadProgram(folder).program.run(process.argv, version);
+  // All output is written by then. Left to end by itself, Node would first free the whole heap.
+  process.once('beforeExit', () => process.exit());
 }

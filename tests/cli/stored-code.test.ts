@@ -1,7 +1,7 @@
 import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { describe, expect, it } from 'vitest';
-import { CODE_FILE, loadProgram } from '../../src/cli/load.ts';
+import { basename, dirname, join } from 'node:path';
+import { describe, expect, it, vi } from 'vitest';
+import { codeFileOf, loadProgram } from '../../src/cli/load.ts';
 import { checkJson } from '../support/cases.ts';
 import { CLI, coldstart, run } from '../support/cli.ts';
 import { SCRATCH } from '../support/scratch.ts';
@@ -9,8 +9,12 @@ import { SCRATCH } from '../support/scratch.ts';
 const CHECK = ['check', '--offline', '--format', 'json', '--root', 'examples/postgres'];
 
 describe('the code that the build stores', () => {
-  it('is accepted by the Node that built it', () => {
-    expect(loadProgram(dirname(CLI)).script.cachedDataRejected).toBe(false);
+  it('is accepted by the Node that built it, for the program and for its libraries', async () => {
+    const { program, scripts } = loadProgram(dirname(CLI));
+    const write = vi.spyOn(process.stdout, 'write').mockReturnValue(true);
+    await program.run(['node', 'coldstart', ...CHECK, '--fail-on', 'never'], '').finally(() => write.mockRestore());
+    const rejected = [...scripts].map(([file, script]) => [basename(file), script.cachedDataRejected]);
+    expect(Object.fromEntries(rejected)).toMatchObject({ 'program.js': false, 'yaml.js': false, 'zod.js': false });
   });
 
   it('comes from an example that has no fault', async () => {
@@ -26,7 +30,7 @@ describe('the code that the build stores', () => {
   ])('changes no result when it is %s', async (_, spoil) => {
     const copy = mkdtempSync(join(SCRATCH, 'dist-'));
     cpSync(dirname(CLI), copy, { recursive: true });
-    spoil(join(copy, CODE_FILE));
+    spoil(codeFileOf(join(copy, 'program.js')));
     const usual = await coldstart(CHECK);
     expect(usual.status).toBe(1);
     expect(await run(process.execPath, [join(copy, 'cli.js'), ...CHECK])).toEqual(usual);

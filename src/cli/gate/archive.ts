@@ -9,6 +9,9 @@ const NOT_NEEDED = /\.bin$|^index\.js$|^types$/;
 export async function archiveOfProgram(): Promise<Buffer> {
   const { create } = await import('tar');
   const cwd = dirname(realpathSync(process.argv[1] ?? ''));
-  const names = readdirSync(cwd).filter((name) => !NOT_NEEDED.test(name));
-  return create({ cwd, prefix: 'package', gzip: true, portable: true, noMtime: true }, names).concat();
+  const filter = (path: string): boolean => !NOT_NEEDED.test(path);
+  return create(
+    { cwd, filter, prefix: 'package', gzip: true, portable: true, noMtime: true },
+    readdirSync(cwd),
+  ).concat();
 }

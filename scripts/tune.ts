@@ -1,0 +1,24 @@
+// Rewrites a bundled file into one that does the same, and that V8 runs sooner.
+import { parse, type Token, tokTypes } from 'acorn';
+
+/**
+ * Node 20 gives each object made by `{ ...old, field }` a hidden class of its own, and every later read of it misses
+ * the inline caches. That happens only if the literal starts with the spread of an object, so `...null` is put first.
+ */
+export function withSharedShapes(code: string): string {
+  const cuts = [0];
+  let previous: Token | undefined;
+  parse(code, {
+    ecmaVersion: 'latest',
+    onToken(token) {
+      if (token.type === tokTypes.ellipsis && previous?.type === tokTypes.braceL) cuts.push(token.start);
+      previous = token;
+    },
+  });
+  return cuts.map((start, index) => code.slice(start, cuts[index + 1])).join('...null,');
+}
+
+/** esbuild leaves regular expressions as they are, and one wide character would make V8 hold the whole source at twice the size. */
+export function asAscii(code: string): string {
+  return code.replace(/[\x80-\uffff]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
