@@ -4,6 +4,7 @@ import { remember } from '../base/collections.ts';
 import { ifReadable, UnreadableError } from '../base/errors.ts';
 import { withoutComments } from '../base/words.ts';
 import { unknownSource } from '../render/applied-sources.ts';
+import { isShellFile } from '../render/shell/files.ts';
 import type { SourceFile } from '../repo/source-file.ts';
 import { INSTALLING_LINE } from './marks.ts';
 import { CLUSTER_PROGRAMS } from './programs/index.ts';
@@ -18,14 +19,12 @@ import { ShellEnvironment } from './shell/environment.ts';
 import { Transcript } from './shell/transcript.ts';
 
 export const RUNNERS: readonly Runner[] = [just, taskfile, make, mise];
-export const SCRIPT_FILE =
-  /\.(sh|bash|zsh|ps1)$|(^|\/)(bootstrap|(bin|scripts?|hack|\.mise\/tasks(\/[^/]+)?)\/[\w-]+)$/;
 
 const PROGRAMS = {
   ...CLUSTER_PROGRAMS,
   ...Object.fromEntries(RUNNERS.map((runner) => [runner.command.split(' ')[0], programOf(runner)])),
 };
-const isCode = (path: string): boolean => SCRIPT_FILE.test(path) || RUNNERS.some(({ pattern }) => pattern.test(path));
+const isCode = (path: string): boolean => isShellFile(path) || RUNNERS.some(({ pattern }) => pattern.test(path));
 const relevant = new WeakMap<ReadContext, boolean>();
 
 /** A file that cannot be read may hold anything. */

@@ -2,7 +2,6 @@
 
 import { posix } from 'node:path';
 import { remember } from '../base/collections.ts';
-import { ifReadable } from '../base/errors.ts';
 import { engineServing } from '../catalog/engines.ts';
 import { chartsProviding, isNetworkPlugin } from '../catalog/known-chart.ts';
 import { PLATFORMS, platformHas } from '../catalog/platforms/index.ts';
@@ -11,12 +10,13 @@ import { groupOf } from '../kube/object.ts';
 import type { ClusterBuilder } from '../model/builder.ts';
 import { kindSuggester, Mentions } from '../model/kinship.ts';
 import type { Hearsay, Reason } from '../model/types.ts';
-import { manifestFiles } from '../render/read-files.ts';
+import { isUrl } from '../render/applied-sources.ts';
+import { commandsIn, commandsLike, joinedLinesOf } from '../render/shell/commands.ts';
+import { filesMentioning, isDocument, isInstructions, isPipeline, isScript } from '../render/shell/files.ts';
 import type { Workspace } from '../render/workspace.ts';
 import type { SourceFile } from '../repo/source-file.ts';
 import { isWithin } from '../repo/tree.ts';
 import { chartFoldersIn } from '../tools/candidates.ts';
-import { SCRIPT_FILE } from './follow.ts';
 
 /** A line that tells someone to install something, or says that it is there. */
 interface Remark {
@@ -28,25 +28,26 @@ interface Remark {
   readonly isCommand: boolean;
 }
 
-const isDocument = (path: string): boolean => /\.(mdx?|txt|adoc|rst|org)$|(^|\/)(readme|install|notes)$/i.test(path);
 const isProgram = (path: string): boolean => /\.(py|nix|rb)$|(^|\/)(Jenkinsfile|Tiltfile|Vagrantfile)$/.test(path);
-const isScript = (path: string): boolean => SCRIPT_FILE.test(path) || /(^|\/)(make|just|task)file[^/]*$/i.test(path);
-const isSource = (path: string): boolean => isDocument(path) || isProgram(path) || isScript(path);
+const isSource = (path: string): boolean => isInstructions(path) || isProgram(path);
 
-const HIDDEN_PIPELINES = ['.github/workflows', '.gitea/workflows', '.forgejo/workflows', '.gitlab-ci.yml'];
 const THROWAWAY_CLUSTER = /kind-action|kind create|k3d|minikube/;
 /** These tell of what was weighed, planned or repaired once, and not of how a cluster is set up. */
 const NO_PROCEDURE =
   /(^|[^a-z])(adrs?|decisions?|changelog|plans?|specs?|roadmap|todo|troubleshoot\w*|incidents?|post-?mortems?|migrat\w+|upgrad\w+|recovery|restor\w+|rebuild|archived?|examples?|tests?|e2e)([^a-z]|$)/i;
 
-const COMMAND =
-  /\bhelm +(install|upgrade)\b|\b(kubectl|oc)\b.* (create (ns|namespace|secret|configmap)\b|(apply|create) .*-[fk] +["']?https?:)|\b(istioctl|cilium|linkerd|velero) install\b|\b(microk8s|addons) enable\b/;
+const INSTALLS = [
+  ...['helm', 'istioctl', 'cilium', 'linkerd', 'velero'].map((program) => `${program} install`),
+  ...['ns', 'namespace', 'secret', 'configmap'].map((kind) => `kubectl create ${kind}`),
+  'helm upgrade',
+  'microk8s enable',
+  'minikube addons enable',
+];
 const CLAIM =
   /install|requir|prerequisit|depends on|assum|manual|by hand|already|beforehand|ships|bundled|built.in|\b(kubectl|oc) /i;
 const PREREQUISITES = /requi[rs]|prereq|prérequis|depend|assum|before|voraussetz|требован|전제|사전|前提|先决/i;
 /** No word or address is this long. */
 const DATA = /\S{250,}/g;
-const LOCAL_APPLY = /\b(kubectl|oc) (apply|create) /g;
 
 const remarks = new WeakMap<Workspace, Remark[]>();
 
@@ -113,43 +114,42 @@ function fromCompanion({ survey }: Workspace, { type }: Reason): string | undefi
 }
 
 /** A unit that is committed suspended stays so, unless the procedure has a person resume it. */
-function fromResuming({ survey }: Workspace, { units }: ClusterBuilder, { target }: Reason): string | undefined {
+function fromResuming(workspace: Workspace, { units }: ClusterBuilder, { target }: Reason): string | undefined {
   if (!units.some(({ suspended, ref }) => suspended && ref?.name === target.name)) return undefined;
-  const resumes = (line: string): boolean =>
-    /\bflux resume\b/.test(line) && line.split(/[^\w.-]+/).includes(target.name);
-  const page = survey
-    .mentioning('resume', isSource)
-    .find(({ path, text }) => !NO_PROCEDURE.test(path) && text.split('\n').some(resumes));
-  return page && `${page.path} has a person resume it`;
+  const command = commandsLike(workspace, 'flux resume', isSource).find(
+    ({ file, rest }) => !NO_PROCEDURE.test(file.path) && rest.split(/[^\w.-]+/).includes(target.name),
+  );
+  return command && `${command.file.path} has a person resume it`;
 }
 
-function remarksIn({ survey, tree }: Workspace): Remark[] {
-  const pipelines = HIDDEN_PIPELINES.flatMap((path) => manifestFiles(tree, path)).filter((file) =>
-    ifReadable(() => !THROWAWAY_CLUSTER.test(file.text)),
-  );
+function remarksIn(workspace: Workspace): Remark[] {
   // A vendored chart's README tells anyone how to install it.
-  const charts = chartFoldersIn(survey);
+  const charts = chartFoldersIn(workspace.survey);
   const isOfChart = (path: string): boolean => charts.some((chart) => chart !== '.' && isWithin(path, chart));
-  return [...survey.mentioning('', isSource), ...pipelines]
+  return filesMentioning(workspace, '', isSource)
+    .filter(({ path, text }) => !(isPipeline(path) && THROWAWAY_CLUSTER.test(text)))
     .filter(({ path }) => !NO_PROCEDURE.test(path) && !isOfChart(path))
     .flatMap(remarksOf);
 }
 
-function remarksOf({ path, text: whole }: SourceFile): Remark[] {
-  const lines = whole.split('\n');
+function remarksOf(file: SourceFile): Remark[] {
+  const { path } = file;
+  const commands = commandsIn(file);
+  const applies = isScript(path) ? commands.filter((command) => command.is('kubectl apply', 'kubectl create')) : [];
   // A script that applies one folder after another may apply the provider first.
-  const isStepwise = isScript(path) && (whole.match(LOCAL_APPLY)?.length ?? 0) > 1;
+  const steps = new Set(applies.length > 1 ? applies.map(({ line }) => line) : []);
+  const installs = new Set(
+    commands.filter((command) => command.is(...INSTALLS) || command.applied.some(isUrl)).map(({ line }) => line),
+  );
   const found: Remark[] = [];
   let isPrerequisite = false;
-  for (let index = 0; index < lines.length; index++) {
-    const line = index + 1;
-    let text = lines[index] ?? '';
-    while (text.trimEnd().endsWith('\\') && index + 1 < lines.length) text = `${text.trimEnd()} ${lines[++index]}`;
-    text = text.replace(DATA, '');
+  for (const [index, whole] of joinedLinesOf(file).entries()) {
+    if (!whole) continue;
+    const [line, text] = [index + 1, whole.replace(DATA, '')];
     const isComment = /^\s*#/.test(text);
     if (isComment) isPrerequisite = isDocument(path) && PREREQUISITES.test(text);
-    const isStep = isStepwise && text.search(LOCAL_APPLY) >= 0;
-    const isCommand = !isComment && (isStep || COMMAND.test(text));
+    const isStep = steps.has(line);
+    const isCommand = !isComment && (isStep || installs.has(line));
     if (isCommand || isPrerequisite || CLAIM.test(text))
       found.push({ path, line, text, isCommand, words: new Mentions(isStep ? `${path} ${text}` : text) });
   }

@@ -2,10 +2,9 @@
 
 import { posix } from 'node:path';
 import { LIMITS } from '../base/limits.ts';
-import { hasPlaceholder, shellQuoted } from '../render/placeholders.ts';
+import { blankFor, hasPlaceholder, shellQuoted } from '../render/placeholders.ts';
 import type { Json } from '../repo/json.ts';
 import { isObject, objectAt, valueAt } from '../repo/json.ts';
-import { blankFor } from './shell/paste.ts';
 
 /** Gives a variable's value. With an argument it is one of Ansible's lookups, such as `file`. */
 export type JinjaScope = (name: string, argument?: string) => Json | undefined;

@@ -9,6 +9,9 @@ const PREFIX = opaqueValue('');
 /** An opaque value that keeps its name, and whose end can be found inside a longer text. */
 export const placeholder = (name: string): string => `${PREFIX}${name.replace(/[^\w.]+/g, '_')}--x`;
 
+/** What a person must fill in. */
+export const blankFor = (name: string): string => placeholder(`${name}.value`);
+
 /** Captures the name. */
 export const PLACEHOLDERS = new RegExp(`${PREFIX}([\\w.]*)--x`, 'g');
 
@@ -30,6 +33,10 @@ export function pathInCheckout(folder: string, written: string): string | undefi
     ? posix.relative(CHECKOUT, absolute) || '.'
     : undefined;
 }
+
+/** A path that starts with an unknown variable mostly starts at the root, or near the script. */
+export const withoutUnknownStart = (path: string): string =>
+  path.replace(new RegExp(`^${PLACEHOLDERS.source}/(?=.*\\w)`), '');
 
 /** For a person: a placeholder is shown as `<name>`, and a path from the root. */
 export const readable = (text: string): string =>

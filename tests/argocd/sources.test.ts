@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { matchesGlob } from '../../src/base/glob.ts';
+import { soleCommandOf } from '../../src/render/shell/line.ts';
 import type { JsonObject } from '../../src/repo/json.ts';
 import { toYaml } from '../../src/repo/yaml.ts';
-import { wordsOf } from '../../src/tools/argocd/sources/command.ts';
 import { checkJson } from '../support/cases.ts';
 import { program } from '../support/programs.ts';
 import {
@@ -118,7 +118,7 @@ describe('a plugin', () => {
     const environment = new Map([['NAME', 'a b']]);
 
     const script = 'set -e\nhelm template "$NAME" $NAME \\\n \'$NAME\' ${UNSET:-c}';
-    expect(wordsOf(['/bin/bash', '-c', script], environment)).toEqual([
+    expect(soleCommandOf(['/bin/bash', '-c', script], environment)).toEqual([
       'helm',
       'template',
       'a b',
@@ -133,7 +133,7 @@ describe('a plugin', () => {
     const text = fc.string({ unit: fc.constantFrom(...'ab $"\'{}[]*?,!\\/|\n') });
     fc.assert(
       fc.property(text, text, (left, right) => {
-        expect(wordsOf(['sh', '-c', left], new Map())?.join(' ').length ?? 0).toBeLessThanOrEqual(left.length);
+        expect(soleCommandOf(['sh', '-c', left], new Map())?.join(' ').length ?? 0).toBeLessThanOrEqual(left.length);
         expect(typeof matchesGlob(left, right, 'path')).toBe('boolean');
       }),
       { seed: 6 },

@@ -3,7 +3,7 @@
 import { posix } from 'node:path';
 import { groupBy } from '../../base/collections.ts';
 import { isCredential } from '../../render/applied-sources.ts';
-import { pathInCheckout, placeholder } from '../../render/placeholders.ts';
+import { blankFor, pathInCheckout, placeholder } from '../../render/placeholders.ts';
 import { documentsIn } from '../../render/survey.ts';
 import { areEqualValues } from '../../render/terraform/values.ts';
 import type { Json, JsonObject } from '../../repo/json.ts';
@@ -14,7 +14,6 @@ import { isWithin, isYaml, joinPath } from '../../repo/tree.ts';
 import type { JinjaScope } from '../jinja.ts';
 import { evaluateJinja, fillJinja, fillJinjaValue } from '../jinja.ts';
 import { absolutePath, foldersUpFrom, type ShellEnvironment } from '../shell/environment.ts';
-import { blankFor } from '../shell/paste.ts';
 import type { Transcript } from '../shell/transcript.ts';
 import type { ModuleRun } from './modules.ts';
 import { ANSIBLE_MODULES, runOutsideRole } from './modules.ts';

@@ -4,19 +4,16 @@ import type { AppliedSource } from '../../render/applied-sources.ts';
 import { absentSource, chartSource, ReleaseValues } from '../../render/applied-sources.ts';
 import { DEFAULT_STATE_NAMES } from '../../render/helmfile/detect.ts';
 import { hasPlaceholder } from '../../render/placeholders.ts';
+import { CommandFlags, VALUED_FLAGS } from '../../render/shell/flags.ts';
 import type { Json, JsonObject } from '../../repo/json.ts';
 import { withValue } from '../../repo/json.ts';
 import { parseYaml } from '../../repo/yaml.ts';
 import { readFile } from '../shell/calls.ts';
-import { CommandFlags } from '../shell/flags.ts';
 import type { Program, ProgramCall } from '../shell/transcript.ts';
-
-const VALUED = `f values n namespace version repo set set-string set-file set-json set-literal kube-context kubeconfig timeout username
-  password description post-renderer history-max a api-versions kube-version s show-only output-dir o output ca-file name-template`;
 
 export const helmProgram: Program = (call) => {
   const { transcript } = call;
-  const flags = new CommandFlags(call.words, VALUED);
+  const flags = new CommandFlags(call.words, VALUED_FLAGS.helm);
   const [verb = '', ...rest] = flags.positional;
   if (verb === 'repo' && rest[0] === 'add') transcript.repositories.set(rest[1] ?? '', rest[2] ?? '');
   if (/^(repo add|registry login|dep\w* (build|up\w*))$/.test(`${verb} ${rest[0]}`))

@@ -3,8 +3,8 @@
 import { posix } from 'node:path';
 import { objectSource, unknownSource } from '../../render/applied-sources.ts';
 import { hasPlaceholder, readable, shellQuoted } from '../../render/placeholders.ts';
+import { CommandFlags, VALUED_FLAGS } from '../../render/shell/flags.ts';
 import { filtered, readFile } from '../shell/calls.ts';
-import { CommandFlags } from '../shell/flags.ts';
 import { pastedWords } from '../shell/paste.ts';
 import { Shell } from '../shell/shell.ts';
 import type { Program } from '../shell/transcript.ts';
@@ -53,10 +53,7 @@ const talosctl: Program = (call) => {
 
 const flux: Program = (call) => {
   const { transcript } = call;
-  const flags = new CommandFlags(
-    call.words,
-    'n namespace context kubeconfig path url owner repository branch private-key-file version components components-extra username u password p app-private-key',
-  );
+  const flags = new CommandFlags(call.words, VALUED_FLAGS.flux);
   const [verb = '', what, , name = ''] = flags.positional;
   if (verb === 'envsubst') return SHELL_PROGRAMS.envsubst?.({ ...call, name: verb });
   const isInstall = verb === 'bootstrap' || verb === 'install';
@@ -113,7 +110,7 @@ export const CLUSTER_PROGRAMS: Readonly<Record<string, Program>> = {
   helm: helmProgram,
   helmfile: helmfileProgram,
   kustomize: (call) => {
-    const [verb, target = '.'] = new CommandFlags(call.words, 'load-restrictor o output helm-command').positional;
+    const [verb, target = '.'] = new CommandFlags(call.words, VALUED_FLAGS.kustomize).positional;
     return verb === 'build' ? call.transcript.print(call, [kustomizationSource(call, target)]) : undefined;
   },
   flux,

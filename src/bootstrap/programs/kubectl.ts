@@ -1,15 +1,11 @@
 import type { AppliedSource } from '../../render/applied-sources.ts';
 import { absentSource, objectSource } from '../../render/applied-sources.ts';
 import { hasPlaceholder } from '../../render/placeholders.ts';
+import { CommandFlags, VALUED_FLAGS } from '../../render/shell/flags.ts';
 import { kustomizationIn } from '../../render/survey.ts';
 import { isEngine } from '../marks.ts';
 import { readFile } from '../shell/calls.ts';
-import { CommandFlags } from '../shell/flags.ts';
 import type { Program, ProgramCall } from '../shell/transcript.ts';
-
-const VALUED = `f filename k kustomize n namespace context kubeconfig cluster user server s token o output l selector field-manager
-  from-file from-literal from-env-file type cert key docker-server docker-username docker-password docker-email clusterrole role
-  serviceaccount verb resource timeout request-timeout for as load-restrictor helm-command p patch`;
 
 const CREATED_KINDS: Record<string, string> = {
   namespace: 'Namespace',
@@ -29,7 +25,7 @@ const CREATED_KINDS: Record<string, string> = {
 
 export const kubectlProgram: Program = (call) => {
   const { transcript } = call;
-  const flags = new CommandFlags(call.words, VALUED);
+  const flags = new CommandFlags(call.words, VALUED_FLAGS.kubectl);
   const [verb = '', target = '.'] = flags.positional;
   if (verb === 'kustomize') return transcript.print(call, [kustomizationSource(call, target)]);
   if (/^(wait|label|annotate|patch|taint)$/.test(verb) || (verb === 'rollout' && target === 'status'))

@@ -2,14 +2,13 @@
 
 import { posix } from 'node:path';
 import { isUrl, NODE_MANIFESTS, platformFetchedBy } from '../../render/applied-sources.ts';
-import { CHECKOUT, hasPlaceholder, placeholder } from '../../render/placeholders.ts';
+import { blankFor, CHECKOUT, hasPlaceholder, placeholder } from '../../render/placeholders.ts';
+import { CommandFlags } from '../../render/shell/flags.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { fillJinja } from '../jinja.ts';
 import { filtered, readFile, standInFor, writeFile } from '../shell/calls.ts';
 import { statusOfTest } from '../shell/conditions.ts';
-import { CommandFlags } from '../shell/flags.ts';
 import { itemsOfLines } from '../shell/items.ts';
-import { blankFor } from '../shell/paste.ts';
 import { runOnce } from '../shell/replay.ts';
 import { Shell } from '../shell/shell.ts';
 import type { Program, ProgramCall, Stream } from '../shell/transcript.ts';

@@ -3,14 +3,13 @@
 import { posix } from 'node:path';
 import { ifReadable } from '../../base/errors.ts';
 import type { AppliedSource } from '../../render/applied-sources.ts';
-import { hasPlaceholder } from '../../render/placeholders.ts';
+import { blankFor, hasPlaceholder } from '../../render/placeholders.ts';
 import { withoutIndent } from '../../render/terraform/parse.ts';
 import { textAt } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { follow, readingOf } from '../follow.ts';
 import type { BootstrapCommand, Reader } from '../reader.ts';
 import { foldersUpFrom } from '../shell/environment.ts';
-import { blankFor } from '../shell/paste.ts';
 import type { Script } from '../shell/script.ts';
 import { scriptAt } from '../shell/script.ts';
 import { Shell } from '../shell/shell.ts';

@@ -3,8 +3,9 @@ import { ifReadable } from '../../base/errors.ts';
 import { withoutComments } from '../../base/words.ts';
 import { unknownSource } from '../../render/applied-sources.ts';
 import { shellQuoted } from '../../render/placeholders.ts';
+import { isShellFile } from '../../render/shell/files.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
-import { follow, hasClusterCode, mayMention, readingOf, SCRIPT_FILE } from '../follow.ts';
+import { follow, hasClusterCode, mayMention, readingOf } from '../follow.ts';
 import { guessAbout } from '../marks.ts';
 import { isShellScript } from '../programs/shell.ts';
 import type { BootstrapCommand, Reader } from '../reader.ts';
@@ -18,7 +19,7 @@ export const script: Reader = {
   name: 'script',
   findsCommands: true,
   find: (context) =>
-    (hasClusterCode(context) ? context.filesAt((path) => SCRIPT_FILE.test(path)) : [])
+    (hasClusterCode(context) ? context.filesAt(isShellFile) : [])
       .filter(
         (file) =>
           (mayMention(file, context.soughtLine) || mayMention(file, RUNS_OTHERS)) &&

@@ -1,9 +1,8 @@
 // Parses a justfile: https://github.com/casey/just/blob/master/GRAMMAR.md. A line that is not understood is passed over.
 
 import { LIMITS, LimitError } from '../../base/limits.ts';
-import { hasPlaceholder } from '../../render/placeholders.ts';
+import { blankFor, hasPlaceholder } from '../../render/placeholders.ts';
 import { withoutIndent } from '../../render/terraform/parse.ts';
-import { blankFor } from '../shell/paste.ts';
 
 export interface JustScope {
   variable(name: string): string;

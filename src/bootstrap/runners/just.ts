@@ -1,14 +1,13 @@
 import { posix } from 'node:path';
 import { remember } from '../../base/collections.ts';
 import { isCredential } from '../../render/applied-sources.ts';
-import { placeholder, shellQuoted } from '../../render/placeholders.ts';
+import { blankFor, placeholder, shellQuoted } from '../../render/placeholders.ts';
 import { withoutIndent } from '../../render/terraform/parse.ts';
 import { SourceFile } from '../../repo/source-file.ts';
 import { joinPath } from '../../repo/tree.ts';
 import { isShellScript } from '../programs/shell.ts';
 import type { ShellEnvironment } from '../shell/environment.ts';
 import { absolutePath } from '../shell/environment.ts';
-import { blankFor } from '../shell/paste.ts';
 import type { Script } from '../shell/script.ts';
 import { scriptAt } from '../shell/script.ts';
 import type { Stream } from '../shell/transcript.ts';

@@ -3,10 +3,9 @@
 import { posix } from 'node:path';
 import { remember } from '../../base/collections.ts';
 import { isCredential } from '../../render/applied-sources.ts';
-import { PLACEHOLDERS, placeholder } from '../../render/placeholders.ts';
+import { blankFor, PLACEHOLDERS, placeholder } from '../../render/placeholders.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { absolutePath } from '../shell/environment.ts';
-import { blankFor } from '../shell/paste.ts';
 import { scriptAt } from '../shell/script.ts';
 import type { Stream } from '../shell/transcript.ts';
 import type { Runner, RunnerStart, RunnerTask, TaskList } from './runner.ts';

@@ -2,11 +2,11 @@
 
 import { posix } from 'node:path';
 import { groupBy } from '../../base/collections.ts';
+import { CommandFlags } from '../../render/shell/flags.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { joinPath } from '../../repo/tree.ts';
 import { bootstrapId } from '../reader.ts';
 import { foldersUpFrom, type ShellEnvironment } from '../shell/environment.ts';
-import { CommandFlags } from '../shell/flags.ts';
 import type { Script } from '../shell/script.ts';
 import { Shell } from '../shell/shell.ts';
 import type { Program, ProgramCall, Stream, Transcript } from '../shell/transcript.ts';

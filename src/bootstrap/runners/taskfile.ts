@@ -2,7 +2,7 @@
 
 import { posix } from 'node:path';
 import { isCredential } from '../../render/applied-sources.ts';
-import { pathInCheckout, placeholder } from '../../render/placeholders.ts';
+import { blankFor, pathInCheckout, placeholder } from '../../render/placeholders.ts';
 import { documentsIn } from '../../render/survey.ts';
 import { evaluateTemplate } from '../../render/template/index.ts';
 import type { FieldPath, Json, JsonObject } from '../../repo/json.ts';
@@ -11,7 +11,6 @@ import type { SourceFile } from '../../repo/source-file.ts';
 import { joinPath } from '../../repo/tree.ts';
 import type { YamlDocument } from '../../repo/yaml.ts';
 import { absolutePath } from '../shell/environment.ts';
-import { blankFor } from '../shell/paste.ts';
 import { scriptIn } from '../shell/script.ts';
 import type { Stream } from '../shell/transcript.ts';
 import type { Runner, RunnerStart, RunnerTask, TaskList } from './runner.ts';

@@ -1,9 +1,9 @@
 // Assignments, and the commands that declare variables.
 
 import type * as unbash from 'unbash';
-import { blankFor } from './paste.ts';
-import type { Expander } from './words.ts';
-import { fieldsOfWord, textOfWord } from './words.ts';
+import { blankFor } from '../../render/placeholders.ts';
+import { fieldsOfWord, textOfWord } from '../../render/shell/words.ts';
+import type { Expander } from './transcript.ts';
 
 export const DECLARATIONS = new Set(['export', 'local', 'declare', 'typeset', 'readonly']);
 

@@ -1,9 +1,11 @@
 // What the stand-ins of programs share: finding the program, and reading and writing files.
 
 import { posix } from 'node:path';
+import type { Redirection } from 'unbash';
 import { absentSource, fileSources, isUrl, NODE_MANIFESTS } from '../../render/applied-sources.ts';
 import type { OutsideNeed } from '../../render/placeholders.ts';
 import {
+  blankFor,
   hasPlaceholder,
   PLACEHOLDERS,
   pathInCheckout,
@@ -11,10 +13,11 @@ import {
   readable,
   shellQuoted,
 } from '../../render/placeholders.ts';
+import { textOfWord } from '../../render/shell/words.ts';
 import type { ShellEnvironment } from './environment.ts';
 import { itemsOfLines, pathsFound } from './items.ts';
-import { blankFor, pastedWords, piped } from './paste.ts';
-import type { ProgramCall, Stream } from './transcript.ts';
+import { pastedText, pastedWords, piped } from './paste.ts';
+import type { Expander, ProgramCall, Stream } from './transcript.ts';
 
 /** These never run the commands that their arguments name. */
 const ONLY_NAMES =
@@ -141,4 +144,13 @@ export function pastedCall(
   const own = [...assignments, pastedWords(words)].join(' ');
   if (!stdin) return own;
   return words.length === 1 && words[0] === 'cat' ? stdin.pasted : piped(stdin.pasted, `| ${own}`);
+}
+
+/** What a here-document or a here-string feeds to its command. */
+export function inlineInput(redirect: Exclude<Redirection, { type: 'Redirect' }>, expander: Expander): Stream {
+  const whole =
+    redirect.type === 'HereDoc' ? { parts: redirect.body.parts, value: redirect.body.text } : redirect.target;
+  const expanded = textOfWord(whole, expander);
+  const text = redirect.operator === '<<-' ? expanded.replace(/^\t+/gm, '') : expanded;
+  return { text, pasted: pastedText(text), needs: [] };
 }

@@ -2,10 +2,9 @@
 
 import type { TestExpression } from 'unbash';
 import { hasPlaceholder } from '../../render/placeholders.ts';
+import { matchesPattern, textOfWord } from '../../render/shell/words.ts';
 import type { ExitStatus, ShellEnvironment } from './environment.ts';
-import type { Transcript } from './transcript.ts';
-import type { Expander } from './words.ts';
-import { matchesPattern, textOfWord } from './words.ts';
+import type { Expander, Transcript } from './transcript.ts';
 
 export const negated = (status: ExitStatus): ExitStatus => (typeof status === 'boolean' ? !status : status);
 

@@ -1,5 +1,5 @@
 // The commands that can delete data. A runbook names them, and leaves them out wherever it can.
-import { CommandFlags } from './flags.ts';
+import { CommandFlags } from '../../render/shell/flags.ts';
 
 /** Deleting an object of one of these kinds takes no volume or database with it. */
 const HOLDS_NO_DATA =

@@ -3,10 +3,16 @@
 import { posix } from 'node:path';
 import { matchesGlob } from '../../base/glob.ts';
 import { isCredential } from '../../render/applied-sources.ts';
-import { CHECKOUT, hasPlaceholder, PLACEHOLDERS, pathInCheckout, placeholder } from '../../render/placeholders.ts';
+import {
+  blankFor,
+  CHECKOUT,
+  hasPlaceholder,
+  pathInCheckout,
+  placeholder,
+  withoutUnknownStart,
+} from '../../render/placeholders.ts';
 import type { FileTree } from '../../repo/tree.ts';
 import { entryAt, foldersAbove } from '../../repo/tree.ts';
-import { blankFor } from './paste.ts';
 
 /**
  * Whether a command succeeds. `probe` asks the world, as in "is it there already?", so what it guards is taken to run.
@@ -128,8 +134,7 @@ export class ShellEnvironment {
 
   /** The path from the root of a file or folder that exists. */
   find(written: string): string | undefined {
-    // A path that starts with an unknown variable mostly starts at the root, or near the script.
-    const rest = written.replace(new RegExp(`^${PLACEHOLDERS.source}/(?=.*\\w)`), '');
+    const rest = withoutUnknownStart(written);
     const folders = rest === written ? this.folders : ['.', ...this.folders];
     const pathFrom = (folder: string): string | undefined => {
       const path = pathInCheckout(folder, rest);

@@ -6,7 +6,7 @@ import { unknownSource } from '../../render/applied-sources.ts';
 import type { Origin } from '../../repo/source-file.ts';
 import { INSTALLING_LINE } from '../marks.ts';
 import type { Script } from './script.ts';
-import type { Expander } from './words.ts';
+import type { Expander } from './transcript.ts';
 
 function addGap(
   { transcript, environment }: Expander,

@@ -2,7 +2,7 @@
 
 import { ifReadable } from '../../base/errors.ts';
 import { isCredential } from '../../render/applied-sources.ts';
-import { hasPlaceholder, PLACEHOLDERS, placeholder, shellQuoted } from '../../render/placeholders.ts';
+import { blankFor, hasPlaceholder, PLACEHOLDERS, shellQuoted } from '../../render/placeholders.ts';
 import type { Json } from '../../repo/json.ts';
 import { objectAt, textAt, valueAt, withValue } from '../../repo/json.ts';
 import { parseYaml, toYaml } from '../../repo/yaml.ts';
@@ -10,9 +10,6 @@ import { parseYaml, toYaml } from '../../repo/yaml.ts';
 const SECRET_KIND = /kind"?:\s*["']?Secret\b/;
 /** In a command that is itself one argument, as of `ssh` or `sh -c`. */
 const LITERAL_OF_SECRET = /(?<=\bcreate\s+secret\b.*)(--from-literal[= ]["']?([\w.-]+)=)("[^"]*"|'[^']*'|[^\s"']+)/gs;
-
-/** What a person must fill in. */
-export const blankFor = (name: string): string => placeholder(`${name}.value`);
 
 export const pastedWords = (words: readonly string[]): string =>
   words.map((word, index) => shellQuoted(maskedWord(word, words[index - 1] ?? '', words))).join(' ');

@@ -1,9 +1,8 @@
 // `while` loops. One that waits changes nothing, and a person who follows the runbook has to wait there too.
 
 import * as unbash from 'unbash';
-import type { ProgramCall } from './transcript.ts';
-import type { Expander } from './words.ts';
-import { textOfWord } from './words.ts';
+import { textOfWord } from '../../render/shell/words.ts';
+import type { Expander, ProgramCall } from './transcript.ts';
 
 export const UNTIL_IT_SUCCEEDS = 'again until it succeeds';
 

@@ -1,18 +1,19 @@
 // Follows a shell script without running it. Programs are stood in for, and a branch that may run is taken.
 
 import type * as unbash from 'unbash';
-import { hasPlaceholder, shellQuoted } from '../../render/placeholders.ts';
+import { blankFor, hasPlaceholder, shellQuoted } from '../../render/placeholders.ts';
+import { fieldsOfWord, matchesPattern, textOfWord } from '../../render/shell/words.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import type { HiddenValues } from './assignments.ts';
 import { assign, DECLARATIONS, declare } from './assignments.ts';
-import { missingFile, pastedCall, standInFor, writeFile } from './calls.ts';
+import { inlineInput, missingFile, pastedCall, standInFor, writeFile } from './calls.ts';
 import { combined, negated, statusOfExpression } from './conditions.ts';
 import type { ExitStatus, ShellEnvironment } from './environment.ts';
 import { absolutePath } from './environment.ts';
 import { noteGivenUp, noteUnparsed } from './gaps.ts';
 import { isInert } from './inert.ts';
 import { itemsOfLines } from './items.ts';
-import { blankFor, piped } from './paste.ts';
+import { piped } from './paste.ts';
 import { addPoll, sleeps, UNTIL_IT_SUCCEEDS, variableReadBy, wordsOfComparison } from './polling.ts';
 import type { ShellResult } from './result.ts';
 import { SUCCESS, together } from './result.ts';
@@ -20,9 +21,7 @@ import type { Script } from './script.ts';
 import { scriptAt } from './script.ts';
 import type { ShellNode } from './syntax.ts';
 import { isLoop, isNegated, isTest, onlyLogs, takesOutput } from './syntax.ts';
-import type { ProgramCall, Stream, Transcript } from './transcript.ts';
-import type { Expander } from './words.ts';
-import { fieldsOfWord, inlineInput, matchesPattern, textOfWord } from './words.ts';
+import type { Expander, ProgramCall, Stream, Transcript } from './transcript.ts';
 
 type Stop = 'exit' | 'failure' | 'return' | 'break' | 'continue';
 

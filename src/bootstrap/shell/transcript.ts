@@ -9,6 +9,7 @@ import type { AppliedSource } from '../../render/applied-sources.ts';
 import { textSource, unknownSource } from '../../render/applied-sources.ts';
 import type { OutsideNeed } from '../../render/placeholders.ts';
 import { CHECKOUT, PLACEHOLDERS, placeholder, readable } from '../../render/placeholders.ts';
+import type { WordScope } from '../../render/shell/words.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import type { Origin, SourceFile } from '../../repo/source-file.ts';
 import type { FileTree } from '../../repo/tree.ts';
@@ -268,4 +269,10 @@ export class Transcript {
       return `\${${name}}`;
     });
   }
+}
+
+/** A running shell, as its helpers see it. */
+export interface Expander extends WordScope {
+  readonly transcript: Transcript;
+  readonly environment: ShellEnvironment;
 }

@@ -6,12 +6,13 @@ import { definitionOf } from '../../kube/crd.ts';
 import type { Manifest } from '../../kube/object.ts';
 import { groupKind } from '../../kube/object.ts';
 import type { Guess, Unit } from '../../model/types.ts';
+import { commandsIn } from '../../render/shell/commands.ts';
+import { isScript } from '../../render/shell/files.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { API_VERSION } from './api.ts';
 import { isFromValues } from './embedded.ts';
 
-const isScript = (path: string): boolean => /\.(ba|z)?sh$|(^|\/)(make|just)file$/i.test(path);
 const mentionsFile = ({ text }: SourceFile, path: string): boolean => text.includes(posix.basename(path));
 
 const ARGO_CHART = /argoproj(\.github\.io)?\/argo-helm|\bargo(-?cd)?\/argo(-cd|cd-apps)\b/;
@@ -29,8 +30,6 @@ export function doubtAboutChart({ survey }: Workspace, manifest: Manifest): stri
     : `${path} holds values for a chart that we have not rendered, which may read them otherwise`;
 }
 
-const INLINE_APPLY = /\b(kubectl|oc)\b.* -f ?-(\s|$)/m;
-
 /** A script that writes out a root of the same name applies that, and perhaps never this file. */
 export function doubtAboutRival({ survey, config }: Workspace, { object, origin }: Manifest): string | undefined {
   const { path } = origin.file;
@@ -40,7 +39,9 @@ export function doubtAboutRival({ survey, config }: Workspace, { object, origin 
       ([, name]) => name === object.metadata.name,
     );
   const scripts = survey.mentioning('', isScript);
-  const rival = scripts.find((script) => INLINE_APPLY.test(script.text) && declaresIt(script));
+  const rival = scripts.find(
+    (script) => declaresIt(script) && commandsIn(script).some(({ applied }) => applied.includes('-')),
+  );
   if (!rival || scripts.some((script) => mentionsFile(script, path))) return undefined;
   return `${rival.path} applies its own ${object.metadata.name}, so ${path} may not be in use`;
 }

@@ -6,8 +6,10 @@ import { originOf, refOf } from '../../kube/object.ts';
 import { exists, milestone } from '../../model/facts.ts';
 import { inherently, needsObject } from '../../model/links.ts';
 import type { Link } from '../../model/types.ts';
-import type { Survey } from '../../render/survey.ts';
+import { commandsLike } from '../../render/shell/commands.ts';
+import { mayHoldCommands } from '../../render/shell/files.ts';
 import { kustomizationIn } from '../../render/survey.ts';
+import type { Workspace } from '../../render/workspace.ts';
 import { textAt } from '../../repo/json.ts';
 import { isYamlOrJson } from '../../repo/tree.ts';
 import { isAutomated, isProject, projectOf, projectRef } from './api.ts';
@@ -69,7 +71,8 @@ function projectLinks(context: ArgoContext, { manifest }: Deployer): Link[] {
 }
 
 /** A project that is declared where no Application reads it is taken to be applied by hand. */
-function isAppliedByHand({ workspace: { survey, tree }, nodes }: ArgoContext, name: string): boolean {
+function isAppliedByHand({ workspace, nodes }: ArgoContext, name: string): boolean {
+  const { survey, tree } = workspace;
   const read = new Set([...nodes.values()].flatMap((node) => filesOf(node).map(({ path }) => posix.dirname(path))));
   const written = [
     ...survey.manifests('argoproj.io', 'AppProject', isYamlOrJson),
@@ -81,14 +84,14 @@ function isAppliedByHand({ workspace: { survey, tree }, nodes }: ArgoContext, na
     const isOmitted = !!kustomizationIn(tree, folder) && survey.listersOf(file.path).length === 0;
     return !isOmitted && !read.has(folder);
   };
-  return written.some(isApart) || isCreatedByProgram(survey, name);
+  return written.some(isApart) || isCreatedByProgram(workspace, name);
 }
 
 /** Terraform's provider and Argo CD's own command make a project with no manifest. */
-function isCreatedByProgram(survey: Survey, name: string): boolean {
+function isCreatedByProgram(workspace: Workspace, name: string): boolean {
   return [
-    ...survey.mentioning('"argocd_project"', (path) => path.endsWith('.tf')),
-    ...survey.mentioning('argocd proj create', (path) => /\.(md|sh|ya?ml)$|(make|just)file$/i.test(path)),
+    ...workspace.survey.mentioning('"argocd_project"', (path) => path.endsWith('.tf')),
+    ...commandsLike(workspace, 'argocd proj create', mayHoldCommands).map(({ file }) => file),
   ].some(({ text }) => text.split(/[^\w.-]+/).includes(name));
 }
 

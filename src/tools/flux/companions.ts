@@ -1,29 +1,26 @@
 // Roots that a person applies to the same cluster.
 
-import { posix } from 'node:path';
 import { keyOfManifest } from '../../kube/object.ts';
+import { commandsApplying } from '../../render/shell/commands.ts';
+import { isShellFile } from '../../render/shell/files.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
-import { byteOrder, joinPath } from '../../repo/tree.ts';
+import { byteOrder } from '../../repo/tree.ts';
 import type { FluxRoot } from './roots.ts';
 
-const isScript = (path: string): boolean => /\.(sh|bash)$/.test(path);
 /** A script that branches or changes context may apply each root to another cluster. */
-const MAY_CHOOSE = /^\s*(case|else|elif)\b|--(kube)?context\b|use-context|--kubeconfig|kubectx/m;
+const MAY_CHOOSE = /^[\s}]*(case|switch|else|elif|elseif)\b|--(kube)?context\b|use-context|--kubeconfig|kubectx/m;
 
 /** The other roots that every script which applies this one applies too. */
-export function companionsOf({ survey }: Workspace, root: FluxRoot, roots: readonly FluxRoot[]): FluxRoot[] {
+export function companionsOf(workspace: Workspace, root: FluxRoot, roots: readonly FluxRoot[]): FluxRoot[] {
   const byHand = roots.filter(({ declared, bootstrapped, instance }) => declared && !bootstrapped && !instance);
-  if (byHand.length < 2) return [];
-  const [first = [], ...others] = survey.mentioning('kubectl apply', isScript).flatMap((script) => {
-    const applied = rootsAppliedBy(script, byHand);
-    if (!applied.includes(root)) return [];
-    return [MAY_CHOOSE.test(script.text) ? [] : applied];
-  });
-  return [...new Set(first)].filter(
+  if (byHand.length < 2 || !byHand.includes(root)) return [];
+  const scripts = scriptsApplying(workspace, root);
+  if (scripts.length === 0 || scripts.some(({ text }) => MAY_CHOOSE.test(text))) return [];
+  return byHand.filter(
     (other) =>
       keyOfManifest(other.kustomization) !== keyOfManifest(root.kustomization) &&
-      others.every((applied) => applied.includes(other)),
+      scripts.every((script) => scriptsApplying(workspace, other).includes(script)),
   );
 }
 
@@ -35,9 +32,9 @@ export function whyOnlyPart(workspace: Workspace, root: FluxRoot, roots: readonl
   return main && `a script applies it together with ${main.path}, so it is checked as a part of that`;
 }
 
-function rootsAppliedBy({ path, text }: SourceFile, roots: readonly FluxRoot[]): FluxRoot[] {
-  return [...text.matchAll(/^[ \t]*kubectl apply .*?-f +["']?([\w./-]+)/gm)].flatMap(([, named = '']) => {
-    const files = [joinPath(named), joinPath(posix.dirname(path), named)];
-    return roots.filter(({ kustomization }) => files.includes(kustomization.origin.file.path));
-  });
+/** A command that does not start its line may be only printed, or depend on a condition. */
+function scriptsApplying(workspace: Workspace, { kustomization }: FluxRoot): SourceFile[] {
+  return commandsApplying(workspace, kustomization.origin.file.path)
+    .filter(({ file, lead }) => isShellFile(file.path) && !lead.trim())
+    .map(({ file }) => file);
 }

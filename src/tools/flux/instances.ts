@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { ifReadable } from '../../base/errors.ts';
 import { withoutComments } from '../../base/words.ts';
 import type { Manifest } from '../../kube/object.ts';
+import { isScript } from '../../render/shell/files.ts';
 import { documentsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { type FieldPath, isObject, type Json, listAt, textAt, valueAt } from '../../repo/json.ts';
@@ -42,7 +43,7 @@ function instanceValuesIn(value: Json, origin: Origin): Manifest[] {
   });
 }
 
-const isBootstrap = (path: string): boolean => /\.(tf|tofu|sh|ya?ml|gotmpl)$|Makefile$|[jJ]ustfile$/.test(path);
+const isBootstrap = (path: string): boolean => /\.(tf|tofu|ya?ml|gotmpl)$/.test(path) || isScript(path);
 /** As `--set` and Terraform's `set` give it. */
 const SET_VERSION = /instance\.distribution\.version["']?(?:=|[\s,]+value\s*[=:]\s*)["']?(v?\d[\w.*-]*)/g;
 

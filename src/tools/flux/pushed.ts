@@ -1,27 +1,18 @@
 // The folder that an OCI artifact is made from, where a script or a workflow shows it.
 
-import { ifReadable } from '../../base/errors.ts';
-import { withoutComments } from '../../base/words.ts';
 import { normaliseUrl } from '../../render/remote/url.ts';
+import { commandsLike } from '../../render/shell/commands.ts';
+import { isScript } from '../../render/shell/files.ts';
 import type { Workspace } from '../../render/workspace.ts';
-import { joinPath } from '../../repo/tree.ts';
+import { isYaml, joinPath } from '../../repo/tree.ts';
 
-const isScript = (path: string): boolean => /\.(sh|bash|mk|ya?ml)$|(^|\/)(Makefile|\.?[jJ]ustfile)$/.test(path);
-const WORKFLOWS = '.github/workflows';
+const isRun = (path: string): boolean => isScript(path) || isYaml(path);
 
-export function folderPushedTo({ survey, tree }: Workspace, url: string): string | undefined {
-  const workflows = [...(tree.list(WORKFLOWS)?.keys() ?? [])].flatMap(
-    (name) => tree.file(`${WORKFLOWS}/${name}`) ?? [],
-  );
-  const commands = [...survey.mentioning('push artifact', isScript), ...workflows].flatMap(
-    (file) =>
-      withoutComments(ifReadable(() => file.text) ?? '')
-        .replace(/\\\r?\n/g, ' ')
-        .match(/push artifact .*/g) ?? [],
-  );
-  return commands
-    .filter((command) => normaliseUrl(/oci:\/\/[^\s"'/]+[^\s"':@]*/.exec(command)?.[0] ?? '') === normaliseUrl(url))
-    .flatMap((command) => /\s(?:--path|-f)[= ]["']?([^\s"']+)/.exec(command)?.[1] ?? [])
+export function folderPushedTo(workspace: Workspace, url: string): string | undefined {
+  return commandsLike(workspace, 'flux push artifact', isRun)
+    .filter(({ isComment }) => !isComment)
+    .filter(({ rest }) => normaliseUrl(/oci:\/\/[^\s"'/]+[^\s"':@]*/.exec(rest)?.[0] ?? '') === normaliseUrl(url))
+    .flatMap(({ flags }) => flags.last('f', 'path') ?? [])
     .map((path) => joinPath(path))
-    .find((path) => tree.list(path));
+    .find((path) => workspace.tree.list(path));
 }

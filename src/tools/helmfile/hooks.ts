@@ -1,8 +1,9 @@
 // Hooks are never run. All that we ask of one is whether it may put something on the cluster.
+
 import { posix } from 'node:path';
-import * as unbash from 'unbash';
 import type { HelmfileHook, HelmfileState } from '../../render/helmfile/types.ts';
 import { manifestFiles } from '../../render/read-files.ts';
+import { inlineScriptOf, wordsOfEach } from '../../render/shell/line.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { type FileTree, joinPath } from '../../repo/tree.ts';
 
@@ -17,8 +18,8 @@ export const commandLineOf = ({ command, args }: HelmfileHook): string => [comma
 
 export function mayInstall({ events, command, args }: HelmfileHook): boolean {
   if (!events.some((event) => SYNC_EVENTS.includes(event))) return false;
-  const script = /^(\S*\/)?(ba|z)?sh$/.test(command) && /^-\w*c$/.test(args[0] ?? '') ? args[1] : undefined;
-  const commands = script === undefined ? [[command, ...args]] : commandsIn(unbash.parse(script));
+  const script = inlineScriptOf([command, ...args]);
+  const commands = script === undefined ? [[command, ...args]] : wordsOfEach(script);
   return commands.some(
     ([program = '', ...words]) =>
       !PLAIN.test(program) ||
@@ -26,12 +27,6 @@ export function mayInstall({ events, command, args }: HelmfileHook): boolean {
         WRITES.test(` ${words.join(' ')} `) &&
         !words.some((word) => word.startsWith('--dry-run'))),
   );
-}
-
-function commandsIn(node: unbash.SyntaxNode): string[][] {
-  const found = node.type === 'Command' ? [[node.name?.value ?? '', ...node.args.map(({ text }) => text)]] : [];
-  unbash.forEachChild(node, (child) => found.push(...commandsIn(child)));
-  return found;
 }
 
 /** The scripts and manifests of the repository that its command line names. */

@@ -6,10 +6,12 @@ import { ifReadable } from '../../base/errors.ts';
 import { mayProvide, providedBy } from '../../model/builder.ts';
 import { isUrl } from '../../render/applied-sources.ts';
 import { manifestFiles } from '../../render/read-files.ts';
+import { commandsApplying, commandsIn } from '../../render/shell/commands.ts';
+import { filesMentioning, isDocument, isScript, mayHoldCommands } from '../../render/shell/files.ts';
 import { fieldsOf, isComponent, kustomizationIn, manifestsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { textsAt } from '../../repo/json.ts';
-import { type FileTree, isWithin, isYamlOrJson, joinPath } from '../../repo/tree.ts';
+import { type FileTree, isWithin, isYamlOrJson } from '../../repo/tree.ts';
 import { chartFoldersIn, environmentIn, isInEnvironments, isMostlyCharts, whySetAside } from '../candidates.ts';
 import type { Entry } from '../tool.ts';
 
@@ -67,36 +69,34 @@ export function afterLooseFolders({ tree }: Workspace, entry: Entry, folders: re
   };
 }
 
-const isScript = (path: string): boolean => /(^|\/)[^./]+(\.(sh|bash))?$/.test(path);
-
 /**
  * Why each folder is an unused variant of one app, such as a staging issuer, and no environment. That takes a script
  * that sets up several other apps with its sibling, while no script or page names the folder itself.
  */
-export function unusedVariants({ survey }: Workspace, folders: readonly string[]): Map<string, string> {
+export function unusedVariants(workspace: Workspace, folders: readonly string[]): Map<string, string> {
   const variants = folders.filter((folder) => environmentIn(folder) === posix.basename(folder));
-  const scripts = variants.length > 1 ? survey.mentioning('kubectl apply', isScript) : [];
+  const scripts = variants.length > 1 ? workspace.survey.mentioning('apply', isScript) : [];
   const reasons = new Map<string, string>();
   for (const script of scripts) {
-    const applied = [...script.text.matchAll(/kubectl apply .*?-[kf] +(\S+)/g)].map(([, path = '']) => joinPath(path));
-    const [chosen, ...more] = variants.filter((folder) => applied.includes(folder));
-    const others = folders.filter((folder) => applied.includes(folder) && !variants.includes(folder));
+    const applied = folders.filter((folder) => commandsApplying(workspace, folder).some(({ file }) => file === script));
+    const [chosen, ...more] = applied.filter((folder) => variants.includes(folder));
+    const others = applied.filter((folder) => !variants.includes(folder));
     if (!chosen || more.length > 0 || others.length < 2) continue;
     for (const folder of variants) {
       const isSibling = folder !== chosen && posix.dirname(folder) === posix.dirname(chosen);
-      if (isSibling && survey.mentioning(folder, mayNameFolders).length === 0)
+      if (isSibling && filesMentioning(workspace, folder, mayHoldCommands).length === 0)
         reasons.set(folder, `${script.path} sets the cluster up with ${chosen} instead`);
     }
   }
   return reasons;
 }
 
-const mayNameFolders = (path: string): boolean => isScript(path) || /\.(md|ya?ml)$/.test(path);
-
-const isProse = (path: string): boolean => /\.(md|sh|bash|mk|txt|adoc|rst)$|Makefile$|[jJ]ustfile$|Taskfile/.test(path);
+const isForPeople = (path: string): boolean => isScript(path) || isDocument(path);
 
 export function mentionsApply({ survey }: Workspace): boolean {
-  return ['kubectl apply', 'kubectl create', 'oc apply'].some((words) => survey.mentioning(words, isProse).length > 0);
+  return ['apply', 'create'].some((verb) =>
+    survey.mentioning(verb, isForPeople).some((file) => commandsIn(file).some((each) => each.is(`kubectl ${verb}`))),
+  );
 }
 
 /** A README that speaks of an engine, in a repository with none of its objects, tells who applies the folders. */
@@ -116,14 +116,8 @@ export function isLibrary({ tree }: Workspace): boolean {
 }
 
 /** Whether a script or a page hands the folder itself to kubectl. */
-export function isNamedWhole({ survey }: Workspace, folder: string): boolean {
-  return survey
-    .mentioning(' apply ', isProse)
-    .some(({ path, text }) =>
-      [...text.matchAll(/ apply .*?-f +["']?([\w./-]+)/g)].some(([, named = '']) =>
-        [joinPath(named), joinPath(posix.dirname(path), named)].includes(folder),
-      ),
-    );
+export function isNamedWhole(workspace: Workspace, folder: string): boolean {
+  return commandsApplying(workspace, folder).some(({ file }) => isForPeople(file.path));
 }
 
 /** Such a kustomization installs another project's release, and is no environment of this one. */

@@ -1,4 +1,5 @@
 // `terraform apply`: one plan for the whole configuration, then each resource once those that it names have succeeded.
+
 import { remember, uniqueBy } from '../../base/collections.ts';
 import { isBuiltIn } from '../../kube/built-in.ts';
 import type { KubeObject } from '../../kube/object.ts';
@@ -8,6 +9,8 @@ import { after, awaitsHealth, needsKind } from '../../model/links.ts';
 import type { Link, Step, StepDraft } from '../../model/types.ts';
 import type { AppliedRelease } from '../../render/applied-sources.ts';
 import { unknownSource } from '../../render/applied-sources.ts';
+import { commandsIn, type WrittenCommand } from '../../render/shell/commands.ts';
+import { filesMentioning, isInstructions } from '../../render/shell/files.ts';
 import type { TerraformResource } from '../../render/terraform/types.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { textAt } from '../../repo/json.ts';
@@ -162,14 +165,14 @@ function isAwaited({ type, values }: TerraformResource, { kind }: KubeObject): b
   return type === 'kubectl_manifest' && kind === 'Deployment' && String(values.wait_for_rollout) !== 'false';
 }
 
-const RUNS_PART = /\b(?:terraform|tofu|terragrunt)\b.*(?:\\\r?\n.*)?\s--?(?:target|exclude)\b/;
+const runsPart = (command: WrittenCommand): boolean =>
+  command.is('terraform') && /\s--?(target|exclude)\b/.test(` ${command.rest}`);
 const targeted = new WeakMap<Workspace, boolean>();
 
 function isTargeted(workspace: Workspace): boolean {
-  const isInstructions = (path: string): boolean => /\.(md|sh|bash|mk|just|txt)$|(make|just|task)file/i.test(path);
   return remember(targeted, workspace, () =>
     ['-target', '-exclude'].some((flag) =>
-      workspace.survey.mentioning(flag, isInstructions).some(({ text }) => RUNS_PART.test(text)),
+      filesMentioning(workspace, flag, isInstructions).flatMap(commandsIn).some(runsPart),
     ),
   );
 }

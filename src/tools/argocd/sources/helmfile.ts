@@ -1,37 +1,16 @@
 // What `helmfile template` prints: each release's chart, with no order among them.
+
 import { type HelmfileRelease, loadHelmfile } from '../../../render/helmfile/index.ts';
+import { CommandFlags } from '../../../render/shell/flags.ts';
 import type { Origin } from '../../../repo/source-file.ts';
 import { joinPath } from '../../../repo/tree.ts';
-import { parseArguments } from './command.ts';
 import { readDirectory } from './directory.ts';
 import { addChart } from './helm.ts';
 import { buildFolder } from './kustomize.ts';
 import type { Folder, SourceContext } from './types.ts';
 
-const SWITCHES = [
-  '-q',
-  '--quiet',
-  '--no-color',
-  '--include-crds',
-  '--skip-deps',
-  '--skip-tests',
-  '--skip-refresh',
-  '--allow-no-matching-release',
-];
-const VALUED = [
-  '-f',
-  '--file',
-  '-e',
-  '--environment',
-  '-n',
-  '--namespace',
-  '-l',
-  '--selector',
-  '--args',
-  '--kube-version',
-  '--log-level',
-  '--concurrency',
-];
+const SWITCHES = 'q quiet no-color include-crds skip-deps skip-tests skip-refresh allow-no-matching-release';
+const VALUED = 'f file e environment n namespace l selector args kube-version log-level concurrency';
 
 export function renderHelmfile(
   job: SourceContext,
@@ -39,15 +18,15 @@ export function renderHelmfile(
   words: readonly string[],
   command: Origin,
 ): boolean {
-  const parsed = parseArguments(words, SWITCHES, VALUED);
+  const parsed = CommandFlags.among(words, SWITCHES, VALUED);
   if (parsed?.positional.join(' ') !== 'template') return false;
-  const helmArguments = parsed.values('--args').join(' ');
+  const helmArguments = parsed.all('args').join(' ');
   if (/--set|--values|(^| )-f|--post-renderer|--no-hooks/.test(helmArguments)) return false;
   const { output } = job;
-  const { states, unseen } = loadHelmfile(tree, joinPath(path, parsed.values('-f', '--file').at(-1) ?? '.'), {
-    environment: parsed.values('-e', '--environment').at(-1),
-    namespace: parsed.values('-n', '--namespace').at(-1) || undefined,
-    selectors: parsed.values('-l', '--selector'),
+  const { states, unseen } = loadHelmfile(tree, joinPath(path, parsed.last('f', 'file') ?? '.'), {
+    environment: parsed.last('e', 'environment'),
+    namespace: parsed.last('n', 'namespace') || undefined,
+    selectors: parsed.all('l', 'selector'),
   });
   output.unseen.push(...unseen);
   for (const state of states) {
@@ -55,7 +34,7 @@ export function renderHelmfile(
     output.unseen.push(...state.unseen.map((gap) => ({ what: `a part of ${state.path}`, ...gap })));
     output.doubt ??= state.doubts[0]?.why;
     const allArguments = [helmArguments, ...state.helmArguments].join(' ');
-    const includesCrds = parsed.isOn('--include-crds') || allArguments.includes('--include-crds');
+    const includesCrds = parsed.isOn('include-crds') || allArguments.includes('--include-crds');
     const releases = state.releases.filter(({ installed, enabled, selected }) => installed && enabled && selected);
     for (const error of [state, ...releases].flatMap((each) => each.error ?? [])) {
       output.failures.push({

@@ -4,12 +4,13 @@ import { posix } from 'node:path';
 import { matchesGlob } from '../../../base/glob.ts';
 import { suggest } from '../../../base/suggest.ts';
 import { applySet } from '../../../render/set-values.ts';
+import { CommandFlags } from '../../../render/shell/flags.ts';
+import { soleCommandOf } from '../../../render/shell/line.ts';
 import { type JsonObject, listAt, mergeMaps, textAt, textsAt, valueAt } from '../../../repo/json.ts';
 import { below, type Origin } from '../../../repo/source-file.ts';
 import { joinPath, walkFiles } from '../../../repo/tree.ts';
 import { isChart } from '../environments.ts';
 import type { Plugin } from '../settings.ts';
-import { parseArguments, wordsOf } from './command.ts';
 import { addChart, buildEnvironment, readValues } from './helm.ts';
 import { renderHelmfile } from './helmfile.ts';
 import { buildFolder, flagsOf } from './kustomize.ts';
@@ -89,7 +90,7 @@ function renderPlainly(job: SourceContext, folder: Folder, { spec, origin }: Plu
   // These only reach flags that change nothing here.
   for (const name of ['KUBE_VERSION', 'KUBE_API_VERSIONS']) environment.set(name, name);
   const commandOf = (stage: string): string[] | undefined =>
-    wordsOf([...textsAt(spec, stage, 'command'), ...textsAt(spec, stage, 'args')], environment);
+    soleCommandOf([...textsAt(spec, stage, 'command'), ...textsAt(spec, stage, 'args')], environment);
   if (spec.init && !PREPARES.test(commandOf('init')?.join(' ') ?? '')) return false;
   const [program = '', ...words] = commandOf('generate') ?? [];
   const field = valueAt(spec, 'generate', 'args') ? 'args' : 'command';
@@ -100,11 +101,11 @@ function renderPlainly(job: SourceContext, folder: Folder, { spec, origin }: Plu
 }
 
 function renderKustomize(job: SourceContext, { tree, path }: Folder, words: readonly string[]): boolean {
-  const switches = ['--enable-helm', '--enable-alpha-plugins', '--enable-exec'];
-  const parsed = parseArguments(words, switches, ['--load-restrictor', '--helm-kube-version', '--helm-api-versions']);
+  const switches = 'enable-helm enable-alpha-plugins enable-exec';
+  const parsed = CommandFlags.among(words, switches, 'load-restrictor helm-kube-version helm-api-versions');
   const [verb, directory = '.'] = parsed?.positional ?? [];
   if (verb !== 'build') return false;
-  const helmApis = parsed?.values('--helm-api-versions').length ? job.apis : undefined;
+  const helmApis = parsed?.all('helm-api-versions').length ? job.apis : undefined;
   const failure = buildFolder(
     job,
     { tree, path: joinPath(path, directory) },
@@ -115,47 +116,36 @@ function renderKustomize(job: SourceContext, { tree, path }: Folder, words: read
 }
 
 function renderHelm(job: SourceContext, { tree, path }: Folder, words: readonly string[], command: Origin): boolean {
-  const parsed = parseArguments(
+  const parsed = CommandFlags.among(
     words,
-    ['--include-crds', '--skip-tests', '--dependency-update', '--create-namespace'],
-    [
-      '-n',
-      '--namespace',
-      '-f',
-      '--values',
-      '--set',
-      '--set-string',
-      '--name-template',
-      '--kube-version',
-      '-a',
-      '--api-versions',
-    ],
+    'include-crds skip-tests dependency-update create-namespace',
+    'n namespace f values set set-string name-template kube-version a api-versions',
   );
   const [verb, ...names] = parsed?.positional ?? [];
   const chart = joinPath(path, names.at(-1) ?? '');
   if (!parsed || verb !== 'template' || !isChart(tree, chart)) return false;
   const files = parsed
-    .values('-f', '--values')
+    .all('f', 'values')
     .flatMap((each) => each.split(',').map((name) => tree.file(joinPath(path, name))));
   if (!files.every((file) => file !== undefined)) return false;
   let values = files
     .flatMap((file) => readValues(job, file))
     .reduce<JsonObject>((all, layer) => mergeMaps(all, layer.values), {});
-  for (const flag of ['--set', '--set-string']) {
-    for (const expression of parsed.values(flag)) {
-      const result = applySet(values, expression, { strings: flag === '--set-string' });
+  for (const flag of ['set', 'set-string']) {
+    for (const expression of parsed.all(flag)) {
+      const result = applySet(values, expression, { strings: flag === 'set-string' });
       if ('error' in result) return false;
       values = result.values;
     }
   }
   const request = {
     chart: { type: 'tree', tree, path: chart } as const,
-    releaseName: (names.length > 1 ? names[0] : parsed.values('--name-template').at(-1)) ?? 'release-name',
-    namespace: parsed.values('-n', '--namespace').at(-1) || 'default',
+    releaseName: (names.length > 1 ? names[0] : parsed.last('name-template')) ?? 'release-name',
+    namespace: parsed.last('n', 'namespace') || 'default',
     values,
-    apis: parsed.values('-a', '--api-versions').length > 0 ? job.apis : [],
+    apis: parsed.all('a', 'api-versions').length > 0 ? job.apis : [],
     origin: job.source.at('path'),
   };
-  addChart(job, request, parsed.isOn('--include-crds') ? undefined : command);
+  addChart(job, request, parsed.isOn('include-crds') ? undefined : command);
   return true;
 }

@@ -1,10 +1,22 @@
+/** The flags of each program that take a value. */
+export const VALUED_FLAGS: Record<string, string> = {
+  kubectl: `f filename k kustomize n namespace context kubeconfig cluster user server s token o output l selector field-manager
+  from-file from-literal from-env-file type cert key docker-server docker-username docker-password docker-email clusterrole role
+  serviceaccount verb resource timeout request-timeout for as load-restrictor helm-command p patch`,
+  helm: `f values n namespace version repo set set-string set-file set-json set-literal kube-context kubeconfig timeout username
+  password description post-renderer history-max a api-versions kube-version s show-only output-dir o output ca-file name-template`,
+  flux: `n namespace context kubeconfig path f url owner repository branch private-key-file version components
+  components-extra username u password p app-private-key source revision creds provider`,
+  kustomize: 'load-restrictor o output helm-command',
+};
+
 /** A command's arguments, read as Go's pflag reads them. */
 export class CommandFlags {
   readonly positional: string[] = [];
   readonly #flags: [name: string, value: string][] = [];
 
   /** @param valued The names, without dashes, of the flags that take a value. */
-  constructor(words: readonly string[], valued: string) {
+  constructor(words: readonly string[], valued = '') {
     const takesValue = new Set(valued.split(/\s+/));
     const rest = [...words];
     for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
@@ -25,6 +37,13 @@ export class CommandFlags {
       }
       this.#flags.push([name, 'true']);
     }
+  }
+
+  /** Undefined if there is a flag that is neither of `switches` nor of `valued`. */
+  static among(words: readonly string[], switches: string, valued: string): CommandFlags | undefined {
+    const known = `${switches} ${valued}`.split(/\s+/);
+    const flags = new CommandFlags(words, valued);
+    return flags.#flags.every(([name]) => known.includes(name)) ? flags : undefined;
   }
 
   all(...names: string[]): string[] {

@@ -1,17 +1,19 @@
 // Expands a shell's words. What cannot be known becomes a placeholder.
 
-import type { ParameterExpansionPart, ParameterOperation, ParsedScript, Redirection, Word, WordPart } from 'unbash';
+import type { ParameterExpansionPart, ParameterOperation, ParsedScript, Word, WordPart } from 'unbash';
 import { matchingPrefixes } from '../../base/glob.ts';
 import { LIMITS } from '../../base/limits.ts';
-import { isCredential } from '../../render/applied-sources.ts';
-import { hasPlaceholder, placeholder } from '../../render/placeholders.ts';
-import type { ShellEnvironment } from './environment.ts';
-import { blankFor, pastedText } from './paste.ts';
-import type { Stream, Transcript } from './transcript.ts';
+import { isCredential } from '../applied-sources.ts';
+import { blankFor, hasPlaceholder, placeholder } from '../placeholders.ts';
 
-export interface Expander {
-  readonly transcript: Transcript;
-  readonly environment: ShellEnvironment;
+export interface WordScope {
+  readonly environment: {
+    /** No person supplies further variables, so every default holds. */
+    readonly isComplete?: boolean;
+    get(name: string): readonly string[] | undefined;
+    set(name: string, value: string): void;
+    glob(pattern: string): string[];
+  };
   /** What a command substitution prints. */
   substitute(script: ParsedScript | undefined): string;
   /** The path of a file that holds what a process substitution prints. */
@@ -19,26 +21,26 @@ export interface Expander {
 }
 
 /** A word as one text, as in an assignment. */
-export function textOfWord(word: Pick<Word, 'parts' | 'value'> | undefined, expander: Expander): string {
-  return word?.parts?.map((part) => valuesOfPart(part, expander).join(' ')).join('') ?? word?.value ?? '';
+export function textOfWord(word: Pick<Word, 'parts' | 'value'> | undefined, scope: WordScope): string {
+  return word?.parts?.map((part) => valuesOfPart(part, scope).join(' ')).join('') ?? word?.value ?? '';
 }
 
 /** The arguments that a word becomes. */
-export function fieldsOfWord(word: Word, expander: Expander): string[] {
+export function fieldsOfWord(word: Word, scope: WordScope): string[] {
   if (!word.parts) return [word.value];
   const fields = withBracesExpanded(word.parts).flatMap((parts) =>
-    parts.reduce<string[]>((done, part) => joined(done, part, expander), []),
+    parts.reduce<string[]>((done, part) => joined(done, part, scope), []),
   );
   if (!word.parts.some(({ type }) => type === 'Glob')) return fields;
   return fields.flatMap((pattern) => {
-    const paths = /[*?[]/.test(pattern) ? expander.environment.glob(pattern) : [];
+    const paths = /[*?[]/.test(pattern) ? scope.environment.glob(pattern) : [];
     return paths.length > 0 ? paths : hasPlaceholder(pattern) ? pattern.replaceAll('*', blankFor('name')) : pattern;
   });
 }
 
-function joined(fields: readonly string[], part: WordPart, expander: Expander): string[] {
+function joined(fields: readonly string[], part: WordPart, scope: WordScope): string[] {
   const [done, open] = [fields.slice(0, -1), fields.at(-1) ?? ''];
-  const values = valuesOfPart(part, expander);
+  const values = valuesOfPart(part, scope);
   const isSplit = /^(Simple|Parameter|Command)Expansion$/.test(part.type);
   const [first, ...rest] = isSplit ? values.flatMap((value) => value.match(/\S+/g) ?? []) : values;
   return first === undefined ? [...fields] : [...done, open + first, ...rest];
@@ -58,23 +60,23 @@ function withBracesExpanded(parts: readonly WordPart[]): WordPart[][] {
 }
 
 /** Several only for `$@` and arrays. */
-function valuesOfPart(part: WordPart, expander: Expander): readonly string[] {
+function valuesOfPart(part: WordPart, scope: WordScope): readonly string[] {
   switch (part.type) {
     case 'DoubleQuoted':
     case 'LocaleString': {
-      const values = part.parts.map((each) => valuesOfPart(each, expander));
+      const values = part.parts.map((each) => valuesOfPart(each, scope));
       return values.length === 1 && /^"\$(@|\{(\w+\[@\]|@)[^}]*\})"$/.test(part.text)
         ? (values[0] ?? [])
         : [values.map((each) => each.join(' ')).join('')];
     }
     case 'SimpleExpansion':
-      return variable(part.text.slice(1), false, expander.environment) ?? unset(part.text.slice(1));
+      return variable(part.text.slice(1), false, scope) ?? unset(part.text.slice(1));
     case 'ParameterExpansion':
-      return parameter(part, expander);
+      return parameter(part, scope);
     case 'CommandExpansion':
-      return [expander.substitute(part.script)];
+      return [scope.substitute(part.script)];
     case 'ProcessSubstitution':
-      return [expander.fileOf(part.script)];
+      return [scope.fileOf(part.script)];
     case 'ArithmeticExpansion':
       return [blankFor('number')];
     default:
@@ -82,7 +84,7 @@ function valuesOfPart(part: WordPart, expander: Expander): readonly string[] {
   }
 }
 
-function variable(name: string, isWhole: boolean, environment: ShellEnvironment): readonly string[] | undefined {
+function variable(name: string, isWhole: boolean, { environment }: WordScope): readonly string[] | undefined {
   const values = environment.get(name);
   return isWhole || name === '@' || name === '*' ? values : values?.slice(0, 1);
 }
@@ -93,44 +95,42 @@ const unset = (name: string): string[] => [
 
 function parameter(
   { parameter: name, prefix, index, operation }: ParameterExpansionPart,
-  expander: Expander,
+  scope: WordScope,
 ): readonly string[] {
-  const key = index && textOfWord(index, expander);
-  const found = variable(name, key !== undefined, expander.environment);
+  const key = index && textOfWord(index, scope);
+  const found = variable(name, key !== undefined, scope);
   if (prefix || (key && !/^([@*]|\d+)$/.test(key))) return [blankFor(name)];
   const values = key && /\d/.test(key) ? found?.slice(Number(key), Number(key) + 1) : found;
-  if (operation?.type === 'Default') return defaulted(name, values, operation, expander);
+  if (operation?.type === 'Default') return defaulted(name, values, operation, scope);
   if (!values) return unset(name);
-  if (operation?.type === 'Slice' && name === '@')
-    return values.slice(Number(textOfWord(operation.offset, expander)) - 1);
-  return operation ? values.map((value) => edited(value, operation, expander) ?? blankFor(name)) : values;
+  if (operation?.type === 'Slice' && name === '@') return values.slice(Number(textOfWord(operation.offset, scope)) - 1);
+  return operation ? values.map((value) => edited(value, operation, scope) ?? blankFor(name)) : values;
 }
 
 function defaulted(
   name: string,
   values: readonly string[] | undefined,
   { operator, operand }: Extract<ParameterOperation, { type: 'Default' }>,
-  expander: Expander,
+  scope: WordScope,
 ): readonly string[] {
   const isSet = !!values && values.length > 0 && (!operator.startsWith(':') || values.join('') !== '');
-  if (operator.endsWith('+')) return isSet ? [textOfWord(operand, expander)] : [];
+  if (operator.endsWith('+')) return isSet ? [textOfWord(operand, scope)] : [];
   const isOpen = values?.length === 1 && values[0] === unset(name)[0];
   if ((isSet && !isOpen) || operator.endsWith('?')) return values ?? unset(name);
-  const fallback = textOfWord(operand, expander);
+  const fallback = textOfWord(operand, scope);
   // An empty default only guards against `set -u`: the value is still the caller's.
-  if (!fallback || isCredential(name, fallback)) return values ?? unset(name);
-  if (operator.endsWith('=')) expander.environment.set(name, fallback);
+  if (!scope.environment.isComplete && (!fallback || isCredential(name, fallback))) return values ?? unset(name);
+  if (operator.endsWith('=')) scope.environment.set(name, fallback);
   return [fallback];
 }
 
-function edited(value: string, operation: ParameterOperation, expander: Expander): string | undefined {
+function edited(value: string, operation: ParameterOperation, scope: WordScope): string | undefined {
   if (hasPlaceholder(value)) return undefined;
-  if (operation.type === 'Remove')
-    return withoutMatch(value, textOfWord(operation.operand, expander), operation.operator);
+  if (operation.type === 'Remove') return withoutMatch(value, textOfWord(operation.operand, scope), operation.operator);
   if (operation.type === 'CaseModification' && operation.operator.length === 2)
     return operation.operator === '^^' ? value.toUpperCase() : value.toLowerCase();
   if (operation.type !== 'Replace') return undefined;
-  const [old, now] = [textOfWord(operation.pattern, expander), textOfWord(operation.replacement, expander)];
+  const [old, now] = [textOfWord(operation.pattern, scope), textOfWord(operation.replacement, scope)];
   if (/[*?[]|^$/.test(old) || /[#%]/.test(operation.operator)) return undefined;
   return operation.operator === '//' ? value.replaceAll(old, () => now) : value.replace(old, () => now);
 }
@@ -146,12 +146,3 @@ function withoutMatch(value: string, pattern: string, operator: string): string 
 
 export const matchesPattern = (pattern: string, text: string): boolean =>
   matchingPrefixes(pattern, [...text]).at(-1) === [...text].length;
-
-/** What a here-document or a here-string feeds to its command. */
-export function inlineInput(redirect: Exclude<Redirection, { type: 'Redirect' }>, expander: Expander): Stream {
-  const whole =
-    redirect.type === 'HereDoc' ? { parts: redirect.body.parts, value: redirect.body.text } : redirect.target;
-  const expanded = textOfWord(whole, expander);
-  const text = redirect.operator === '<<-' ? expanded.replace(/^\t+/gm, '') : expanded;
-  return { text, pasted: pastedText(text), needs: [] };
-}

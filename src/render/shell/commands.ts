@@ -1,0 +1,131 @@
+// The commands that scripts, pipelines and documents spell out. Each line is read alone, whether or not it ever runs.
+
+import { addTo, remember } from '../../base/collections.ts';
+import type { SourceFile } from '../../repo/source-file.ts';
+import { entryAt, type FileTree, foldersAbove } from '../../repo/tree.ts';
+import { blankFor, pathInCheckout, withoutUnknownStart } from '../placeholders.ts';
+import type { Workspace } from '../workspace.ts';
+import { filesMentioning, isInstructions, isPipeline } from './files.ts';
+import { CommandFlags, VALUED_FLAGS } from './flags.ts';
+import { wordsOfEach } from './line.ts';
+
+const NAMES =
+  'kubectl|oc|k|kustomize|helm|flux|argocd|istioctl|cilium|linkerd|velero|microk8s|minikube|terraform|terragrunt|tofu';
+/** A program's name, which may also end a path or name a variable, as in `bin/helm3` and `"${KUBECTL_BIN}"`. */
+const PROGRAM = new RegExp(
+  `(?:\\b(?<!-)(${NAMES})(?:\\.exe|\\d)?|"?\\$[{(]?(${NAMES}|${NAMES.toUpperCase()})(?:_BIN|_CMD)?[)}]?"?)[ \\t]`,
+  'g',
+);
+const ALIASES: Record<string, string> = { oc: 'kubectl', k: 'kubectl', tofu: 'terraform', terragrunt: 'terraform' };
+/** What a template or the reader is to fill in. */
+const BLANK = /\$?\{\{[^{}]*\}\}|(?<!<)<[a-z][\w -]*>/gi;
+/** A longer line is data. */
+const LONGEST_LINE = 10_000;
+
+export class WrittenCommand {
+  #flags?: CommandFlags;
+
+  /**
+   * @param program Its usual name: `oc` is `kubectl`, and `tofu` is `terraform`.
+   * @param lead What stands before the program on its line.
+   * @param rest What stands after it.
+   */
+  constructor(
+    readonly file: SourceFile,
+    readonly line: number,
+    readonly program: string,
+    readonly lead: string,
+    readonly rest: string,
+  ) {}
+
+  get isComment(): boolean {
+    return /^\s*(#|\/\/)/.test(this.lead);
+  }
+
+  /** Its flags, and its other arguments, of which the first is the verb. */
+  get flags(): CommandFlags {
+    if (!this.#flags) {
+      // A command that a message or a sentence quotes ends where the quotation does.
+      const quote = this.lead
+        .replace(/`+/g, '`')
+        .replace(/(["'`]).*?\1/g, '')
+        .match(/["'`]/g);
+      const [own = ''] = quote ? this.rest.split(quote.at(-1) ?? '') : [this.rest];
+      const [words = []] = wordsOfEach(`${this.program} ${own.replace(BLANK, blankFor('word'))}`);
+      this.#flags = new CommandFlags(words.slice(1), VALUED_FLAGS[this.program]);
+    }
+    return this.#flags;
+  }
+
+  /** Whether it begins in one of these ways, such as `flux push artifact`. Flags may stand anywhere. */
+  is(...starts: string[]): boolean {
+    return starts.some((start) => {
+      const [program, ...verbs] = start.split(' ');
+      const isAt = (verb: string, at: number): boolean => this.flags.positional[at]?.split(/[^\w-]/)[0] === verb;
+      return program === this.program && verbs.every((verb) => this.rest.includes(verb)) && verbs.every(isAt);
+    });
+  }
+
+  /** The files, folders and URLs that it applies with kubectl, as they are written. Standard input is `-`. */
+  get applied(): string[] {
+    const isPiped = /^[^;&]*\|\s*(kubectl|oc)\b[^|;&]* (apply|create)\b/.test(this.rest);
+    if (isPiped && this.is('kustomize build', 'kubectl kustomize')) return [this.flags.positional[1] ?? '.'];
+    if (!this.is('kubectl apply', 'kubectl create') || this.flags.isOn('dry-run')) return [];
+    return this.flags.all('f', 'filename', 'k', 'kustomize').flatMap((list) => list.split(','));
+  }
+}
+
+const joinedLines = new WeakMap<SourceFile, string[]>();
+
+/** A line that ends in a backslash takes in the next, which is left empty so that all keep their numbers. */
+export const joinedLinesOf = (file: SourceFile): readonly string[] =>
+  remember(joinedLines, file, () =>
+    file.text
+      .replace(/\\[ \t\r]*\n(.*\\[ \t\r]*\n)*.*/g, (lines) => {
+        const parts = lines.split(/\\[ \t\r]*\n/);
+        return parts.join(' ') + '\n'.repeat(parts.length - 1);
+      })
+      .split('\n'),
+  );
+
+const byFile = new WeakMap<SourceFile, WrittenCommand[]>();
+const byAppliedPath = new WeakMap<Workspace, Map<string | undefined, WrittenCommand[]>>();
+
+export function commandsIn(file: SourceFile): readonly WrittenCommand[] {
+  return remember(byFile, file, () =>
+    joinedLinesOf(file).flatMap((text, at) => {
+      if (text.length > LONGEST_LINE || text.search(PROGRAM) < 0) return [];
+      return [...text.matchAll(PROGRAM)].map(({ 0: whole, 1: word, 2: variable = '', index }) => {
+        const name = word ?? variable.toLowerCase();
+        const [lead, rest] = [text.slice(0, index), text.slice(index + whole.length)];
+        return new WrittenCommand(file, at + 1, ALIASES[name] ?? name, lead, rest);
+      });
+    }),
+  );
+}
+
+/** The commands that begin in this way, such as `flux push artifact`. */
+export function commandsLike(workspace: Workspace, start: string, isWanted = isInstructions): WrittenCommand[] {
+  const files = filesMentioning(workspace, start.split(' ').at(-1) ?? '', isWanted);
+  return files.flatMap(commandsIn).filter((command) => command.is(start));
+}
+
+/** The commands that hand this very file or folder to kubectl, directly or through `kustomize build`. */
+export function commandsApplying(workspace: Workspace, path: string): readonly WrittenCommand[] {
+  const index = remember(byAppliedPath, workspace, () => {
+    const found = new Map<string | undefined, WrittenCommand[]>();
+    const files = new Set(['apply', 'create'].flatMap((verb) => filesMentioning(workspace, verb, isInstructions)));
+    for (const command of [...files].flatMap(commandsIn))
+      for (const written of command.applied) addTo(found, pathMeant(workspace.tree, command.file, written), command);
+    return found;
+  });
+  return index.get(path) ?? [];
+}
+
+/** A pipeline starts at the root. Nothing says where a person does, so the nearest folder that has the path is taken. */
+function pathMeant(tree: FileTree, { path }: SourceFile, written: string): string | undefined {
+  const folders = isPipeline(path) ? ['.'] : foldersAbove(path);
+  return folders
+    .map((folder) => pathInCheckout(folder, withoutUnknownStart(written)))
+    .find((meant) => written && meant !== undefined && entryAt(tree, meant));
+}
