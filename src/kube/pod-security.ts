@@ -6,7 +6,7 @@ import { isObject, listAt, textAt, textsAt, valueAt } from '../repo/json.ts';
 import { isOpaque } from './opaque.ts';
 import { RESTRICTED_VOLUMES } from './pod.ts';
 
-export interface Violation {
+export interface PodViolation {
   /** In the API server's words. */
   readonly reason: string;
   /** From the Pod's `spec`. */
@@ -24,7 +24,7 @@ const SYSCTLS =
   /^(kernel\.shm_rmid_forced|net\.ipv4\.(ip_(local_(port_range|reserved_ports)|unprivileged_port_start)|ping_group_range|tcp_(syncookies|keepalive_(time|intvl|probes)|fin_timeout|[rw]mem|slow_start_after_idle|notsent_lowat)))$/;
 
 /** `level` is `baseline` or `restricted`, and `minor` that of the policy's version. */
-export function violationsOf(spec: JsonObject, level: string, minor = Number.POSITIVE_INFINITY): Violation[] {
+export function violationsOf(spec: JsonObject, level: string, minor = Number.POSITIVE_INFINITY): PodViolation[] {
   if (level !== 'baseline' && level !== 'restricted') return [];
   const pod = new PodFields(spec);
   return [...baseline(pod, minor), ...(level === 'restricted' ? restricted(pod, minor) : [])];
@@ -49,13 +49,13 @@ class PodFields {
   }
 
   /** The violation at the first of the paths whose value fails. A value that we cannot know does not. */
-  first(reason: string, paths: readonly FieldPath[], fails: Test): Violation[] {
+  first(reason: string, paths: readonly FieldPath[], fails: Test): PodViolation[] {
     const path = paths.find((each) => fails(this.at(each)) && !isOpaque(this.at(each)));
     return path ? [{ reason, path, isOmission: this.at(path) === undefined }] : [];
   }
 
   /** As `first`, for a field of the security context of each holder. */
-  inContext(reason: string, holders: readonly FieldPath[], field: string, fails: Test): Violation[] {
+  inContext(reason: string, holders: readonly FieldPath[], field: string, fails: Test): PodViolation[] {
     return this.first(
       reason,
       holders.map((holder) => [...holder, 'securityContext', ...field.split('.')]),
@@ -79,7 +79,7 @@ const addsOtherThan =
     textsAt(value).some((each) => !allowed.includes(each));
 const isUnconfined = isOtherThan(['RuntimeDefault', 'Localhost']);
 
-function baseline(pod: PodFields, minor: number): Violation[] {
+function baseline(pod: PodFields, minor: number): PodViolation[] {
   const { containers, holders } = pod;
   const ports = containers.flatMap((container) => pod.items(...container, 'ports'));
   const isCustomLabel: Test = (options) =>
@@ -109,7 +109,7 @@ function baseline(pod: PodFields, minor: number): Violation[] {
   ];
 }
 
-function restricted(pod: PodFields, minor: number): Violation[] {
+function restricted(pod: PodFields, minor: number): PodViolation[] {
   const { containers, holders, spec } = pod;
   const linux = (since: number): FieldPath[] =>
     minor >= since && textAt(spec, 'os', 'name') !== 'windows' ? containers : [];

@@ -258,7 +258,7 @@ export interface Defect {
   readonly cause?: string;
   readonly clusterError?: string;
   readonly help: Help;
-  /** A value that fixes it, where the repository shows one: the path that was meant, the field's right name. */
+  /** A value that fixes it, where the repository shows one: the path or the name that was meant. */
   readonly suggestion?: string;
   /** Defects at one line that agree in this are one finding. By default it is the message without the unit. */
   readonly commonCause?: string;

@@ -1,7 +1,11 @@
-import { describe, groupOf, type KubeObject, type Manifest, originOf, refOf } from '../kube/object.ts';
+import { listed } from '../base/words.ts';
+import { describe, type KubeObject, type Manifest, originOf, refOf } from '../kube/object.ts';
+import { serverErrorOf } from '../kube/schema/server-error.ts';
+import type { RequestMode, Violation } from '../kube/schema/violation.ts';
 import { dotted } from '../kube/schema/violation.ts';
-import type { Defect, Unit } from '../model/types.ts';
-import { type FieldPath, isObject, type Json } from '../repo/json.ts';
+import { holdsSecret } from '../kube/secret-paths.ts';
+import type { Defect, Label, Unit } from '../model/types.ts';
+import { isObject, type Json } from '../repo/json.ts';
 import { type ObjectField, QUOTES_DROPPED, type Substituter, substitutionFailure } from './build-error.ts';
 import { defineRule, stuck } from './rule.ts';
 
@@ -10,125 +14,125 @@ export const invalidObject = defineRule({
   summary: 'An object does not fit the schema or the rules of its kind',
 });
 
-/** A field that does not fit its kind's schema. */
-export interface Flaw {
-  readonly type: 'missing' | 'unknown' | 'newer' | 'mistyped' | 'unsupported';
-  readonly path: FieldPath;
-  /** By type: the name that was meant, the release that added the field, the wanted type, or the allowed values. */
-  readonly detail?: string;
+type Violations = readonly [Violation, ...Violation[]];
+
+export interface Words {
+  /** It follows a colon. */
+  readonly reason: string;
+  readonly label: string;
+  readonly help: string;
 }
 
-/** The tool whose schema an object has to fit. */
-export interface SchemaOwner {
-  readonly name: string;
-  /** Its name, with the releases that it may be. */
-  readonly installed: string;
-  /** It may be a release whose schema we do not hold. */
-  readonly mayBeNewer: boolean;
-}
-
-const TYPE_NAMES: Record<string, string> = {
+const TYPE_NAMES: Readonly<Record<string, string>> = {
   string: 'a string',
-  bool: 'true or false',
-  int: 'a whole number',
-  time: 'a duration in h, m or s, such as 1h30m',
-  list: 'a list',
-  map: 'a map',
+  boolean: 'true or false',
+  integer: 'a whole number',
+  int32: 'a smaller number',
+  number: 'a number',
+  array: 'a list',
+  object: 'a map',
+  'integer or string': 'a whole number or a string',
+  quantity: 'a quantity, such as 500m or 2Gi',
+  duration: 'a duration in h, m or s, such as 1h30m',
+  base64: 'base64',
 };
+const MOST_LABELS = 4;
 
-const invalidError = ({ object }: Manifest, details: string): string =>
-  `${object.kind}.${groupOf(object.apiVersion)} "${object.metadata.name}" is invalid: ${details}`;
-const patchError = (field: string, details: string): string =>
-  `failed to create typed patch object (...): .${field}: ${details}`;
-
-function rejected(unit: Unit, { object }: Manifest, reason: string): Omit<Defect, 'label' | 'help'> {
-  return {
-    ...stuck(invalidObject, unit),
-    objects: [refOf(object)],
-    message: `${describe(refOf(object))} is rejected: ${reason}`,
-    cause: `The API server refuses it, so ${unit.title} never applies it, nor anything in the same stage.`,
-  };
-}
-
-/** One defect for all the missing fields of an object, and one for each other flaw. */
-export function schemaDefects(unit: Unit, manifest: Manifest, flaws: readonly Flaw[], owner: SchemaOwner): Defect[] {
-  const missing = flaws.filter(({ type }) => type === 'missing').map(({ path }) => path);
-  const wrong = flaws
-    .filter(({ type }) => type !== 'missing')
-    .map((flaw): Defect => {
-      const { reason, ...wording } = wordingOf(manifest, flaw, owner);
-      const origin = originOf(manifest, ...flaw.path);
-      return { ...rejected(unit, manifest, reason), ...wording, origin, fields: [flaw.path] };
-    });
-  if (!missing[0]) return wrong;
-  const names = missing.map(dotted);
-  const incomplete: Defect = {
-    ...rejected(unit, manifest, `it has no ${names.join(', no ')}`),
-    label: `${names.length > 1 ? 'required fields are' : 'a required field is'} missing here`,
-    origin: originOf(manifest, ...missing[0]),
-    clusterError: invalidError(manifest, names.map((name) => `${name}: Required value`).join(', ')),
-    help: `add ${names.join(', ')}; there is no default`,
-    fields: missing,
-  };
-  return [incomplete, ...wrong];
-}
-
-function wordingOf(
-  manifest: Manifest,
-  { type, path, detail }: Flaw,
-  { name, installed, mayBeNewer }: SchemaOwner,
-): Pick<Defect, 'label' | 'doubt' | 'clusterError' | 'help' | 'suggestion'> & { reason: string } {
-  const field = dotted(path);
-  const undeclared = patchError(field, 'field not declared in schema');
-  const newerMayHave = mayBeNewer ? `a newer ${name} than coldstart knows may have this` : undefined;
+export function wordsFor({ type, path, detail, correction }: Violation): Words {
+  const field = dotted(path) || 'the object';
   switch (type) {
     case 'unknown':
+    case 'unlisted':
       return {
-        reason: `${manifest.object.kind} has no field ${field}`,
+        reason: `its schema has no field ${field}`,
         label: 'unknown field',
-        doubt: detail ? undefined : newerMayHave && `${newerMayHave} field`,
-        clusterError: undeclared,
         help: detail ? `did you mean ${detail}?` : 'remove it, or check its indentation',
-        suggestion: detail,
       };
-    case 'newer':
-      return {
-        reason: `${installed} has no field ${field}`,
-        label: `new in ${name} ${detail}`,
-        clusterError: undeclared,
-        help: `upgrade to ${name} ${detail} or later, or remove the field`,
-      };
-    case 'unsupported':
-      return {
-        reason: `${field} has a value that ${name} does not know`,
-        label: 'unsupported value',
-        doubt: newerMayHave && `${newerMayHave} value`,
-        clusterError: invalidError(manifest, `${field}: Unsupported value`),
-        help: `use one of ${detail}`,
-      };
-    default: {
-      const wanted = TYPE_NAMES[detail ?? ''];
-      return {
-        reason: `${field} must be ${wanted}`,
-        label: `not ${wanted}`,
-        clusterError:
-          detail === 'time'
-            ? invalidError(manifest, `${field}: Invalid value`)
-            : patchError(field, `expected ${detail}`),
-        help: detail === 'string' ? 'put the value in quotes' : `write ${wanted} here`,
-      };
+    case 'mistyped': {
+      const wanted = TYPE_NAMES[detail] ?? detail;
+      const help = correction?.type === 'quote' ? 'put the value in quotes' : `write ${wanted}`;
+      return { reason: `${field} must be ${wanted}`, label: `not ${wanted}`, help };
     }
+    case 'null':
+      return {
+        reason: `${field} is empty, which server-side apply does not allow`,
+        label: 'no value',
+        help: 'give it a value, or remove it',
+      };
+    case 'repeated-key':
+      return { reason: `${field} is rendered twice`, label: 'repeated key', help: 'keep one of the two' };
+    case 'missing':
+      return {
+        reason: detail ? `${field} is required (${detail})` : `it has no ${field}`,
+        label: `${path.at(-1)} is missing here`,
+        help: `set ${field}`,
+      };
+    default:
+      if (detail.startsWith('duplicate'))
+        return { reason: `${field} repeats an earlier entry`, label: 'repeated entry', help: 'keep one of the two' };
+      return {
+        reason: `${field}: ${detail}`,
+        label: 'not valid',
+        help: correction?.type === 'set' ? `did you mean ${correction.value}?` : `correct ${field}`,
+      };
   }
 }
 
-/** A release names its chart in both ways, or in neither. */
-export function chartChoiceDefect(unit: Unit, release: Manifest): Defect {
+const isAbsent = ({ type, detail }: Violation): boolean => type === 'missing' && !detail;
+
+function wordsForAbsent(absent: readonly Violation[]): Omit<Words, 'label'> {
+  const fields = listed(absent.map(({ path }) => dotted(path)));
+  return { reason: `it lacks ${fields}`, help: `set ${fields}` };
+}
+
+/** The value may be a Secret's, and is then neither quoted nor corrected. */
+export function withoutSecretValue(manifest: Manifest, violation: Violation): Violation {
+  return holdsSecret(manifest, ...violation.path)
+    ? { ...violation, quoted: undefined, correction: undefined }
+    : violation;
+}
+
+export function placesOf(
+  manifest: Manifest,
+  [first, ...others]: Violations,
+  crd?: Manifest,
+  words = wordsFor(first),
+): Pick<Defect, 'origin' | 'label' | 'related'> {
+  const labelled = ({ path }: Violation, { label }: Words): Label => ({
+    origin: originOf(manifest, ...path),
+    label: manifest.generated ? `${describe(refOf(manifest.object))} comes from here` : label,
+  });
+  const schema = crd ? [{ origin: originOf(crd, 'metadata', 'name'), label: 'the schema comes from here' }] : [];
+  const related = others.slice(0, MOST_LABELS).map((each) => labelled(each, wordsFor(each)));
+  return { ...labelled(first, words), related: [...related, ...schema] };
+}
+
+export const alsoWrong = (others: readonly Violation[]): string =>
+  others.length > 0 ? ` Also wrong: ${listed(others.map(({ path }) => dotted(path)))}.` : '';
+
+/** One defect for all that gets an object refused. `words` take the place of the usual ones for the first violation. */
+export function rejection(
+  unit: Unit,
+  manifest: Manifest,
+  violations: Violations,
+  { mode = 'server-side', crd, words }: { mode?: RequestMode; crd?: Manifest; words?: Words } = {},
+): Defect {
+  const [first] = violations;
+  const worded = isAbsent(first) ? violations.filter(isAbsent) : [first];
+  const others = violations.filter((each) => !worded.includes(each));
+  const { reason, help } = words ?? (worded.length > 1 ? wordsForAbsent(worded) : wordsFor(first));
+  const corrections = violations.flatMap(({ path, correction }) => (correction ? { path, correction } : []));
+  const isCorrected = violations.every(({ type, correction }) => correction || type === 'missing');
   return {
-    ...rejected(unit, release, 'it must have exactly one of spec.chart and spec.chartRef'),
-    label: 'in this release',
-    origin: originOf(release, 'spec'),
-    clusterError: invalidError(release, 'spec: Invalid value: "object": either chart or chartRef must be set'),
-    help: 'name the chart once: spec.chart for a chart in a repository, spec.chartRef for an OCIRepository',
+    ...stuck(invalidObject, unit, [manifest]),
+    ...placesOf(manifest, violations, crd, words),
+    message: `${describe(refOf(manifest.object))} is rejected: ${reason}`,
+    cause: `The API server refuses it, however often it is tried.${alsoWrong(others)}`,
+    clusterError: serverErrorOf(manifest.object, first, mode),
+    help: manifest.inspection
+      ? `${help}${help.endsWith('?') ? ' Change it' : ','} in the chart or through its values`
+      : help,
+    corrections: corrections.length > 0 && isCorrected ? corrections : undefined,
   };
 }
 
@@ -140,7 +144,11 @@ export function retypedDefect(by: Substituter, field: ObjectField): Defect {
     message: `${describe(refOf(field.manifest.object))} is rejected: after substitution, ${name} is no longer text`,
     label: 'this becomes a number or a boolean',
     cause: QUOTES_DROPPED,
-    clusterError: patchError(name, 'expected string'),
+    clusterError: serverErrorOf(
+      field.manifest.object,
+      { type: 'mistyped', path: field.path, detail: 'string' },
+      'server-side',
+    ),
     help: `put the quotes into the value of the variable, as in PORT: '"8080"'`,
   };
 }

@@ -198,10 +198,10 @@ describe("Flux's own objects", () => {
 
   it.each([
     [{ dependOn: [{ name: 'x' }] }, '2.9', 'error', 'did you mean dependsOn?'],
-    [{ wait: 'true' }, '2.9', 'error', 'write true or false here'],
+    [{ wait: 'true' }, '2.9', 'error', 'write true or false'],
     [{ postBuild: { substitute: { PORT: 80 } } }, '2.9', 'error', 'put the value in quotes'],
-    [{ interval: '1d' }, '2.9', 'error', 'write a duration in h, m or s, such as 1h30m here'],
-    [{ deletionPolicy: 'orphan' }, '2.9', 'error', 'use one of MirrorPrune, Delete, Orphan, WaitForTermination'],
+    [{ interval: '1d' }, '2.9', 'error', 'write a duration in h, m or s, such as 1h30m'],
+    [{ deletionPolicy: 'orphan' }, '2.9', 'error', 'did you mean Orphan?'],
     [{ deletionPolicy: 'Orphan' }, '2.4', 'error', 'upgrade to Flux 2.5 or later, or remove the field'],
     [{ somethingQuiteNew: true }, '2.12', 'warning', 'remove it, or check its indentation'],
   ])('%j under Flux %s', async (spec, version, severity, help) => {

@@ -11,11 +11,11 @@ import { valueAt } from '../../repo/json.ts';
 import { lineOf, locate } from '../../repo/locate.ts';
 
 /** A slip in a refused object: a field's spelling, a value's case or quotes, an entry that is there twice. */
-export const correctFields: Repair = ({ defect, unit, objects: [ref], doubt }) => {
+export const correctFields: Repair = ({ defect, unit, objects: [ref] }) => {
   const manifest = ref && unit?.manifests.find((each) => keyOfManifest(each) === keyOf(ref));
   const corrections = defect?.corrections;
   if (!manifest || !corrections) return [];
-  if (doubt) decline('the cluster may accept the object as it is');
+  if (defect.doubt) decline('the cluster may accept the object as it is');
   const fields = listed(corrections.map(({ path }) => dotted(path)));
   const reason = `Correct ${fields} in ${describeManifest(manifest)}, because the API server refuses it.`;
   return [

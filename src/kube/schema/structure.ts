@@ -43,9 +43,9 @@ export class StructureCheck {
   walk(value: Json, schema: JsonObject, path: FieldPath, keepsUnknown = false): Json {
     if (value === null || (typeof value === 'string' && isOpaque(value))) return value;
     const type = schema['x-kubernetes-int-or-string'] === true ? 'integer or string' : schema.type;
-    if (typeof type === 'string' && Object.hasOwn(FITS, type) && !FITS[type]?.(value)) {
-      const [correction, isPlaceholder] = [retyped(value, type), looksLikePlaceholder(value) || undefined];
-      this.violations.push({ type: 'mistyped', path, detail: type, correction, isPlaceholder });
+    const mistyped = typeViolationOf(value, type, path);
+    if (mistyped) {
+      this.violations.push(mistyped);
       return value;
     }
     const keeps = keepsUnknown || schema[KEEPS_UNKNOWN] === true || type === undefined;
@@ -174,6 +174,13 @@ export class StructureCheck {
 
 const refusesNull = (schema: Json | undefined): boolean =>
   isObject(schema) && schema.default === undefined && !!(schema.type ?? schema['x-kubernetes-int-or-string']);
+
+/** Undefined where the value has the type, or we do not know that type. */
+export function typeViolationOf(value: Json, type: Json | undefined, path: FieldPath): Violation | undefined {
+  if (typeof type !== 'string' || !Object.hasOwn(FITS, type) || FITS[type]?.(value)) return undefined;
+  const [correction, isPlaceholder] = [retyped(value, type), looksLikePlaceholder(value) || undefined];
+  return { type: 'mistyped', path, detail: type, correction, isPlaceholder };
+}
 
 function retyped(value: Json, type: string): Correction | undefined {
   if (type === 'string') return typeof value === 'object' ? undefined : { type: 'quote' };

@@ -15,10 +15,10 @@ import { invalidObject } from '../invalid-object.ts';
 import { oversizedObject } from '../oversized-object.ts';
 import type { SolvedCluster } from '../situation.ts';
 import { unsetVariable } from '../unset-variable.ts';
+import { type Judged, violationDefects } from './defects.ts';
 import type { DeliveryOf } from './delivery.ts';
 import { SchemaDoubts } from './doubts.ts';
 import { nodePortDefects } from './node-ports.ts';
-import { type Judged, violationDefects } from './wording.ts';
 
 // Clusters share most of their objects.
 const ofBuiltIns = new WeakMap<KubeObject, readonly Violation[]>();

@@ -2,14 +2,22 @@
 
 import { remember } from '../../base/collections.ts';
 import { suggest } from '../../base/suggest.ts';
-import { type Manifest, versionOf } from '../../kube/object.ts';
+import type { KubeObject } from '../../kube/object.ts';
+import { type Manifest, refOf, versionOf } from '../../kube/object.ts';
 import { isOpaque } from '../../kube/opaque.ts';
+import { typeViolationOf } from '../../kube/schema/structure.ts';
+import type { Violation } from '../../kube/schema/violation.ts';
+import { dotted, missing, unsupported } from '../../kube/schema/violation.ts';
 import type { Defect, Unit } from '../../model/types.ts';
 import { childrenOf, type FieldPath, isObject, type Json, valueAt } from '../../repo/json.ts';
-import { chartChoiceDefect, type Flaw, schemaDefects } from '../../rules/invalid-object.ts';
+import type { Words } from '../../rules/invalid-object.ts';
+import { rejection, withoutSecretValue } from '../../rules/invalid-object.ts';
 import { fluxKindOf, isDuration } from './api.ts';
 import { describeFlux, type Installation, since } from './installation.ts';
 import { SHAPES } from './shapes.ts';
+
+/** With `words` where the usual ones would mislead. */
+type Flaw = Violation & { readonly words?: Words };
 
 interface Field {
   /** The first release that has it. */
@@ -25,6 +33,8 @@ interface Shape {
   readonly required: string[];
 }
 
+const TYPES: Readonly<Record<string, string>> = { bool: 'boolean', int: 'integer', time: 'duration', map: 'object' };
+
 const shapes = new Map<string, Shape>();
 
 function shapeOf(kind: string): Shape {
@@ -37,7 +47,7 @@ function shapeOf(kind: string): Shape {
         if (required) shape.required.push(name);
         shape.fields.set(name, {
           since: Number(first),
-          type: bracket ? (bracket === '[' ? 'list' : 'map') : type,
+          type: bracket ? (bracket === '[' ? 'array' : 'object') : (TYPES[type] ?? type),
           choices: choices?.split('|'),
           shape: bracket ? read() : undefined,
         });
@@ -48,57 +58,73 @@ function shapeOf(kind: string): Shape {
   });
 }
 
-const FITS: Record<string, (value: Json) => boolean> = {
-  string: (value) => typeof value === 'string',
-  bool: (value) => typeof value === 'boolean',
-  int: Number.isInteger,
-  time: (value) => typeof value === 'string' && isDuration(value),
-  list: Array.isArray,
-  map: isObject,
-};
-
 /** We hold the fields of each kind's current version only, so an object of another version has no defects. */
 export function invalidObjectDefects(unit: Unit, manifest: Manifest, flux: Installation): Defect[] {
   const { object } = manifest;
   const kind = SHAPES[object.kind] && fluxKindOf(object);
   if (!kind || versionOf(object.apiVersion) !== Object.keys(kind.versions)[0] || !object.spec) return [];
-  const flaws = mapFlaws(object.spec, shapeOf(object.kind), ['spec'], flux);
-  const owner = { name: 'Flux', installed: describeFlux(flux), mayBeNewer: flux.newer };
-  const defects = schemaDefects(unit, manifest, flaws, owner);
-  const charts = ['chart', 'chartRef'].filter((field) => valueAt(object.spec, field));
-  return object.kind === 'HelmRelease' && charts.length !== 1
-    ? [...defects, chartChoiceDefect(unit, manifest)]
-    : defects;
+  const flaws = [...mapFlaws(object.spec, shapeOf(object.kind), ['spec'], flux), ...chartChoiceFlaws(object)];
+  const [absent, ...alsoAbsent] = flaws.filter(({ type }) => type === 'missing');
+  const wrong = flaws.filter(({ type }) => type !== 'missing');
+  // Baselines hold one finding for all the missing fields and one for each other flaw, and none names the unit.
+  const defectOf = (first: Flaw, others: readonly Flaw[] = []): Defect => ({
+    ...rejection(unit, manifest, [withoutSecretValue(manifest, first), ...others], { words: first.words }),
+    objects: [refOf(object)],
+    doubt: first.isVersionBound && flux.newer ? 'a newer Flux than coldstart knows may accept it' : undefined,
+    fields: [first, ...others].map(({ path }) => path),
+  });
+  return [...(absent ? [defectOf(absent, alsoAbsent)] : []), ...wrong.map((each) => defectOf(each))];
+}
+
+function chartChoiceFlaws({ kind, spec }: KubeObject): Flaw[] {
+  if (kind !== 'HelmRelease' || ['chart', 'chartRef'].filter((field) => valueAt(spec, field)).length === 1) return [];
+  const words = {
+    reason: 'it must have exactly one of spec.chart and spec.chartRef',
+    label: 'in this release',
+    help: 'name the chart once: spec.chart for a chart in a repository, spec.chartRef for an OCIRepository',
+  };
+  return [{ type: 'rule', path: ['spec'], quoted: '"object"', detail: 'either chart or chartRef must be set', words }];
 }
 
 /** A value that we cannot know may turn out to fit. */
-const unlessOpaque = (value: Json, flaw: Flaw): Flaw[] => (isOpaque(value) ? [] : [flaw]);
+const unlessOpaque = (value: Json, flaw: Flaw | undefined): Flaw[] => (!flaw || isOpaque(value) ? [] : [flaw]);
 
 function mapFlaws(value: Json, { fields, required }: Shape, path: FieldPath, flux: Installation): Flaw[] {
-  if (!isObject(value)) return unlessOpaque(value, { type: 'mistyped', path, detail: 'map' });
-  const missing = required.filter((name) => (value[name] ?? null) === null);
+  if (!isObject(value)) return unlessOpaque(value, typeViolationOf(value, 'object', path));
+  const absent = required.filter((name) => (value[name] ?? null) === null);
   const wrong = Object.entries(value).flatMap(([name, item]): Flaw[] => {
     if (item === null || item === undefined) return [];
     const field = fields.get(name);
     if (field) return fieldFlaws(item, field, [...path, name], flux);
-    return [{ type: 'unknown', path: [...path, name], detail: suggest(name, [...fields.keys()]) }];
+    const meant = suggest(name, [...fields.keys()]);
+    const correction = meant && value[meant] === undefined ? ({ type: 'rename', name: meant } as const) : undefined;
+    return [{ type: 'unknown', path: [...path, name], detail: meant ?? '', correction, isVersionBound: !meant }];
   });
-  return [...missing.map((name): Flaw => ({ type: 'missing', path: [...path, name] })), ...wrong];
+  return [...absent.map((name) => missing([...path, name])), ...wrong];
 }
 
 function fieldFlaws(item: Json, field: Field, path: FieldPath, flux: Installation): Flaw[] {
   const { type, choices, shape } = field;
-  if (field.since > 0 && since(flux, field.since) === false)
-    return [{ type: 'newer', path, detail: `2.${field.since}` }];
-  if (FITS[type]?.(item) === false) return unlessOpaque(item, { type: 'mistyped', path, detail: type });
+  if (field.since > 0 && since(flux, field.since) === false) return [tooNew(path, `Flux 2.${field.since}`, flux)];
+  if (type === 'duration' && !(typeof item === 'string' && isDuration(item)))
+    return unlessOpaque(item, { type: 'mistyped', path, detail: type });
+  const mistyped = typeViolationOf(item, type, path);
+  if (mistyped) return unlessOpaque(item, mistyped);
   if (choices && !choices.includes(String(item)))
-    return unlessOpaque(item, { type: 'unsupported', path, detail: choices.join(', ') });
+    return unlessOpaque(item, { ...unsupported(path, item, choices), isVersionBound: true });
   if (shape?.fields.size) {
     if (!Array.isArray(item)) return mapFlaws(item, shape, path, flux);
     return item.flatMap((each, index) => mapFlaws(each, shape, [...path, index], flux));
   }
-  if (type !== 'map' || shape) return [];
-  return childrenOf(item)
-    .filter(([, text]) => text !== null && typeof text !== 'string')
-    .map(([key]) => ({ type: 'mistyped', path: [...path, key], detail: 'string' }));
+  if (type !== 'object' || shape) return [];
+  return childrenOf(item).flatMap(([key, text]) => typeViolationOf(text ?? '', 'string', [...path, key]) ?? []);
+}
+
+function tooNew(path: FieldPath, release: string, flux: Installation): Flaw {
+  const words = {
+    reason: `${describeFlux(flux)} has no field ${dotted(path)}`,
+    label: `new in ${release}`,
+    help: `upgrade to ${release} or later, or remove the field`,
+  };
+  return { type: 'unknown', path, detail: '', words };
 }

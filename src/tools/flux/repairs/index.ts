@@ -9,7 +9,7 @@ import { declareNamespace, moveKustomization } from './declare-namespace.ts';
 import { correctDependencyKind } from './dependency-kind.ts';
 import { installComponent, updateApiVersion } from './flux-api.ts';
 import { dropImpliedEdges } from './implied-edges.ts';
-import { addRequiredField, correctFieldName } from './invalid-field.ts';
+import { addRequiredField } from './invalid-field.ts';
 import { upgradeCrds } from './keep-crds.ts';
 import { laterStep } from './later-step.ts';
 import { dropWait, narrowWait } from './narrow-wait.ts';
@@ -25,7 +25,6 @@ import { waitForProvider } from './wait-for-provider.ts';
 export const FLUX_REPAIRS: readonly Repair[] = [
   upgradeCrds,
   correctPath,
-  correctFieldName,
   moveKustomization,
   addRequiredField,
   correctHealthCheck,

@@ -1,5 +1,5 @@
 import { listed } from '../../../base/words.ts';
-import { describeManifest, renameField, setField } from '../../../edit/edits.ts';
+import { describeManifest, setField } from '../../../edit/edits.ts';
 import { decline, type Edit, type Repair, single } from '../../../edit/repair.ts';
 import { keyOf, type Manifest, refOf } from '../../../kube/object.ts';
 import { type FieldPath, type Json, valueAt } from '../../../repo/json.ts';
@@ -13,15 +13,6 @@ function rejectedIn({ rule, unit, objects: [ref] }: Problem): Manifest | undefin
     ? unit?.manifests.find(({ object }) => keyOf(refOf(object)) === keyOf(ref))
     : undefined;
 }
-
-export const correctFieldName: Repair = (problem) => {
-  const manifest = rejectedIn(problem);
-  const { suggestion, fields: [field] = [] } = problem.defect ?? {};
-  if (!manifest || !suggestion || !field || valueAt(manifest.object, ...field.with(-1, suggestion)) !== undefined)
-    return [];
-  const reason = `Rename ${field.at(-1)} to ${suggestion} in ${describeManifest(manifest)}, because there is no such field.`;
-  return [() => single(reason, [renameField(manifest, field, suggestion)])];
-};
 
 /** A required field is copied from the Kustomization that applies the object. No value is invented. */
 export const addRequiredField: Repair = (problem) => {
