@@ -11,6 +11,7 @@ import { INSPECTION_RULES } from './schema/inspection.ts';
 const CHECKS_BY_LEVEL = [
   ['schemas', 'names', 'sizes', 'keys', 'hook addresses', 'Pod admission', 'policies'],
   ['CSI volumes', 'the fixed addresses of Services'],
+  ['quotas on storage and node ports'],
 ];
 
 /** A lock file says at which level each release was cut down. */
@@ -66,7 +67,7 @@ const POD: Shape = {
 };
 
 const SERVICE_CALL: Shape = { service: { name: true, namespace: true }, url: true };
-const CLAIM: Shape = { storageClassName: true, volumeName: true };
+const CLAIM: Shape = { storageClassName: true, volumeName: true, resources: { requests: { storage: true } } };
 const ROLE: Shape = { rules: true, aggregationRule: true };
 const BINDING: Shape = { roleRef: { kind: true, name: true }, subjects: { kind: true, name: true, namespace: true } };
 const WEBHOOKS: Shape = {
@@ -84,7 +85,14 @@ const WEBHOOKS: Shape = {
 
 const SHAPES: Record<string, Shape> = {
   Service: {
-    spec: { selector: true, type: true, externalIPs: true, loadBalancerClass: true, ports: { nodePort: true } },
+    spec: {
+      selector: true,
+      type: true,
+      externalIPs: true,
+      loadBalancerClass: true,
+      allocateLoadBalancerNodePorts: true,
+      ports: { port: true, nodePort: true },
+    },
   },
   ResourceQuota: { spec: true },
   LimitRange: { spec: true },

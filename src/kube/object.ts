@@ -1,5 +1,13 @@
 import { remember } from '../base/collections.ts';
-import { type FieldPath, isObject, type Json, type JsonObject, pathStartsWith, textAt } from '../repo/json.ts';
+import {
+  type FieldPath,
+  isObject,
+  type Json,
+  type JsonObject,
+  objectAt,
+  pathStartsWith,
+  textAt,
+} from '../repo/json.ts';
 import { below, type Origin } from '../repo/source-file.ts';
 import type { Inspection } from './schema/inspection.ts';
 
@@ -77,6 +85,11 @@ export function annotationOf(object: KubeObject, key: string): string | undefine
 
 export function labelOf(object: KubeObject, key: string): string | undefined {
   return textAt(object.metadata, 'labels', key);
+}
+
+/** Some tool runs it around an install, and may delete it afterwards. */
+export function hasHookAnnotation({ metadata }: KubeObject): boolean {
+  return Object.keys(objectAt(metadata, 'annotations')).some((key) => key.endsWith('/hook'));
 }
 
 /** An object's identity, whatever its API version. */

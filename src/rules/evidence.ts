@@ -10,7 +10,7 @@ import { podOf, runsPods } from '../kube/pod.ts';
 import { Admission } from '../model/admission.ts';
 import type { ClusterModel } from '../model/cluster.ts';
 import type { Applied } from '../model/inventory.ts';
-import { type Inventory, isWritten } from '../model/inventory.ts';
+import { type Inventory, isOutlined, isWritten } from '../model/inventory.ts';
 import { isDeclared } from '../model/preinstalled.ts';
 import type { Reason, Step } from '../model/types.ts';
 import { objectAt, valueAt } from '../repo/json.ts';
@@ -88,6 +88,16 @@ function mayRunNowhere(workload: KubeObject): boolean {
 /** Whether `earlier` has succeeded before `step` does, in every order. */
 export function comesBefore({ solution }: SolvedCluster, earlier: Step, step: Step): boolean {
   return earlier !== step && (earlier.unit.type === 'given' || solution.succeedsOnlyAfter(step, earlier));
+}
+
+/** A quota or a policy takes a moment to come into force, so one that the object's own unit applies may be late. */
+export function isInForceFor(input: SolvedCluster, rule: Applied, { step }: Applied): boolean {
+  return rule.step.unit !== step.unit && comesBefore(input, rule.step, step);
+}
+
+/** We see all of it, and no other copy may take its place. */
+export function isOnlyCopy({ model }: SolvedCluster, applied: Applied): boolean {
+  return !isOutlined(applied) && model.inventory.find(refOf(applied.manifest.object)).length === 1;
 }
 
 export interface Unseeable {

@@ -29,6 +29,7 @@ import { neverApplied } from './never-applied.ts';
 import { neverReady } from './never-ready.ts';
 import { newAssumption } from './new-assumption.ts';
 import { newPrerequisite } from './new-prerequisite.ts';
+import { overQuota } from './over-quota.ts';
 import { oversizedObject } from './oversized-object.ts';
 import { ownershipConflict } from './ownership-conflict.ts';
 import { podRefused } from './pod-refused.ts';
@@ -59,6 +60,7 @@ export const RULES = [
   selfHosted,
   missingRights,
   podRefused,
+  overQuota,
   policyRefuses,
   missingDependency,
   dependencyCycle,

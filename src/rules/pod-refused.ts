@@ -13,7 +13,16 @@ import type { Applied } from '../model/inventory.ts';
 import { isOutlined, isWritten } from '../model/inventory.ts';
 import type { FieldPath, JsonObject } from '../repo/json.ts';
 import { listAt, objectAt, textAt, textsAt } from '../repo/json.ts';
-import { comesBefore, mutatorOf, stalled, unseenSupplierOf, waiterFor, workloadsOf } from './evidence.ts';
+import {
+  comesBefore,
+  isInForceFor,
+  isOnlyCopy,
+  mutatorOf,
+  stalled,
+  unseenSupplierOf,
+  waiterFor,
+  workloadsOf,
+} from './evidence.ts';
 import type { Diagnosis, RuleInput } from './rule.ts';
 import { defineRule } from './rule.ts';
 export const podRefused = defineRule({
@@ -133,9 +142,7 @@ function quotasIn(input: RuleInput, namespace: string): Gate | undefined {
     inNamespaceOf(input, kind, namespace),
   );
   const all = [...quotas, ...ranges];
-  const isUnclear = (each: Applied): boolean =>
-    isOutlined(each) || input.model.inventory.find(refOf(each.manifest.object)).length > 1;
-  if (all.length === 0 || all.some(isUnclear)) return undefined;
+  if (all.length === 0 || !all.every((each) => isOnlyCopy(input, each))) return undefined;
   const objectsOf = (some: Applied[]): KubeObject[] => some.map(({ manifest }) => manifest.object);
   return (workload) => {
     const refusal = isOutlined(workload)
@@ -150,8 +157,7 @@ function quotasIn(input: RuleInput, namespace: string): Gate | undefined {
       why: `${describe(refOf(refusal.by))} refuses it`,
       serverError: refusal.reason,
       rule: { source, path: ['spec'] },
-      // A quota counts only once its controller has seen it, which one applied just before the Pod may miss.
-      isLate: source.step.unit === workload.step.unit || !comesBefore(input, source.step, workload.step),
+      isLate: !isInForceFor(input, source, workload),
       doubt: unseenSupplierOf(input, { apiVersion: 'v1', kind: 'LimitRange', namespace, name: 'defaults' }).doubt,
     };
   };

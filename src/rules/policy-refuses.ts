@@ -19,7 +19,7 @@ import { either } from '../model/help.ts';
 import { type Applied, isCutDown, isWritten } from '../model/inventory.ts';
 import type { Label } from '../model/types.ts';
 import { listAt, objectAt, textAt, textsAt, valueAt } from '../repo/json.ts';
-import { blaming, comesBefore, mutatorOf, stalled, unseenSupplierOf } from './evidence.ts';
+import { blaming, comesBefore, isInForceFor, mutatorOf, stalled, unseenSupplierOf } from './evidence.ts';
 import { type Diagnosis, defineRule, type RuleInput } from './rule.ts';
 export const POLICY_BINDING = 'admissionregistration.k8s.io/ValidatingAdmissionPolicyBinding';
 
@@ -75,7 +75,7 @@ function diagnosisOf(input: RuleInput, applied: Applied, bound: Bound): Diagnosi
   const { sources, message, related, help } = refusal;
   if (sources.some((each) => each.step === step || comesBefore(input, step, each.step))) return undefined;
 
-  const isInForce = sources.every((each) => each.step.unit !== step.unit && comesBefore(input, each.step, step));
+  const isInForce = sources.every((each) => isInForceFor(input, each, applied));
   const doubt = [applied, ...sources].map((each) => each.step.doubt).find(Boolean) ?? refusal.doubt;
   const [policy, binding] = [bound.policy, bound.binding].map((each) => each.manifest.object.metadata.name);
   const denied = `ValidatingAdmissionPolicy '${policy}' with binding '${binding}' denied request`;

@@ -253,6 +253,59 @@ describe('a refused Pod', () => {
   });
 });
 
+describe('a quota on other objects than Pods', () => {
+  const quota = (hard: object, spec = {}) => object('v1', 'ResourceQuota', 'default/all', { spec: { hard, ...spec } });
+  const request = (storage: string) => ({
+    accessModes: ['ReadWriteOnce'],
+    storageClassName: 'fast',
+    resources: { requests: { storage } },
+  });
+  const claim = (name: string, storage = '6Gi') =>
+    object('v1', 'PersistentVolumeClaim', `default/${name}`, { spec: request(storage) });
+  const balancer = object('v1', 'Service', 'default/web', { spec: { type: 'LoadBalancer', ports: [{ port: 80 }] } });
+  const set = (replicas: number) => {
+    const { spec, ...rest } = deployment('default/db');
+    const volumeClaimTemplates = [{ metadata: { name: 'data' }, spec: request('6Gi') }];
+    return { ...rest, kind: 'StatefulSet', spec: { ...spec, replicas, volumeClaimTemplates } };
+  };
+  const scaler = object('autoscaling/v2', 'HorizontalPodAutoscaler', 'default/db', {
+    spec: { maxReplicas: 3, scaleTargetRef: { apiVersion: 'apps/v1', kind: 'StatefulSet', name: 'db' } },
+  });
+  const hook = configMap('default/hook', {}, { annotations: { 'helm.sh/hook': 'pre-install' } });
+  const TEN = quota({ 'requests.storage': '10Gi' });
+  const scoped = { scopeSelector: { matchExpressions: [{ scopeName: 'VolumeAttributesClass', operator: 'Exists' }] } };
+  const overQuota = async (result) => (await briefly(result)).filter((each) => each.endsWith('over-quota'));
+
+  it.each([
+    ['one claim', [TEN], [claim('a', '11Gi')], 'error'],
+    ['a claim that just fits', [TEN], [claim('a', '10240Mi')], undefined],
+    ['two claims', [TEN], [claim('a'), claim('b')], 'error'],
+    ['a claim that came first, and one after', [TEN, claim('a')], [claim('b')], 'error'],
+    ['a claim beside its quota', [], [TEN, claim('a', '11Gi')], 'warning'],
+    ['claims before their quota', [claim('a'), claim('b')], [TEN], undefined],
+    ['two copies of one claim', [TEN, claim('a')], [claim('a')], undefined],
+    ['a class', [quota({ 'fast.storageclass.storage.k8s.io/persistentvolumeclaims': 0 })], [claim('a')], 'error'],
+    ['another class', [quota({ 'slow.storageclass.storage.k8s.io/requests.storage': 0 })], [claim('a')], undefined],
+    ['a scope', [quota({ 'requests.storage': '1Gi' }, scoped)], [claim('a')], undefined],
+    ['two limits at once', [quota({ 'services.loadbalancers': 0, 'services.nodeports': 0 })], [balancer], 'error'],
+    ['a counted kind', [quota({ 'count/deployments.apps': 0 })], [deployment('default/web')], 'error'],
+    ['a hook that may be gone', [quota({ configmaps: 1 })], [hook, configMap('default/a')], undefined],
+    ['one replica', [TEN], [set(1)], undefined],
+    ['two replicas', [TEN], [set(2)], 'error'],
+    ['a replica whose claim is written out', [TEN], [set(1), claim('data-db-0')], undefined],
+    ['replicas that may be scaled down', [TEN], [set(2), scaler], 'warning'],
+    ['a replica and a claim', [TEN], [set(1), claim('a')], 'warning'],
+  ])('%s', async (_, infra, app, severity) => {
+    expect(await overQuota(layered(infra, app))).toEqual(severity ? [`${severity} over-quota`] : []);
+  });
+
+  it('is in doubt about a size that something unseen may change, and not about a count', async () => {
+    const judged = (hard) => overQuota(layered([quota(hard), UNSEEN], [claim('a')]));
+    expect(await judged({ 'requests.storage': '1Gi' })).toEqual(['warning over-quota']);
+    expect(await judged({ persistentvolumeclaims: 0 })).toEqual(['error over-quota']);
+  });
+});
+
 describe('an admission policy', () => {
   const API = 'admissionregistration.k8s.io/v1';
   const policy = (

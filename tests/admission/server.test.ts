@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import pLimit from 'p-limit';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { quotes } from '../../src/explain/why/match.ts';
 import { denialOf } from '../../src/kube/admission-policy.ts';
 import { Authorizer, permissionsIn } from '../../src/kube/authorizer.ts';
 import { pluralOf } from '../../src/kube/built-in.ts';
@@ -17,7 +18,7 @@ import { violationsOf } from '../../src/kube/pod-security.ts';
 import { quotaRefusalOf } from '../../src/kube/quota.ts';
 import { Rbac } from '../../src/kube/rbac.ts';
 import { type ApiServer, hasApiServer, startApiServer } from '../support/api-server.ts';
-import { configMap, namespace, object } from '../support/repos.ts';
+import { checked, configMap, kustomization, namespace, object } from '../support/repos.ts';
 
 const RBAC = 'rbac.authorization.k8s.io';
 const sample = (arbitrary, numRuns, seed = 1) =>
@@ -85,6 +86,13 @@ describe.skipIf(!hasApiServer)('beside a real API server', () => {
     ).toEqual([]);
     expect(Math.min(refused.length, results.length - refused.length)).toBeGreaterThan(results.length / 6);
     expect(missed.length / refused.length, JSON.stringify(missed.slice(0, 3))).toBeLessThanOrEqual(0.05);
+  }
+
+  /** As the quota controller does in an empty namespace. Until then, a quota refuses nothing. */
+  function enforce(quota) {
+    const { hard } = quota.spec;
+    const used = Object.fromEntries(Object.keys(hard).map((key) => [key, '0']));
+    return server.send('PATCH', `${pathOf(quota)}/status`, { status: { hard, used } });
   }
 
   const pod = (id, spec) => object('v1', 'Pod', id, { spec });
@@ -335,6 +343,7 @@ describe.skipIf(!hasApiServer)('beside a real API server', () => {
       { memory: '1G' },
       { 'limits.cpu': '1500m' },
       { pods: '5' },
+      { pods: '0' },
     ];
     const limits = [
       undefined,
@@ -353,11 +362,7 @@ describe.skipIf(!hasApiServer)('beside a real API server', () => {
       }));
     await create(homes.map(({ name }) => namespace(name)));
     await create(homes.flatMap(({ quota, ranges }) => [quota, ...ranges]));
-    for (const { quota } of homes) {
-      const { hard } = quota.spec;
-      const used = Object.fromEntries(Object.keys(hard).map((key) => [key, '0']));
-      await server.send('PATCH', `${pathOf(quota)}/status`, { status: { hard, used } });
-    }
+    for (const { quota } of homes) await enforce(quota);
     await until(pod('quota-8/a', { containers: [{ name: 'a', image: 'a' }] }), /failed quota/);
     const resources = fc.record({
       requests: fc.record({ cpu: oneOf(undefined, '100m', 0.6), memory: oneOf(undefined, '64Mi', '200M') }),
@@ -373,6 +378,81 @@ describe.skipIf(!hasApiServer)('beside a real API server', () => {
     expectAgreement(results, 300);
     for (const { ours, theirs } of results.filter((each) => each.theirs?.includes('must specify')))
       expect(theirs).toContain(ours);
+  }, 120_000);
+
+  it('quotas refuse an object in the same namespaces, with the same words', async () => {
+    const FAST = 'fast.storageclass.storage.k8s.io';
+    const hard = fc.record({
+      'requests.storage': rarely(oneOf('1Gi', '3G', '4096Mi'), 3),
+      persistentvolumeclaims: rarely(oneOf(0, 1), 8),
+      [`${FAST}/requests.storage`]: rarely(oneOf(0, '2Gi'), 4),
+      [`${FAST}/persistentvolumeclaims`]: rarely(oneOf(0, 1), 6),
+      services: rarely(oneOf(1, 2), 8),
+      'services.loadbalancers': rarely(oneOf(0, 1), 4),
+      'services.nodeports': rarely(oneOf(0, 1, 2), 3),
+      'count/configmaps': rarely(oneOf(0, 1), 8),
+      [`count/roles.${RBAC}`]: rarely(oneOf(0, 1), 8),
+    });
+    const claim = fc
+      .tuple(oneOf('1Gi', '1500M', '2Gi'), oneOf('fast', 'slow', ''), rarely(oneOf('fast'), 6))
+      .map(([storage, name, annotated]) => ({
+        ...object('v1', 'PersistentVolumeClaim', 'a/a'),
+        metadata: { annotations: annotated && { 'volume.beta.kubernetes.io/storage-class': annotated } },
+        spec: {
+          accessModes: ['ReadWriteOnce'],
+          storageClassName: annotated ? undefined : name,
+          resources: { requests: { storage } },
+        },
+      }));
+    const service = fc
+      .tuple(
+        oneOf(
+          {},
+          { type: 'NodePort' },
+          { type: 'LoadBalancer' },
+          { type: 'LoadBalancer', allocateLoadBalancerNodePorts: false },
+        ),
+        someOf({ name: 'a', port: 80 }, { name: 'b', port: 443 }),
+      )
+      .map(([spec, ports]) => object('v1', 'Service', 'a/a', { spec: { ...spec, ports } }));
+    const others = oneOf(configMap('a/a'), object(`${RBAC}/v1`, 'Role', 'a/a'));
+    const contents = fc.array(fc.oneof(claim, service, others), { minLength: 1, maxLength: 4 });
+    const homes = sample(fc.tuple(hard, contents), 120).map(([limits, objects], index) => {
+      const name = `counted-${index}`;
+      return {
+        name,
+        quota: object('v1', 'ResourceQuota', `${name}/all`, { spec: { hard: { ...limits, secrets: 0 } } }),
+        objects: objects.map((each, at) => ({
+          ...each,
+          metadata: { ...each.metadata, namespace: name, name: `object-${at}` },
+        })),
+      };
+    });
+    const [namespaces, quotas] = [homes.map(({ name }) => namespace(name)), homes.map(({ quota }) => quota)];
+    await create(namespaces);
+    await create(quotas);
+    const { findings } = await checked({
+      'coldstart.toml': '[[cluster]]\nentry = "clusters/main"\n',
+      'clusters/main/root.yaml': [kustomization('infra'), kustomization('app', { dependsOn: [{ name: 'infra' }] })],
+      'infra/all.yaml': [...namespaces, ...quotas],
+      'app/all.yaml': homes.flatMap(({ objects }) => objects),
+    });
+    const results = await Promise.all(
+      homes.map(async ({ name, quota, objects }) => {
+        await enforce(quota);
+        await until(object('v1', 'Secret', `${name}/probe`), /exceeded quota/);
+        const refusals = [];
+        for (const each of objects) refusals.push(await apply(each));
+        const own = findings.filter((each) => each.rule === 'over-quota' && each.objects[0].namespace === name);
+        const ours = own.find(({ severity }) => severity === 'error');
+        return { quota, objects, own, ours, theirs: refusals.filter(Boolean).join('\n') };
+      }),
+    );
+    expectAgreement(results, 120);
+    expect(results.filter(({ ours, theirs }) => theirs && !ours)).toEqual([]);
+    expect(
+      results.filter(({ own, theirs }) => theirs && !own.some(({ clusterError }) => quotes(theirs, clusterError))),
+    ).toEqual([]);
   }, 120_000);
 
   it('admission policies deny the same objects', async () => {

@@ -457,6 +457,23 @@ describe.skipIf(!hasHelm)('a chart bump', () => {
     expect(brief(JSON.parse(stdout).findings)).toEqual(['warning data-removed']);
   });
 
+  it('takes no object for changed because a new lock file keeps more of it', async () => {
+    const set = { 'chart/templates/db.yaml': yaml(statefulSet('db')) };
+    const root = repository({ ...flux([helmRelease()]), ...chart({}), ...set });
+    await cli(root, ['lock', '--offline']);
+    const present = read(root, 'coldstart.lock');
+    const earlier = present
+      .replace(/"essence":\d+/g, '"essence":3')
+      .replace(/"resources":\{"requests":\{"storage":"\w+"\}\}/g, '"resources":{}');
+    expect(earlier).toContain('"resources":{}');
+    edit(root, { 'coldstart.lock': earlier });
+    commit(root);
+    edit(root, { 'coldstart.lock': present });
+    const env = { PATH: dirname(findProgram('git')), COLDSTART_CACHE_DIR: folderWith() };
+    const { stdout } = await cli(root, ['check', '--offline', '--base', 'HEAD', '-o', 'json'], { env });
+    expect(JSON.parse(stdout).base.impact).toMatchObject([{ updated: 0 }]);
+  });
+
   it('loses a claim where a refused upgrade ends in an uninstall', async () => {
     const template = (app: string) => ({
       'chart/templates/web.yaml': yaml(claim(), workload('Deployment', 'web', { replicas: 0 }, { app })),

@@ -1,11 +1,11 @@
 // What `audit` keeps of one object on the cluster. No Secret's value and no annotation's is among it.
 
-import { LIMITS } from '../../base/limits.ts';
 import { reconciliationOf, resourceEntryOf, SEALED_RESOURCES } from '../../catalog/entries.ts';
 import { hasSystemMark, isSystemMade, madeFor } from '../../catalog/makers.ts';
+import { claimsMadeFor } from '../../kube/claims.ts';
 import { conditionIn } from '../../kube/conditions.ts';
 import type { KubeObject, ObjectRef } from '../../kube/object.ts';
-import { groupKind, labelOf, namespaceOf, refOf } from '../../kube/object.ts';
+import { groupKind, hasHookAnnotation, labelOf, refOf } from '../../kube/object.ts';
 import type { EngineName } from '../../repo/config.ts';
 import type { JsonObject } from '../../repo/json.ts';
 import { listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
@@ -76,7 +76,7 @@ export function liveObjectOf(object: KubeObject): LiveObject {
     products: [
       ...(reconciliationOf(object)?.creates.map(refOf) ?? []),
       ...releasesInstalledBy(object),
-      ...claimsOf(object),
+      ...claimsMadeFor(object).map(({ claim }) => refOf(claim)),
     ],
     keys: [
       ...TRACES.flatMap((each) => each.keysOf?.(object) ?? []),
@@ -99,10 +99,6 @@ export function liveObjectOf(object: KubeObject): LiveObject {
   };
 }
 
-export function hasHookAnnotation({ metadata }: KubeObject): boolean {
-  return Object.keys(objectAt(metadata, 'annotations')).some((key) => key.endsWith('/hook'));
-}
-
 const secretRef = ({ namespace, name }: Use): ObjectRef => ({ apiVersion: 'v1', kind: 'Secret', namespace, name });
 
 function hasFinished(object: KubeObject): boolean {
@@ -113,21 +109,6 @@ function hasFinished(object: KubeObject): boolean {
 function releasesInstalledBy(object: KubeObject): ObjectRef[] {
   const release = resourceEntryOf(object).release?.(object);
   return release ? [releaseRef(release.namespace, release.name)] : [];
-}
-
-/** Those of a StatefulSet's present replicas. They have no owner unless it is to delete them. */
-function claimsOf(object: KubeObject): ObjectRef[] {
-  if (groupKind(object) !== 'apps/StatefulSet') return [];
-  const first = Number(valueAt(object, 'spec', 'ordinals', 'start') ?? 0);
-  const length = Math.min(Number(valueAt(object, 'spec', 'replicas') ?? 1), LIMITS.objectsPerBuild);
-  return listAt(object, 'spec', 'volumeClaimTemplates').flatMap((template) =>
-    Array.from({ length }, (_, index) => ({
-      apiVersion: 'v1',
-      kind: 'PersistentVolumeClaim',
-      namespace: namespaceOf(object),
-      name: `${textAt(template, 'metadata', 'name')}-${object.metadata.name}-${first + index}`,
-    })),
-  );
 }
 
 function storageOf(object: KubeObject): LiveObject['storage'] {

@@ -3,14 +3,13 @@
 import { groupBy } from '../../base/collections.ts';
 import { UsageError } from '../../base/errors.ts';
 import { listed, plural } from '../../base/words.ts';
-import { describe, refOf } from '../../kube/object.ts';
+import { describe, hasHookAnnotation, refOf } from '../../kube/object.ts';
 import { isOpaque, isOpaqueRef } from '../../kube/opaque.ts';
 import { isWritten } from '../../model/inventory.ts';
 import type { Unit } from '../../model/types.ts';
 import { joinPath } from '../../repo/tree.ts';
 import type { AnalysedCluster } from '../../rules/index.ts';
 import { TOOLS } from '../../tools/index.ts';
-import { hasHookAnnotation } from './live-object.ts';
 import { isRelease } from './live-releases.ts';
 import type { Snapshot } from './snapshot.ts';
 import type { MatchOptions } from './types.ts';

@@ -46,9 +46,7 @@ function compared(change: Change, old: Applied, now: Applied): Update {
   const { unit } = now.step;
   const [before, after] = [old, now].map(({ step, manifest }) => change.wholeOf(step.unit, manifest));
   const isWhole = before && after;
-  const isChanged = isWhole
-    ? !isDeepStrictEqual(before, after)
-    : !isDeepStrictEqual(old.manifest.object, now.manifest.object);
+  const isChanged = isWhole ? !isDeepStrictEqual(before, after) : differsCutDown(change, old, now);
   if (!isWhole || !isChanged || (chartOf(unit, now.manifest) && variesWithEachRun(after)))
     return { old, now, isChanged, refused: [] };
   const crd = change.after.inventory.definitions.get(groupKind(after))?.findLast(isWritten);
@@ -59,6 +57,14 @@ function compared(change: Change, old: Applied, now: Applied): Update {
     change.lifecycleOf(unit).doubtsUpdate?.(now.manifest) ??
     (refused.every((each) => each.doubt) ? refused[0]?.doubt : undefined);
   return { old, now, isChanged, refused, doubt };
+}
+
+/** An earlier lock file keeps fewer fields of the same object, so beside one only the chart and its values tell. */
+function differsCutDown(change: Change, old: Applied, now: Applied): boolean {
+  const [before, after] = [old, now].map(({ step, manifest }) => chartOf(step.unit, manifest)?.unchecked);
+  return before && after && before.length !== after.length
+    ? change.rendersAnew(now.step.unit)
+    : !isDeepStrictEqual(old.manifest.object, now.manifest.object);
 }
 
 /** A chart may look a Secret's old value up on the cluster, or name a Job after the revision, which is always 1 here. */
