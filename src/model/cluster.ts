@@ -2,6 +2,7 @@ import type { EngineName, Preinstalled } from '../repo/config.ts';
 import type { SourceFile } from '../repo/source-file.ts';
 import type { BlindSpots } from './blind-spots.ts';
 import type { Inventory } from './inventory.ts';
+import type { Prospects } from './steps-in-use.ts';
 import type { Dangling, Defect, Guess, Hearsay, Prerequisite, Step, Unit, Unseen } from './types.ts';
 
 /** One cluster, ready for the solver. Nothing changes it. */
@@ -18,6 +19,7 @@ export interface ClusterModel {
   readonly preinstalled: Required<Preinstalled>;
   readonly units: readonly Unit[];
   readonly steps: readonly Step[];
+  readonly prospects: Prospects;
   readonly inventory: Inventory;
   readonly unseen: readonly Unseen[];
   readonly blindSpots: BlindSpots;
@@ -37,3 +39,10 @@ export interface ClusterModel {
   /** Whether the engine's source holds this file of the repository. */
   readonly isInSource: (path: string) => boolean;
 }
+
+export const appliesSomething = ({ units }: ClusterModel): boolean =>
+  units.some(({ type, manifests }) => type !== 'given' && manifests.length > 0);
+
+/** It applies nothing, and not because something is unseen or broken. */
+export const isEmptyCluster = (model: ClusterModel): boolean =>
+  model.unseen.length + model.defects.length === 0 && !appliesSomething(model);

@@ -57,7 +57,7 @@ export function finish(cluster: ClusterBuilder): ClusterModel {
 
   const begun = after(addBeginning(cluster));
   const blindSpots = blindSpotsOf(cluster, inventory);
-  const steps = stepsInUse(
+  const { steps, prospects } = stepsInUse(
     cluster,
     new Readiness(cluster, inventory, admission, rbac),
     blindSpots,
@@ -79,6 +79,7 @@ export function finish(cluster: ClusterBuilder): ClusterModel {
     isSeenLive: !!cluster.seen,
     dangling,
     steps,
+    prospects,
     blindSpots,
     inventory,
     defects: cluster.defects,

@@ -4,7 +4,13 @@ import type { ClusterBuilder } from './builder.ts';
 import type { Fact } from './facts.ts';
 import { milestone } from './facts.ts';
 import type { Readiness } from './readiness.ts';
-import type { Link, StepDraft } from './types.ts';
+import type { Link, Step, StepDraft } from './types.ts';
+
+/** Every step that the cluster has, also a background step that nothing waits for yet. */
+export interface Prospects {
+  providersOf(fact: Fact): readonly Step[];
+  linksOf(step: Step): readonly Link[];
+}
 
 /** The tools' steps, and the background steps that they or the `vital` facts wait for, however indirectly. */
 export function stepsInUse(
@@ -13,7 +19,7 @@ export function stepsInUse(
   blindSpots: BlindSpots<StepDraft>,
   vital: readonly Fact[],
   finalLinks: (step: StepDraft) => Link[],
-): StepDraft[] {
+): { steps: StepDraft[]; prospects: Prospects } {
   const providers = new Map<Fact, StepDraft[]>();
   for (const step of cluster.steps) for (const fact of step.provides) addTo(providers, fact, step);
   const used = new Set(cluster.steps.filter((step) => !step.background));
@@ -41,9 +47,10 @@ export function stepsInUse(
       ask(assumed);
       return assumed;
     });
+  const wholeLinksOf = (step: StepDraft): Link[] => finalLinks(step).flatMap((link) => readiness.partsOf(link));
   for (const fact of vital) ask(fact);
   for (const step of used) {
-    const links = finalLinks(step).flatMap((link) => readiness.partsOf(link));
+    const links = wholeLinksOf(step);
     step.links.length = 0;
     for (const link of links) {
       ask(link.fact);
@@ -52,5 +59,9 @@ export function stepsInUse(
       step.links.push(assumed ? { ...link, assumed } : link);
     }
   }
-  return cluster.steps.filter((step) => used.has(step));
+  const prospects: Prospects = {
+    providersOf: (fact) => remember(providers, fact, () => readiness.providersOf(fact)),
+    linksOf: (step: StepDraft) => (used.has(step) ? step.links : wholeLinksOf(step)),
+  };
+  return { steps: cluster.steps.filter((step) => used.has(step)), prospects };
 }

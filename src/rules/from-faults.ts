@@ -6,6 +6,7 @@ import { describe, groupOf, keyOf, originOf } from '../kube/object.ts';
 import { forAll, type Help, remediesIn } from '../model/help.ts';
 import type { Label, Reason, Step } from '../model/types.ts';
 import type { Fault } from '../order/model.ts';
+import { advisedOrderOf, mutualAdvice } from './advised-order.ts';
 import { doubtAbout } from './doubts.ts';
 import type { Diagnosis } from './rule.ts';
 import type { Advice } from './situation.ts';
@@ -148,8 +149,15 @@ function wholeOf(own: readonly [Situation, ...Situation[]]): Situation {
   return { ...own[0], reason: { ...own[0].reason, manifests } };
 }
 
-function helpFor({ unit, provider }: Situation, wording: Wording, advice: Advice | undefined): Help {
-  return wording.help ?? advice?.help ?? `make ${unit.title} come after ${provider?.unit.title ?? wording.subject}`;
+function helpFor(situation: Situation, wording: Wording, advice: Advice | undefined): Help {
+  const { unit, provider, fault } = situation;
+  const own = wording.help ?? advice?.help;
+  if (own) return own;
+  const order = advisedOrderOf(situation);
+  const isRace = provider && provider.unit !== unit && !fault.cycle;
+  return isRace && !order.admits([{ steps: order.stepsOf(unit).slice(0, 1), facts: [provider.done] }])
+    ? mutualAdvice(situation).help
+    : `make ${unit.title} come after ${provider?.unit.title ?? wording.subject}`;
 }
 
 /** Each unit that starts too early needs its own wait. What nothing provides is added once, unless a setting of each does it. */

@@ -13,7 +13,7 @@ import { buildDefect } from '../../rules/build-error.ts';
 import { attemptsOf, contentOrigin, isProject, sourcesOf } from './api.ts';
 import { addAppliedByHand } from './by-hand.ts';
 import { environmentsOf } from './candidates.ts';
-import { type ArgoContext, synced } from './context.ts';
+import { type ArgoContext, installed, synced } from './context.ts';
 import { addApplicationDefects, sharedDefects } from './defects.ts';
 import { destinationOf, labelOfDestination, secretTypeOf } from './destinations.ts';
 import { isInsideValues } from './embedded.ts';
@@ -235,6 +235,7 @@ function unitOf(context: ArgoContext, node: Deployer): ArgoUnit {
     pluginCommands: [],
     version,
     settings,
+    whenHealthy: installed(node),
     applicationHealth: checks.application,
   };
   return node.type === 'application' ? asApplication(context, node, unit) : unit;

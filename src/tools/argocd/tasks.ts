@@ -73,8 +73,7 @@ export function wavesOf(manifests: readonly Manifest[]): Wave[] {
     })
     .sort(
       (left, right) =>
-        PHASES.indexOf(left.phase) - PHASES.indexOf(right.phase) ||
-        left.wave - right.wave ||
+        waveOrder(left, right) ||
         rank(left) - rank(right) ||
         byteOrder(left.manifest.object.metadata.name, right.manifest.object.metadata.name),
     );
@@ -107,3 +106,7 @@ function pullForward(tasks: readonly SyncTask[], provides: KeyOf, uses: KeyOf): 
   }
   return slots.flat();
 }
+
+/** Below zero where `left` is in the earlier wave. */
+export const waveOrder = (left: SyncTask, right: SyncTask): number =>
+  PHASES.indexOf(left.phase) - PHASES.indexOf(right.phase) || left.wave - right.wave;

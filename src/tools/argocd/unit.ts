@@ -1,5 +1,7 @@
 // What wording and repairs need to know about an Application, beyond what every unit has.
+
 import type { Manifest } from '../../kube/object.ts';
+import type { Fact } from '../../model/facts.ts';
 import type { Step, Unit } from '../../model/types.ts';
 import type { Origin } from '../../repo/source-file.ts';
 import type { ApplicationHealth } from './health-checks.ts';
@@ -19,6 +21,8 @@ export interface ArgoUnit extends Unit {
   readonly pluginCommands: readonly Origin[];
   readonly settings: Settings;
   readonly version: Version;
+  /** It is Synced and Healthy, with all that it deploys. */
+  readonly whenHealthy: Fact;
   readonly applicationHealth: ApplicationHealth;
 }
 

@@ -1,11 +1,12 @@
 import { listed } from '../../base/words.ts';
 import { servedApis } from '../../kube/crd.ts';
 import type { KubeObject } from '../../kube/object.ts';
-import { describe, groupOf, type Manifest, type ObjectRef, versionOf } from '../../kube/object.ts';
+import { describe, groupOf, type Manifest, versionOf } from '../../kube/object.ts';
 import type { SharedEdit } from '../../model/help.ts';
 import { byEditing, either, inSteps, NOTHING_TO_CHANGE } from '../../model/help.ts';
 import type { Step, Unit } from '../../model/types.ts';
 import { valueAt } from '../../repo/json.ts';
+import { advisedOrderOf, mutualAdvice } from '../../rules/advised-order.ts';
 import {
   type Advice,
   declarationOf,
@@ -18,9 +19,10 @@ import {
 import { destinationNamespaceOf, SKIP_DRY_RUN, SYNC_OPTIONS, syncsWith } from './api.ts';
 import { notValid, undiscovered } from './errors.ts';
 import { APPLICATION_HEALTH_KEY } from './health-checks.ts';
-import { describeWave, isHook, type SyncTask } from './tasks.ts';
+import { describeWave, isHook, type SyncTask, waveOrder } from './tasks.ts';
 import { type ArgoUnit, isArgoUnit, taskBehind, taskOf } from './unit.ts';
 import { since } from './version.ts';
+import { admitsAfter, childrenTooEarly, tasksNeeding } from './wave-order.ts';
 
 export const applicationVoice: Voice = {
   verb: 'sync',
@@ -130,6 +132,8 @@ function capabilityAdvice({ fault, unit }: Situation): Advice {
 }
 
 const nameOf = ({ manifest }: SyncTask): string => `${manifest.object.kind} ${manifest.object.metadata.name}`;
+const namesOf = (tasks: readonly SyncTask[]): string => listed(tasks.map(nameOf), tasks.length);
+
 const waveName = ({ phase, wave }: SyncTask): string => describeWave({ phase, number: wave });
 
 function cycleAdvice(situation: Situation, unit: ArgoUnit, provider: Step): Advice {
@@ -152,7 +156,7 @@ function cycleAdvice(situation: Situation, unit: ArgoUnit, provider: Step): Advi
     const all = owner.waves.flatMap((wave) => wave.tasks);
     const sorted = tasks.toSorted((left, right) => all.indexOf(left) - all.indexOf(right));
     const [early, late] = [sorted[0], sorted.at(-1)];
-    if (early && late && waveName(early) !== waveName(late)) return waveAdvice(early, late);
+    if (early && late && waveName(early) !== waveName(late)) return waveAdvice(situation, owner, early, late);
   }
   return {
     cause: describeCycle(fault),
@@ -165,10 +169,17 @@ function cycleAdvice(situation: Situation, unit: ArgoUnit, provider: Step): Advi
 }
 
 /** `early` waits for `late`, which is applied only after it. */
-function waveAdvice(early: SyncTask, late: SyncTask): Advice {
+function waveAdvice(situation: Situation, owner: ArgoUnit, early: SyncTask, late: SyncTask): Advice {
   const cause = `${nameOf(early)} is in ${waveName(early)}, and cannot finish without ${nameOf(late)}. That is in ${waveName(late)}${late.phase === 'Sync' && early.phase !== 'Sync' ? ' of the Sync phase' : ''}, which starts only afterwards.`;
-  if (early.phase === late.phase)
-    return { cause, help: `put ${nameOf(late)} in the same wave as ${nameOf(early)}, or an earlier one` };
+  if (early.phase === late.phase) {
+    // What `late` needs in turn has to come forward with it.
+    const moved = owner.waves
+      .flatMap(({ tasks }) => tasks)
+      .filter(
+        (task) => waveOrder(task, early) > 0 && task !== late && tasksNeeding(situation, owner, task).includes(late),
+      );
+    return { cause, help: `put ${namesOf([late, ...moved])} in the same wave as ${nameOf(early)}, or an earlier one` };
+  }
   const hook = early.isHook ? early : late;
   return {
     cause: `${cause} Phases come before waves.`,
@@ -179,16 +190,15 @@ function waveAdvice(early: SyncTask, late: SyncTask): Advice {
   };
 }
 
-function raceAdvice({ fault, manifest, model }: Situation, unit: ArgoUnit, provider: Step): Advice {
+function raceAdvice(situation: Situation, unit: ArgoUnit, provider: Step): Advice {
+  const { fault } = situation;
   const retry = valueAt(unit.manifest.object, 'spec', 'syncPolicy', 'retry');
   const noLimit =
     retry && unit.attempts === 1 && valueAt(retry, 'limit') === undefined
       ? ' Its retry block has no limit, which means no retry.'
       : '';
   const order =
-    provider.unit === unit
-      ? withinOne(unit, provider, manifest && model.inventory.refOf(manifest))
-      : betweenTwo(unit, provider.unit);
+    provider.unit === unit ? withinOne(situation, unit, provider) : betweenTwo(situation, unit, provider.unit);
   const holder = fault.step.heldUpBy?.object;
   const earlier = holder && `put it in an earlier wave than ${holder.kind} ${holder.metadata.name}`;
   const retrying = Number.isFinite(unit.attempts)
@@ -198,15 +208,26 @@ function raceAdvice({ fault, manifest, model }: Situation, unit: ArgoUnit, provi
   return { cause: `${order.cause}${noLimit}`, help: help.length > 0 ? help : NOTHING_TO_CHANGE };
 }
 
-function withinOne(unit: ArgoUnit, provider: Step, user: ObjectRef | undefined): Partial<Advice> {
-  const task = taskBehind(unit, provider);
-  return {
-    cause: 'Within a wave, Argo CD waits for nothing.',
-    help: task && user && `put ${describe(user)} in a later wave than ${nameOf(task)}`,
-  };
+function withinOne(situation: Situation, unit: ArgoUnit, provider: Step): Partial<Advice> {
+  const { manifest, model } = situation;
+  const cause = 'Within a wave, Argo CD waits for nothing.';
+  const [user, maker] = [taskOf(unit, manifest), taskBehind(unit, provider)];
+  if (!manifest || !maker) return { cause };
+  if (user && !admitsAfter(situation, unit, user, maker)) return { cause: `${cause} ${deadlockOf(maker, user)}` };
+  const later = `put ${describe(model.inventory.refOf(manifest))} in a later wave than ${nameOf(maker)}`;
+  return { cause, help: inSteps(later, user && followersOf(situation, unit, user, maker)) };
 }
 
-function betweenTwo(unit: ArgoUnit, provider: Unit): Partial<Advice> {
+const deadlockOf = (maker: SyncTask, user: SyncTask): string =>
+  `${nameOf(maker)} needs ${nameOf(user)} in turn, so a later wave would deadlock.`;
+
+/** What needs `user` would hold its old wave up for ever, once `user` comes after `maker`. */
+function followersOf(situation: Situation, owner: ArgoUnit, user: SyncTask, maker: SyncTask): string | undefined {
+  const left = tasksNeeding(situation, owner, user).filter((task) => waveOrder(task, maker) <= 0);
+  return left.length > 0 ? `put ${namesOf(left)} in no earlier wave than ${nameOf(user)}` : undefined;
+}
+
+function betweenTwo(situation: Situation, unit: ArgoUnit, provider: Unit): Partial<Advice> {
   const unordered = `Nothing makes it wait for ${provider.title}.`;
   if (isArgoUnit(provider) && provider.syncedBy === 'person') {
     return {
@@ -219,23 +240,36 @@ function betweenTwo(unit: ArgoUnit, provider: Unit): Partial<Advice> {
   if (!isArgoUnit(parent) || !theirs || theirs.type === 'argocd-application-set') return { cause: unordered };
   if (parent.type === 'argocd-application-set') {
     // A rollout waits for the set's own Applications, and not for those that they generate in turn.
-    if (theirs !== provider) return { cause: unordered };
+    if (theirs !== provider || !isArgoUnit(provider)) return { cause: unordered };
+    const order = advisedOrderOf(situation);
+    if (!order.admits([{ steps: order.stepsOf(ours ?? unit).slice(0, 1), facts: [provider.whenHealthy] }]))
+      return { cause: mutualAdvice(situation).cause };
     return {
       cause: `${unordered} Generated Applications all start at once, whatever their waves.`,
       help: `order them with a RollingSync strategy on ${parent.title}`,
     };
   }
-  const [user, maker] = [taskOf(parent, ours?.manifest), taskOf(parent, theirs.manifest)];
+  return { cause: unordered, ...byWaves(situation, parent, ours, theirs) };
+}
+
+/** `ours` and `theirs` are the children of `parent` that lead to the user and the provider. With no `ours`, it applies the user itself. */
+function byWaves(situation: Situation, parent: ArgoUnit, ours: Unit | undefined, theirs: Unit): Partial<Advice> {
+  const [user, maker] = [taskOf(parent, ours?.manifest ?? situation.manifest), taskOf(parent, theirs.manifest)];
+  if (user && maker && !admitsAfter(situation, parent, user, maker)) return { cause: deadlockOf(maker, user) };
   const isLater = !ours || (!!user && !!maker && user.wave > maker.wave);
-  const { demands } = unit.applicationHealth;
+  const { demands } = parent.applicationHealth;
+  const moves = !isLater || (!ours && demands === 'synced');
+  const early = demands === 'synced' ? [] : childrenTooEarly(situation).filter((task) => !moves || task !== user);
   const steps = [
-    (!isLater || (!ours && demands === 'synced')) &&
-      `put ${ours?.title ?? 'the object'} in a later wave than ${theirs.title}`,
+    moves && `put ${ours?.title ?? 'the object'} in a later wave than ${theirs.title}`,
+    moves && user && maker && followersOf(situation, parent, user, maker),
+    early.length > 0 &&
+      `put ${namesOf(early)} in no earlier wave than what ${early.length > 1 ? 'they need' : 'it needs'}`,
     demands !== 'synced' && `give argocd-cm a ${APPLICATION_HEALTH_KEY} that demands a finished sync and Healthy`,
   ];
   const why =
     demands === 'nothing'
       ? 'A wave does not wait for a child Application, which has no health check.'
       : 'The health check of Applications does not demand Synced, so a child can read Healthy before it is applied.';
-  return { cause: isLater && demands !== 'synced' ? why : unordered, help: inSteps(...steps) };
+  return { ...(isLater && demands !== 'synced' && { cause: why }), help: inSteps(...steps) };
 }

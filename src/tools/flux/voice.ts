@@ -1,8 +1,9 @@
 import { listed } from '../../base/words.ts';
-import { describe, groupOf, type Manifest, type ObjectRef, refOf } from '../../kube/object.ts';
-import { byEditing, either, type Help, inSteps, type SharedEdit } from '../../model/help.ts';
+import { describe, groupOf, type Manifest, type ObjectRef } from '../../kube/object.ts';
+import { byEditing, either, type Help, inSteps } from '../../model/help.ts';
 import type { Unit } from '../../model/types.ts';
-import { listAt, textAt, valueAt } from '../../repo/json.ts';
+import { textAt } from '../../repo/json.ts';
+import { mutualAdvice } from '../../rules/advised-order.ts';
 import {
   type Advice,
   declarationOf,
@@ -14,14 +15,11 @@ import {
 } from '../../rules/situation.ts';
 import { hookEventsOf } from '../helm/install/order.ts';
 import { unmappedError } from '../helm/install/voice.ts';
+import { nameOf, orderAdvice } from './order-advice.ts';
 import { releaseNameOf } from './release.ts';
 import { kustomizationOf } from './rewrite/units.ts';
 
 const pathOf = ({ kind, namespace, name }: ObjectRef): string => [kind, namespace, name].filter(Boolean).join('/');
-/** Testing whether an advised edge deadlocks takes a pass over the model, so it is skipped past this many faults. */
-const MOST_RACES_WEIGHED = 500;
-
-const nameOf = (unit: Unit): string => unit.ref?.name ?? unit.title;
 
 export const kustomizationVoice: Voice = {
   verb: 'apply',
@@ -39,9 +37,10 @@ export const kustomizationVoice: Voice = {
     const { fault, provider, unit } = situation;
     if (fault.undone) return undoneAdvice(fault, fault.undone.unit);
     if (!provider || fault.link.role === 'wait') return undefined;
-    if (fault.type === 'race') return orderAdvice(situation, unit);
+    if (fault.type === 'race') return orderAdvice(situation, provider);
     if (fault.type !== 'cycle' || situation.reason.type === 'webhook') return undefined;
     if (lineageOf(provider.unit).includes(unit)) return besideAdvice(situation, provider.unit);
+    if (isOfNeedsAlone(fault)) return mutualAdvice(situation);
     const owner = kustomizationOf(provider.unit) ?? provider.unit;
     return {
       cause: describeCycle(fault),
@@ -105,6 +104,7 @@ export const releaseVoice: Voice = {
         help: keepingFailedInstall(unit),
       };
     }
+    if (fault.type === 'cycle' && isOfNeedsAlone(fault)) return mutualAdvice(situation);
     if (fault.type === 'cycle')
       return {
         cause: describeCycle(fault),
@@ -113,10 +113,14 @@ export const releaseVoice: Voice = {
           `make ${nameOf(unit)} come after it`,
         ),
       };
-    const { cause, help } = orderAdvice(situation, unit);
+    const { cause, help } = orderAdvice(situation, provider);
     return { cause, help: fault.outcome === 'gives-up' ? either(help, endless) : help };
   },
 };
+
+/** Such a cycle has no wait that could be taken out. */
+const isOfNeedsAlone = ({ cycle = [] }: Situation['fault']): boolean =>
+  cycle.every(({ link: { reason } }) => reason?.type !== 'dependency' && reason?.type !== 'health');
 
 const hookTimeout = (hook: ObjectRef): string =>
   `failed post-install: timeout waiting for: [${pathOf(hook)} status: 'Unknown': no matches for kind "${hook.kind}" in group "${groupOf(hook.apiVersion)}"]`;
@@ -208,64 +212,5 @@ function besideAdvice(situation: Situation, provider: Unit): Advice {
       `move the ${moved} ${home}`,
       ...order,
     ),
-  };
-}
-
-function dependency({ ref }: Unit, user: Unit): SharedEdit {
-  const namespace = ref?.namespace === user.ref?.namespace ? '' : `, namespace: ${ref?.namespace}`;
-  return {
-    action: `add \`dependsOn: [{name: ${ref?.name}${namespace}}]\``,
-    target: `to ${user.title}`,
-    origin: declarationOf(user),
-  };
-}
-
-function orderAdvice(situation: Situation, unit: Unit): Advice {
-  const { provider: step, fault, solution, model } = situation;
-  const provider = step?.unit ?? unit;
-  const unordered = `Nothing makes it wait for ${provider.title}.`;
-  if (unit.type === 'flux-release' && provider.type === 'flux-release') {
-    return { cause: unordered, help: byEditing(dependency(provider, unit)) };
-  }
-  const [user, owner] = [kustomizationOf(unit), kustomizationOf(provider)];
-  if (!user || !owner || lineageOf(owner).includes(user)) {
-    const needed =
-      step?.subject && provider.type !== 'flux-release' ? describe(refOf(step.subject.object)) : provider.title;
-    return {
-      cause: 'Both are applied together.',
-      help: inSteps(
-        guardBeforeMoving(situation, owner),
-        `apply ${needed} from an earlier Kustomization that waits for it`,
-      ),
-    };
-  }
-  // An edge to a Kustomization that itself needs this one would turn the race into a deadlock.
-  const end =
-    solution.faults.length <= MOST_RACES_WEIGHED &&
-    model.steps.findLast((each) => each.unit === owner && !each.background);
-  if (end && solution.succeedsOnlyAfter(end, fault.step)) {
-    return {
-      cause: `${unordered} ${nameOf(owner)} needs ${nameOf(user)} in turn, so \`dependsOn\` would deadlock.`,
-      help: inSteps(
-        guardBeforeMoving(situation, owner),
-        'move what is needed to a Kustomization of its own',
-        `make ${nameOf(user)} depend on that`,
-      ),
-    };
-  }
-  const needsWait =
-    (provider !== owner || step?.background) && valueAt(owner.manifest?.object, 'spec', 'wait') !== true;
-  const depends = listAt(user.manifest?.object, 'spec', 'dependsOn').some(
-    (entry) => textAt(entry, 'name') === owner.ref?.name,
-  );
-  if (depends && needsWait) {
-    return {
-      cause: `${nameOf(user)} depends on ${nameOf(owner)}, but without \`wait\` that is Ready as soon as its objects exist.`,
-      help: byEditing({ action: 'set `wait: true`', target: `on ${owner.title}`, origin: declarationOf(owner) }),
-    };
-  }
-  return {
-    cause: unordered,
-    help: byEditing(dependency(owner, user), needsWait && `set \`wait: true\` on ${nameOf(owner)}`),
   };
 }

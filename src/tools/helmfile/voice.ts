@@ -1,4 +1,9 @@
+import { listed } from '../../base/words.ts';
+import type { Fact } from '../../model/facts.ts';
 import { byEditing, inSteps } from '../../model/help.ts';
+import type { Step, Unit } from '../../model/types.ts';
+import type { HelmfileRelease } from '../../render/helmfile/types.ts';
+import { type AdvisedOrder, advisedOrderOf, mutualAdvice } from '../../rules/advised-order.ts';
 import type { Advice, Situation, Voice } from '../../rules/situation.ts';
 import { helmVoice, ownChartAdvice } from '../helm/install/voice.ts';
 import { type HelmfileUnit, isHelmfileUnit, needOn } from './unit.ts';
@@ -23,10 +28,13 @@ export const helmfileVoice: Voice = {
   },
 };
 
-function orderAdvice({ provider: step }: Situation, unit: HelmfileUnit, provider: HelmfileUnit): Advice {
+function orderAdvice(situation: Situation, unit: HelmfileUnit, provider: HelmfileUnit): Advice {
+  const step = situation.provider;
   const [user, other] = [unit.release.name, provider.release.name];
   // Pods start, and operators register their APIs, after Helm has returned.
   const wait = step?.background && !provider.release.wait ? `set \`wait: true\` on release ${other}` : undefined;
+  const reversed = provider.group > unit.group ? needsLeadingTo(unit, provider) : [];
+  if (!canFollow(situation, unit, provider, reversed, !!wait)) return mutualAdvice(situation);
   if (provider.state !== unit.state) {
     return {
       cause: `Release ${other} is in ${provider.state.path}. Entries of \`helmfiles\` run in list order, before the releases beside them; the files of a folder run at once.`,
@@ -47,7 +55,7 @@ function orderAdvice({ provider: step }: Situation, unit: HelmfileUnit, provider
       help: `add a postsync hook to release ${other} that runs \`kubectl wait\` for it`,
     };
   }
-  const isReversed = provider.release.needs.some(({ id }) => id === unit.release.id);
+  const names = reversed.map(({ name }) => name);
   const action = `add \`needs: [${needOn(provider.release, unit.release)}]\``;
   return {
     cause:
@@ -56,8 +64,50 @@ function orderAdvice({ provider: step }: Situation, unit: HelmfileUnit, provider
         : `Release ${user} is in group ${unit.group + 1} and ${other} in group ${provider.group + 1}. A failure cancels all later groups, on every run.`,
     help: byEditing(
       { action, target: `to release ${user}`, origin: unit.origin },
-      isReversed && `remove ${other}'s need for ${user}`,
+      reversed.length > 0 && `remove ${other}'s need for ${listed(names, names.length)}`,
       wait,
     ),
   };
+}
+
+const needsOf = ({ state, release }: Pick<HelmfileUnit, 'state' | 'release'>): HelmfileRelease[] =>
+  state.releases.filter(({ id }) => release.needs.some((need) => need.id === id));
+
+/** The releases in the `needs` of `provider` through which it comes after `unit`. */
+function needsLeadingTo(unit: HelmfileUnit, provider: HelmfileUnit): HelmfileRelease[] {
+  const { state } = provider;
+  return needsOf(provider).filter((first) => {
+    const reached = new Set([first]);
+    for (const release of reached) for (const next of needsOf({ state, release })) reached.add(next);
+    return reached.has(unit.release);
+  });
+}
+
+const ordersWithNeeds = new WeakSet<AdvisedOrder>();
+
+/** Whether `unit` can come after `provider`, once that no longer needs `reversed`. Groups only follow from `needs`. */
+function canFollow(
+  situation: Situation,
+  unit: HelmfileUnit,
+  provider: HelmfileUnit,
+  reversed: readonly HelmfileRelease[],
+  waits: boolean,
+): boolean {
+  const order = advisedOrderOf(situation);
+  const units = situation.model.units.filter(isHelmfileUnit);
+  const startsOf = (some: readonly Unit[]): Step[] => some.flatMap((each) => order.stepsOf(each).slice(0, 1));
+  const endsOf = (releases: readonly HelmfileRelease[]): Fact[] =>
+    units.flatMap((each) => (releases.includes(each.release) && order.stepsOf(each).at(-1)?.done) || []);
+  if (!ordersWithNeeds.has(order))
+    for (const each of units) order.add({ steps: startsOf([each]), facts: endsOf(needsOf(each)) });
+  ordersWithNeeds.add(order);
+
+  const isApart = provider.state !== unit.state;
+  const steps = startsOf(isApart ? units.filter(({ state }) => state === unit.state) : [unit]);
+  const facts = endsOf(isApart ? provider.state.releases : [provider.release]);
+  const removed = endsOf(reversed);
+  return order.admits(
+    [{ steps, facts: waits ? [...facts, ...order.readinessOf(provider)] : facts }],
+    (step, { fact }) => !!step.unit.isGroup || (step.unit === provider && removed.includes(fact)),
+  );
 }

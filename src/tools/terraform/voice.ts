@@ -1,6 +1,10 @@
 import { groupOf } from '../../kube/object.ts';
 import { either, inSteps } from '../../model/help.ts';
+import type { Step } from '../../model/types.ts';
 import { shellQuoted } from '../../render/placeholders.ts';
+import { blockApartFrom, isAtOrIn } from '../../render/terraform/addresses.ts';
+import type { Dropped } from '../../rules/advised-order.ts';
+import { advisedOrderOf, mutualAdvice } from '../../rules/advised-order.ts';
 import type { Advice, Situation, Voice } from '../../rules/situation.ts';
 import { helmVoice, ownChartAdvice } from '../helm/install/voice.ts';
 import type { TerraformUnit } from './unit.ts';
@@ -56,11 +60,11 @@ function planningAdvice({ fault }: Situation): Advice {
   };
 }
 
-function orderAdvice(
-  { fault, provider: step }: Situation,
-  { resource }: TerraformUnit,
-  provider: TerraformUnit,
-): Advice {
+function orderAdvice(situation: Situation, unit: TerraformUnit, provider: TerraformUnit): Advice {
+  const { fault, provider: step } = situation;
+  const { resource } = unit;
+  const needsWait = !!step?.background && !!provider.release && !releaseWaits(provider.resource);
+  if (!canFollow(situation, unit, provider, needsWait)) return mutualAdvice(situation);
   const other = provider.resource.address;
   const dependency = dependencyOn(provider.resource, resource);
   const order = dependency
@@ -71,7 +75,7 @@ function orderAdvice(
       cause: `${other} comes after ${resource.address}, by a reference or \`depends_on\`.`,
       help: inSteps('take that dependency out', order),
     };
-  if (step?.background && provider.release && !releaseWaits(provider.resource))
+  if (needsWait)
     return {
       cause: `With \`wait = false\`, ${other} ends as soon as its objects exist.`,
       help: inSteps(`set \`wait = true\` on ${other}`, `${order}, unless it is there`),
@@ -80,4 +84,26 @@ function orderAdvice(
     cause: 'Terraform creates resources side by side, unless one refers to the other or depends on it.',
     help: order,
   };
+}
+
+/** `depends_on` orders whole blocks: every instance of a resource, and all that is in a module. */
+function canFollow(situation: Situation, unit: TerraformUnit, provider: TerraformUnit, waits: boolean): boolean {
+  const order = advisedOrderOf(situation);
+  const units = situation.model.units.filter(isTerraformUnit).filter(({ plan }) => plan === unit.plan);
+  const stepsIn = (block: string): Step[] =>
+    units
+      .filter(({ resource }) => isAtOrIn(resource.address, block))
+      .flatMap((each) => order.stepsOf(each))
+      .filter(({ links }) => links.every(({ reason }) => reason?.purpose !== PLANNING));
+  const [own, other] = [unit, provider].map(({ resource }) => resource.address) as [string, string];
+  const facts = [
+    ...stepsIn(blockApartFrom(other, own)).map(({ done }) => done),
+    ...(waits ? order.readinessOf(provider) : []),
+  ];
+  // The advice on a cycle is to take out the dependency that it runs through.
+  const isOnCycle: Dropped = (step, link) =>
+    !!link.inherent &&
+    !!situation.fault.cycle?.some((hop) => hop.step.unit === step.unit && hop.link.fact === link.fact) &&
+    situation.solution.providersOf(link.fact).some((each) => each.unit !== step.unit);
+  return order.admits([{ steps: stepsIn(blockApartFrom(own, other)), facts }], isOnCycle);
 }
