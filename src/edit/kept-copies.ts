@@ -6,6 +6,7 @@ import { isCrd } from '../kube/crd.ts';
 import type { Manifest } from '../kube/object.ts';
 import { describe, refOf } from '../kube/object.ts';
 import type { ClusterModel } from '../model/cluster.ts';
+import type { Applied } from '../model/inventory.ts';
 import type { Unit } from '../model/types.ts';
 import { documentsIn, kustomizationIn } from '../render/survey.ts';
 import { textsAt } from '../repo/json.ts';
@@ -14,8 +15,9 @@ import { joinPath } from '../repo/tree.ts';
 import type { AnalysedCluster } from '../rules/index.ts';
 import type { Occasion } from '../rules/running/lifecycle.ts';
 import { lineageOf } from '../rules/situation.ts';
+import { twoOwners } from '../rules/two-owners.ts';
 import type { Clearance, Evidence } from './evidence.ts';
-import type { Candidate, Context, Edit } from './repair.ts';
+import type { Candidate, Context, Edit, Repair } from './repair.ts';
 import { single } from './repair.ts';
 
 /** The first line of such a copy's file. */
@@ -62,6 +64,21 @@ export function dropKeptCopies(
     return [fresh ? drop : { ...drop, clearance: (evidence) => clearanceOf(evidence, guarded) }];
   });
 }
+
+/** Two owners share an object until `dropKeptCopies` has its proof, so a later run ends that finding. */
+export const awaitKeptCopies: Repair = ({ rule, objects }, context) => {
+  if (rule !== twoOwners.id) return [];
+  const { model } = context.cluster;
+  const leaves = ({ manifest, step: { unit } }: Applied): boolean =>
+    [{ manifest, parent: unit }, ...lineageOf(unit)].some(
+      ({ manifest: copy, parent }) =>
+        copy && parent && isKeptCopy(copy) && guardedWith(context, model, parent, copy).length > 0,
+    );
+  const shared = objects.map((ref) => model.inventory.find(ref)).filter((copies) => copies.length > 1);
+  return shared.length > 0 && shared.every((copies) => copies.some(leaves))
+    ? [() => ({ changes: [], prepares: true })]
+    : [];
+};
 
 const isKeptCopy = ({ origin: { file }, generated }: Manifest): boolean =>
   !generated && !file.external && posix.basename(file.path).startsWith('moving-') && file.text.startsWith(KEPT_COPY);

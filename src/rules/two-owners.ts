@@ -1,13 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
+import { essenceOf } from '../kube/essence.ts';
 import type { RefusedChange } from '../kube/immutable.ts';
 import { refusedChanges } from '../kube/immutable.ts';
+import type { KubeObject } from '../kube/object.ts';
 import { describe, type ObjectRef, originOf } from '../kube/object.ts';
 import { isOpaque } from '../kube/opaque.ts';
 import { either, inSteps } from '../model/help.ts';
 import type { Applied } from '../model/inventory.ts';
 import type { Defect, Unit } from '../model/types.ts';
+import { requestOf } from '../render/chart-crds.ts';
 import { childrenOf, type FieldPath, isObject, type Json, valueAt } from '../repo/json.ts';
 import { defineRule } from './rule.ts';
+import { chartOf } from './running/change.ts';
 import type { LifecycleOf } from './running/lifecycle.ts';
 
 export const twoOwners = defineRule({
@@ -20,7 +24,7 @@ export const twoOwners = defineRule({
       const [first, ...rest] = copies.filter(overwrites);
       if (!first) continue;
       const ref = inventory.refOf(first.manifest);
-      const differenceFrom = (other: Applied): FieldPath | undefined => difference(contentOf(first), contentOf(other));
+      const differenceFrom = (other: Applied): FieldPath | undefined => differenceBetween(first, other);
       const other = rest.find((copy) => copy.step.unit !== first.step.unit && differenceFrom(copy));
       const path = other && differenceFrom(other);
       if (!other || !path) continue;
@@ -76,8 +80,20 @@ function clash(left: Json | undefined, right: Json | undefined): boolean {
     : left !== right;
 }
 
+/** Only the essence of what a chart renders is kept, so a copy of that is compared by its essence. */
+function differenceBetween(one: Applied, two: Applied): FieldPath | undefined {
+  const charts = [one, two].flatMap(({ step, manifest }) => chartOf(step.unit, manifest) ?? []).filter(requestOf);
+  // These do not keep enough to tell.
+  if (charts.length === 1 && charts.some(({ from, lacksFields }) => from === 'catalogue' || lacksFields))
+    return undefined;
+  const [left, right] = [one, two].map(({ manifest: { object } }) =>
+    contentOf(charts.length === 1 ? essenceOf(object) : object),
+  );
+  return difference(left, right);
+}
+
 /** Leaves out what cannot make two copies disagree, such as the API version and the namespace of a cluster-scoped object. */
-function contentOf({ manifest: { object } }: Applied): Json {
+function contentOf(object: KubeObject): Json {
   const { labels = {}, annotations = {} } = object.metadata;
   return { ...object, apiVersion: '', sops: null, status: null, metadata: { labels, annotations } };
 }

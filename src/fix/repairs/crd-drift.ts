@@ -15,18 +15,26 @@ import { requestOf } from '../../render/chart-crds.ts';
 import { kustomizationIn } from '../../render/survey.ts';
 import type { DriftProblem } from '../../rules/crd-drift.ts';
 import type { Problem } from '../../rules/index.ts';
+import { twoOwners } from '../../rules/two-owners.ts';
 
 const nameOf = ({ object }: Manifest): string => object.metadata.name;
 const isDrift = (problem: Problem): problem is Problem & DriftProblem => problem.rule === 'crd-drift';
 
 /** A copy of a chart's CRDs is brought up to date. No CRD is ever removed, since that deletes its objects. */
-export const refreshCrds: Repair = (problem, context) => {
-  if (!isDrift(problem)) return [];
+export const refreshCrds: Repair = (found, context) => {
+  const problem = isDrift(found) ? found : driftBehind(found, context);
+  if (!problem) return [];
   if (problem.copies.some(({ generated, origin }) => generated || origin.file.external))
     decline('the copy is not written out in this repository');
   if (problem.needsRemoval) decline('removing a CRD deletes every object of its kind');
   return [{ render: () => refresh(problem, context) }];
 };
+
+/** A chart and a drifted copy of its CRD are also two owners that disagree. */
+function driftBehind({ rule, objects: [shared] }: Problem, { cluster }: Context): DriftProblem | undefined {
+  if (rule !== twoOwners.id || shared?.kind !== CRD) return undefined;
+  return cluster.problems.filter(isDrift).find(({ copies }) => copies.some((copy) => nameOf(copy) === shared.name));
+}
 
 async function refresh(
   { release, copies, missing }: DriftProblem,

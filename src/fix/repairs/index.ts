@@ -1,3 +1,4 @@
+import { awaitKeptCopies } from '../../edit/kept-copies.ts';
 import type { Chore, Repair } from '../../edit/repair.ts';
 import { TOOLS } from '../../tools/index.ts';
 import { correctFields } from './correct-fields.ts';
@@ -11,6 +12,7 @@ export const REPAIRS: readonly Repair[] = [
   ...TOOLS.flatMap(({ protections = [] }) => protections),
   protectLiveCrds,
   guardMove,
+  awaitKeptCopies,
   refreshCrds,
   applyCorrection,
   correctFields,
