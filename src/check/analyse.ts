@@ -4,6 +4,7 @@ import { groupBy } from '../base/collections.ts';
 import { UsageError } from '../base/errors.ts';
 import { loadEvaluator } from '../kube/cel.ts';
 import type { ClusterModel } from '../model/cluster.ts';
+import { isEmptyCluster } from '../model/cluster.ts';
 import { solve } from '../order/solve.ts';
 import type { RenderOptions } from '../render/renderers.ts';
 import type { ToolFlags, Workspace } from '../render/workspace.ts';
@@ -17,10 +18,11 @@ import { type AnalysedCluster, type Problem, problemsIn } from '../rules/index.t
 import { POLICY_BINDING } from '../rules/policy-refuses.ts';
 import type { RuleInput } from '../rules/rule.ts';
 import type { SolvedCluster } from '../rules/situation.ts';
-import { deliveryOf, lifecycleOf, TOOLS, voiceOf } from '../tools/index.ts';
+import { deliveryOf, lifecycleOf, TOOLS, toolNamed, voiceOf } from '../tools/index.ts';
+import type { Entry } from '../tools/tool.ts';
 import { chartCrdsOf } from './chart-crds.ts';
 import type { Detected } from './entries.ts';
-import { detect, distinct, findEntries } from './entries.ts';
+import { detect, distinct, findEntries, nameOf } from './entries.ts';
 import { Ignores } from './ignores.ts';
 import type { PassedOver } from './result.ts';
 import { resolveTarget, type Target } from './root.ts';
@@ -42,6 +44,8 @@ export interface AnalyseOptions
     all: readonly ClusterModel[],
     renderOptions: RenderOptions,
   ) => Promise<readonly Problem[]>;
+  /** The clusters of that revision that applied something. Emptying one is a change to judge. */
+  readonly earlierClusters?: readonly Pick<ClusterModel, 'entry' | 'engine'>[];
 }
 
 export interface Analysis {
@@ -64,7 +68,7 @@ export async function analyse(options: AnalyseOptions = {}): Promise<Analysis> {
 
   const solved: SolvedCluster[] = [];
   const { entries, passedOver } = await pending.settle(() => entriesOf(workspace, paths, options));
-  for (const entry of entries) {
+  for (const entry of [...entries, ...lapsedEntries(workspace, entries, options)]) {
     const model = await modelOf(entry);
     const cluster = { model, solution: solve(model.steps), voiceOf, lifecycleOf };
     const { refusalsIn } = await import('../rules/schemas/index.ts');
@@ -81,11 +85,8 @@ export async function analyse(options: AnalyseOptions = {}): Promise<Analysis> {
     ...driftIn(model, tree, releases.get(model) ?? []).map((drift) => ({ ...drift, rule: crdDrift.id })),
     ...(ofChange.get(model) ?? []),
   ]);
-  if (
-    clusters.every(
-      ({ model }) => model.unseen.length + model.defects.length === 0 && !model.units.some(appliesSomething),
-    )
-  ) {
+  const isEmptied = clusters.length > 0 && !!options.earlierClusters?.length;
+  if (clusters.every(({ model }) => isEmptyCluster(model)) && !isEmptied) {
     const where = paths.length > 0 ? paths.map((path) => (path === '-' ? 'standard input' : path)).join(', ') : root;
     const refusal = paths.length > 0 ? undefined : workspace.survey.firstRefusal();
     const reasons = [refusal ?? [], passedOver.slice(0, 3).map(({ entry, why }) => `${entry} is passed over: ${why}`)];
@@ -124,8 +125,15 @@ function judged(
   return clusters;
 }
 
-function appliesSomething({ type, manifests }: ClusterModel['units'][number]): boolean {
-  return type !== 'given' && manifests.length > 0;
+/** The earlier revision's entries that no longer count as clusters, although their tool still runs there. */
+function lapsedEntries(
+  workspace: Workspace,
+  entries: readonly Entry[],
+  { earlierClusters = [] }: AnalyseOptions,
+): Entry[] {
+  return earlierClusters
+    .filter((old) => !entries.some((entry) => entry.engine === old.engine && nameOf(entry) === old.entry))
+    .flatMap(({ entry, engine }) => toolNamed(engine).stillAt?.(workspace, entry) ?? []);
 }
 
 function entriesOf(workspace: Workspace, paths: readonly string[], { engine, stream = '' }: AnalyseOptions): Detected {

@@ -5,6 +5,7 @@ import { ifReadable, UsageError } from '../base/errors.ts';
 import { listed } from '../base/words.ts';
 import { describe } from '../kube/object.ts';
 import type { ClusterModel } from '../model/cluster.ts';
+import { appliesSomething } from '../model/cluster.ts';
 import type { RenderOptions } from '../render/renderers.ts';
 import { CONFIG_FILE } from '../repo/config.ts';
 import { DiskTree } from '../repo/disk-tree.ts';
@@ -22,7 +23,7 @@ import { effectsOf } from '../rules/running/losses.ts';
 import type { SolvedCluster } from '../rules/situation.ts';
 import { type AnalyseOptions, type Analysis, analyse } from './analyse.ts';
 import { fingerprintsOf } from './baseline.ts';
-import { abandoned, counterpartsOf, fleetOf } from './counterparts.ts';
+import { abandoned, counterpartsOf, fleetOf, isEmptiedRootOf } from './counterparts.ts';
 import { findingsOf } from './findings.ts';
 import { impactOf, unknownImpact } from './impact.ts';
 import type { CheckResult, Finding, Impact } from './result.ts';
@@ -31,8 +32,8 @@ import { withoutSecrets } from './secrets.ts';
 import { wholeChartsOf } from './whole-charts.ts';
 
 export interface Base {
-  /** An option for the analysis of the new revision. */
-  readonly judgeChange: NonNullable<AnalyseOptions['judgeChange']>;
+  /** Options for the analysis of the new revision. */
+  readonly options: Required<Pick<AnalyseOptions, 'judgeChange' | 'earlierClusters'>>;
   /** Whether a finding of that analysis is one that the base lacks. */
   isNew(finding: Finding): boolean;
   /** The result of that analysis, without the findings that the base has too. */
@@ -92,22 +93,29 @@ export async function openBase(ref: string, options: AnalyseOptions = {}): Promi
     return isChangeRule(finding.rule) || !finding.clusters.every(wasIn);
   }
 
+  async function judgeChange(
+    now: SolvedCluster,
+    all: readonly ClusterModel[],
+    renderOptions: RenderOptions,
+  ): Promise<Problem[]> {
+    const { model } = now;
+    const pairs = counterpartsOf(all, models);
+    const unpaired = clusters.filter((cluster) => ![...pairs.values()].includes(cluster.model));
+    const old = clusters.find((cluster) => cluster.model === pairs.get(model));
+    if (old) earlierEntries.set(model.entry, old.model.entry);
+    else if (!earlier || unpaired.some((left) => !isEmptiedRootOf(model, left.model)))
+      report(model.entry, () => unknownImpact(model));
+    if (!earlier) return [];
+    const fleet = fleetOf(model, all);
+    const both = [earlier.renderOptions, renderOptions] as const;
+    const problems = old ? await judge(old, now, fleet, both) : [];
+    for (const left of unpaired.filter((cluster) => fleetOf(cluster.model, all)[0] === model))
+      problems.push(...(await judge(left, abandoned(left.model, now), fleet, both)));
+    return problems;
+  }
+
   return {
-    async judgeChange(now, all, renderOptions) {
-      const { model } = now;
-      const pairs = counterpartsOf(all, models);
-      const unpaired = clusters.filter((cluster) => ![...pairs.values()].includes(cluster.model));
-      const old = clusters.find((cluster) => cluster.model === pairs.get(model));
-      if (old) earlierEntries.set(model.entry, old.model.entry);
-      else if (!earlier || unpaired.length > 0) report(model.entry, () => unknownImpact(model));
-      if (!earlier) return [];
-      const fleet = fleetOf(model, all);
-      const both = [earlier.renderOptions, renderOptions] as const;
-      const problems = old ? await judge(old, now, fleet, both) : [];
-      for (const left of unpaired.filter((cluster) => fleetOf(cluster.model, all)[0] === model))
-        problems.push(...(await judge(left, abandoned(left.model, now), fleet, both)));
-      return problems;
-    },
+    options: { judgeChange, earlierClusters: models.filter(appliesSomething) },
     isNew,
     onlyNew(result) {
       const findings = result.findings.filter(isNew);

@@ -2,6 +2,7 @@
 
 import { groupBy } from '../base/collections.ts';
 import type { ClusterModel } from '../model/cluster.ts';
+import { isEmptyCluster } from '../model/cluster.ts';
 import { Inventory } from '../model/inventory.ts';
 import type { Step } from '../model/types.ts';
 import { solve } from '../order/solve.ts';
@@ -23,7 +24,8 @@ export function counterpartsOf(
     const isOnlyRename = gone.size === 1 && come.length === 1;
     const matches = come.flatMap((now) => [...gone].map((old) => ({ now, old, likeness: likenessOf(old, now) })));
     for (const { now, old, likeness } of matches.sort((left, right) => right.likeness - left.likeness)) {
-      if ((likeness > 0 || isOnlyRename) && !pairs.has(now) && gone.delete(old)) pairs.set(now, old);
+      if ((likeness > 0 || (isOnlyRename && !isEmptiedRootOf(now, old))) && !pairs.has(now) && gone.delete(old))
+        pairs.set(now, old);
     }
   }
   return pairs;
@@ -45,6 +47,10 @@ export function fleetOf({ entry, engine }: ClusterModel, all: readonly ClusterMo
   const rootOf = (name: string): string | undefined => name.split('#')[0];
   return all.filter((other) => other.engine === engine && rootOf(other.entry) === rootOf(entry));
 }
+
+/** A root that deploys nothing any more is listed as its own cluster, which is not `old` under another name. */
+export const isEmptiedRootOf = (now: ClusterModel, old: ClusterModel): boolean =>
+  isEmptyCluster(now) && fleetOf(old, [now]).length > 0;
 
 /** What is left of a cluster that its root no longer deploys to. `sibling` is one that it still does. */
 export function abandoned({ entry }: ClusterModel, sibling: SolvedCluster): SolvedCluster {

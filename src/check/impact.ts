@@ -4,7 +4,6 @@ import { describe, refOf } from '../kube/object.ts';
 import type { ClusterModel } from '../model/cluster.ts';
 import { nameOfLoss } from '../rules/running/advice.ts';
 import type { Change } from '../rules/running/change.ts';
-import { STAYS_INSTALLED } from '../rules/running/deletions.ts';
 import type { Effects } from '../rules/running/losses.ts';
 import { dataIn } from '../rules/running/losses.ts';
 import { lineageOf } from '../rules/situation.ts';
@@ -17,7 +16,7 @@ export function impactOf(change: Change, { added, updates, deletions, losses }: 
   const count = (manifests: readonly Manifest[]): number => new Set(manifests.map((each) => change.keyOf(each))).size;
   const nameOf = (manifest: Manifest): string => describe(before.inventory.refOf(manifest));
   const real = deletions.filter(
-    ({ how, isUnseen, doubt }) => how !== 'scaled' && !isUnseen && doubt !== STAYS_INSTALLED,
+    ({ how, isUnseen, staysInstalled }) => how !== 'scaled' && !isUnseen && !staysInstalled,
   );
   const deleted = new Set(real.map(({ manifest }) => change.keyOf(manifest)));
   const unjudged = [
@@ -26,7 +25,7 @@ export function impactOf(change: Change, { added, updates, deletions, losses }: 
       (unit) => unit.type !== 'given' && !change.predecessorOf(unit) && change.unseenIn(unit).length > 0,
     ),
     ...deletions
-      .filter(({ isUnseen, how, doubt }) => isUnseen && how !== 'dropped' && doubt !== STAYS_INSTALLED)
+      .filter(({ isUnseen, how, staysInstalled }) => isUnseen && how !== 'dropped' && !staysInstalled)
       .map(({ unit }) => unit),
   ];
   const gone = change.running
@@ -42,7 +41,7 @@ export function impactOf(change: Change, { added, updates, deletions, losses }: 
     return manifest.object.kind === 'StatefulSet' && !lost.has(key) ? [`the claims of ${nameOf(manifest)}`] : [];
   });
   const orphans = deletions
-    .filter(({ isUnseen, doubt }) => isUnseen && doubt === STAYS_INSTALLED)
+    .filter(({ isUnseen, staysInstalled }) => isUnseen && staysInstalled)
     .map(({ unit }) => unit.title);
   // The rule about CRDs reports these, so they are not among the losses.
   const withTheirCrd = deletions.filter(

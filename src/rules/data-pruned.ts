@@ -5,7 +5,7 @@ import type { Applied } from '../model/inventory.ts';
 import { type Diagnosis, defineRule } from './rule.ts';
 import { byEdit, confirmationFor, deleterOf, nameOfLoss, protectionOf, storyOf } from './running/advice.ts';
 import type { Change } from './running/change.ts';
-import { type Deletion, moverOf, rootOf, STAYS_INSTALLED } from './running/deletions.ts';
+import { type Deletion, moverOf, rootOf } from './running/deletions.ts';
 import type { Loss } from './running/losses.ts';
 
 export interface DataPrunedProblem extends Diagnosis {
@@ -35,7 +35,8 @@ function problemOf(change: Change, losses: readonly [Loss, ...Loss[]]): DataPrun
   const mover = moverOf(deletion);
   const { manifest, step } = mover.again ?? (heir as Applied);
   const isRename = deletion.isUnseen ? !mover.again && deletion.how !== 'reinstalled' : !deletion.again;
-  const isMove = !isRename && !!mover.again && (mover.how === 'dropped' || mover.how === 'removed');
+  const isMove =
+    !isRename && !rootOf(deletion).help && !!mover.again && (mover.how === 'dropped' || mover.how === 'removed');
   const deleter = deleterOf(change, deletion);
   const protection = isRename ? KEEP_NAME : protectionOf(change, deletion, what);
   return {
@@ -52,7 +53,7 @@ function problemOf(change: Change, losses: readonly [Loss, ...Loss[]]): DataPrun
     label: `${step.unit.title} creates this anew, without its data`,
     related: deleter ? [deleter] : [],
     cause:
-      deletion.doubt === STAYS_INSTALLED && isStranded
+      deletion.staysInstalled && isStranded
         ? `${step.unit.title} is installed anew, beside the old release.`
         : storyOf(change, deletion) + (isMove ? ' Nothing makes the new owner take it over first.' : ''),
     help: either(protection, `if the data may go, ${confirmationFor(change, losses)}`),

@@ -106,6 +106,8 @@ export interface Tool {
   recognises(workspace: Workspace, path: string): boolean;
   /** The entry at a path that the user names. It may be several clusters. */
   at(workspace: Workspace, path: string): Entry[];
+  /** The entry at a path that was one in an earlier revision, where the tool still runs and deletes what has gone. */
+  stillAt?(workspace: Workspace, path: string): Entry | undefined;
   /** How a person starts the entry at a path, for the runbook. */
   launch(workspace: Workspace, path: string, model: ClusterModel): Launch[];
   /** The command that shows how far an engine has come. */

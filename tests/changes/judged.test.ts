@@ -18,10 +18,12 @@ import {
   git,
   hasHelm,
   helmRelease,
+  KEEP,
   kustomization,
   object,
   read,
   repository,
+  SIZE,
   widget,
   yaml,
 } from '../crds/support.ts';
@@ -365,11 +367,40 @@ describe('an Argo CD that deploys to other clusters', () => {
     expect(await judged({ ...files, ...before }, changes)).toEqual(expected);
   });
 
+  it.each([[['prod']], [['prod', 'test']]])('judges the change that takes %s out of its only set', async (all) => {
+    const root = repository({ ...files, 'root.yaml': yaml(set(...all)) }, { 'root.yaml': yaml(set()) });
+    const { status, stdout } = await cli(root, ['check', '--offline', '--base=HEAD', '--format=json']);
+    const { findings, base } = JSON.parse(stdout);
+    expect([status, brief(findings)]).toEqual([0, ['warning data-removed']]);
+    const lost = base.impact.flatMap(({ dataLost }) => dataLost);
+    expect(lost).toMatchObject(all.map(() => ({ what: 'PersistentVolumeClaim default/data', certain: true })));
+    expect(base.impact.flatMap(({ unknown }) => unknown)).toEqual([]);
+  });
+
+  it.skipIf(!hasHelm)(
+    "takes a copy of a chart's CRD to disagree only once it has drifted, and refreshes it",
+    async () => {
+      const widgets = (spec?: object) => crd('Widget', { spec, annotations: KEEP });
+      const root = folderWith({ ...files, ...apps(app('shop'), web), ...chart({ templated: [widgets()] }, 'shop/') });
+      edit(root, { 'web/crd.yaml': yaml(widgets()) });
+      expect((await checkAll({ root, offline: true })).findings).toEqual([]);
+
+      const wider = { ...SIZE, properties: { ...SIZE.properties, colour: { type: 'string' } } };
+      edit(root, chart({ templated: [widgets(wider)] }, 'shop/'));
+      const { findings } = JSON.parse((await cli(root, ['check', '--offline', '--format=json'])).stdout);
+      expect(findings.find(({ rule }) => rule === 'two-owners').fix.available).toBe(true);
+      expect(await repair({ root, offline: true })).toMatchObject({ files: [{ path: 'web/crd.yaml' }], remaining: [] });
+    },
+  );
+
   it('keeps the copy of a moved claim until the cluster shows its guard', async () => {
     const both = { ...files, ...apps(app('shop'), web), 'shop/rest.yaml': yaml(settings('shop')) };
     const root = repository(both, { 'shop/claim.yaml': null, 'web/claim.yaml': yaml(claim()) });
     await cli(root, ['fix', '--offline', '--base', 'HEAD', '--write']);
     commit(root);
+    const { findings } = JSON.parse((await cli(root, ['check', '--offline', '--format=json'])).stdout);
+    expect(findings).toMatchObject([{ rule: 'two-owners', fix: { available: true } }]);
+    expect((await repair({ root, offline: true })).remaining).toMatchObject([{ rule: 'two-owners', underWay: true }]);
     const changedWith = async (...objects: object[]) => {
       const live = objects.map((each) => ({ context: 'prod', serves: async () => true, get: async () => each }));
       return (await repair({ root, offline: true, live })).files.map(({ path }) => path);

@@ -169,7 +169,7 @@ describe.skipIf(!hasApiServer || !hasHelm || !program('helm3'))('on a real clust
     it('keeps the objects after the step that fix gives', async () => {
       const s = story('saved');
       const options = { root: switchedOff(s), offline: true };
-      const { next } = await fix({ ...options, judgeChange: (await openBase('HEAD', options)).judgeChange });
+      const { next } = await fix({ ...options, ...(await openBase('HEAD', options)).options });
       const [, command = ''] = /`kubectl (annotate [^`]*)`/.exec(next.join()) ?? [];
       await succeeds(s.install(s.old));
       const uid = await s.createWidget();

@@ -145,7 +145,7 @@ export async function findingsIn(root: string) {
 export async function findingsSinceHead(root: string) {
   const options = { root, offline: true };
   const base = await openBase('HEAD', options);
-  return base.onlyNew(resultOf(await analyse({ ...options, judgeChange: base.judgeChange }))).findings;
+  return base.onlyNew(resultOf(await analyse({ ...options, ...base.options }))).findings;
 }
 
 export const brief = (findings: readonly { severity: string; rule: string }[]) =>

@@ -5,7 +5,8 @@ import { type ApiServer, hasApiServer, startApiServer } from '../support/api-ser
 import { coldstart, run } from '../support/cli.ts';
 import { program } from '../support/programs.ts';
 import { repoWith } from '../support/repos.ts';
-import { CHARTS, manifest, release } from './repos.ts';
+import { writeFiles } from '../support/scratch.ts';
+import { AFTER_EDITS, BEFORE_EDITS, CHARTS, DESTROYED, manifest, release, SPACE_MODULE } from './repos.ts';
 
 const PROVIDERS = `terraform {
   required_providers {
@@ -29,16 +30,28 @@ describe.skipIf(!hasApiServer || !hasPrograms)('OpenTofu on an empty cluster', {
     const charts = Object.fromEntries(
       Object.entries(CHARTS).filter(([path]) => text.includes(path.split('/', 2).join('/'))),
     );
-    const cwd = repoWith({ ...charts, 'providers.tf': PROVIDERS, 'main.tf': text });
+    const cwd = repoWith({
+      ...charts,
+      ...(text.includes('./space') && { ...SPACE_MODULE, 'space/providers.tf': PROVIDERS }),
+      'providers.tf': PROVIDERS,
+      'main.tf': text,
+    });
     const env = { HOME: server.folder, KUBE_CONFIG_PATH: server.kubeconfig, CHECKPOINT_DISABLE: '1' };
     const tofu = (...args: string[]) => run(program('tofu'), args, { cwd, env });
     // With a folder of plugins, it asks no registry.
     const plugins = join(dirname(program('terraform-provider-helm')), '../..');
-    expect(await tofu('init', `-plugin-dir=${plugins}`)).toMatchObject({ status: 0 });
+    const init = async () => expect(await tofu('init', `-plugin-dir=${plugins}`)).toMatchObject({ status: 0 });
+    await init();
     const ours = (args: string[], input?: string) =>
       coldstart([...args, '--offline'], { cwd, input, programs: ['helm4'] });
     return {
       ours,
+      async plan(edited: string) {
+        writeFiles(cwd, { 'main.tf': edited });
+        await init();
+        expect(await tofu('plan', '-out=plan')).toMatchObject({ status: 0 });
+        return JSON.parse((await tofu('show', '-json', 'plan')).stdout.replace(/^[^{]*/, ''));
+      },
       apply: (...flags: string[]) => tofu('apply', '-auto-approve', '-no-color', ...flags),
       check: async () => JSON.parse((await ours(['check', '--format=json'])).stdout),
     };
@@ -55,6 +68,14 @@ describe.skipIf(!hasApiServer || !hasPrograms)('OpenTofu on an empty cluster', {
     for (const part of findings[0].clusterError.split(': ')) expect(plain(stderr)).toContain(part);
     expect((await server.send('GET', '/api/v1/namespaces/default/configmaps/operator')).status).toBe(404);
     expect((await ours(['why', '-'], stderr)).stdout).toContain('looks its kind up while Terraform plans');
+  });
+
+  it('destroys the resources that check --base is tested to report', async () => {
+    const { apply, plan } = await configuration(BEFORE_EDITS);
+    expect(await apply()).toMatchObject({ status: 0 });
+    const changes = (await plan(AFTER_EDITS)).resource_changes.map(({ change }) => change);
+    const destroyed = changes.filter(({ actions }) => actions.includes('delete'));
+    expect(destroyed.map(({ before }) => before.id).sort()).toEqual(DESTROYED);
   });
 
   it('can install a release too early, until fix has ordered it', async () => {

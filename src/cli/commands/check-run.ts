@@ -2,6 +2,7 @@ import type { Analysis } from '../../check/analyse.ts';
 import { BASELINE_FILE, baselineText } from '../../check/baseline.ts';
 import { resultOf } from '../../check/check.ts';
 import type { CheckResult } from '../../check/result.ts';
+import { isEmptyCluster } from '../../model/cluster.ts';
 import { shellQuoted } from '../../render/placeholders.ts';
 import type { Invocation } from '../../report/summary.ts';
 import { textReport } from '../../report/text.ts';
@@ -24,7 +25,7 @@ export async function runCheck(paths: readonly string[], flags: CheckFlags): Pro
     flags.base === undefined
       ? undefined
       : await (await import('../../check/base.ts')).openBase(flags.base, await analyseOptionsOf(paths, flags));
-  const analysis = await analyseWith(paths, flags, { judgeChange: base?.judgeChange });
+  const analysis = await analyseWith(paths, flags, base?.options);
   for (const notice of base?.notices() ?? []) warn(notice);
   const found = resultOf(analysis);
   const whole = afterBaseline(found, analysis, flags, {
@@ -39,7 +40,9 @@ export async function runCheck(paths: readonly string[], flags: CheckFlags): Pro
   else if (flags.format === 'text') print(textReport(result, textOptionsOf(flags), invocationOf(paths, flags)));
   else (await import('./check-formats.ts')).printForCi(flags.format, result, analysis.root, flags.verbose);
   if (fails(result, flags.failOn)) return 1;
-  if (whole.findings.length > 0 || hasReadObjects(result, analysis)) return 0;
+  // Only a change that empties them gets this far with empty clusters, and it has been judged.
+  const isEmptied = analysis.clusters.every(({ model }) => isEmptyCluster(model));
+  if (whole.findings.length > 0 || isEmptied || hasReadObjects(result, analysis)) return 0;
   warn('no object could be read, so nothing was checked');
   // Failing would not help where nothing lets us read the root. `--fail-on unknown` does fail there.
   return analysis.clusters.some(({ model: { unseen } }) => unseen.some(({ isUnsupported }) => isUnsupported)) ? 0 : 2;

@@ -37,7 +37,7 @@ export async function runFix(paths: readonly string[], flags: FixFlags): Promise
   if (recoverWrite(resolveTarget(options).root, write)) warn('an earlier fix was half written, and is taken back');
   const base = flags.base === undefined ? undefined : await openBase(flags.base, options);
   const result = await withClusters(flags, flags.live ? (flags.context ?? [undefined]) : [], (live) =>
-    fix({ ...options, judgeChange: base?.judgeChange, isWanted: base?.isNew, all, fresh, strategy, live }),
+    fix({ ...options, ...base?.options, isWanted: base?.isNew, all, fresh, strategy, live }),
   );
   const { root, files, changes, remaining, next, notices } = result;
   for (const notice of [...notices, ...(base?.notices() ?? [])]) warn(notice);

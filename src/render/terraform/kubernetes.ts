@@ -41,6 +41,9 @@ export function objectsOfResource({ type, values }: TerraformResource): Json[] |
         ...Object.fromEntries(maps),
       },
       ...((kind === 'Secret' || kind === 'ConfigMap') && { data: keysIn(values) }),
+      ...(kind === 'PersistentVolume' && {
+        spec: { persistentVolumeReclaimPolicy: textAt(values, 'spec', 0, 'persistent_volume_reclaim_policy') },
+      }),
       ...(kind === 'StorageClass' && {
         provisioner: values.storage_provisioner,
         volumeBindingMode: values.volume_binding_mode,

@@ -12,6 +12,7 @@ import type { FileTree } from '../../repo/tree.ts';
 import { joinPath, walkFiles } from '../../repo/tree.ts';
 import type { OutsideNeed } from '../placeholders.ts';
 import { CHECKOUT, hasPlaceholder, pathInCheckout, placeholder, readable } from '../placeholders.ts';
+import type { AddressMove, AddressRemoval } from './addresses.ts';
 import type { HclScope } from './evaluate.ts';
 import { evaluateHcl, withNames } from './evaluate.ts';
 import { callHclFunction } from './functions.ts';
@@ -36,6 +37,9 @@ const parsed = new WeakMap<SourceFile, HclBody>();
 export class TerraformLoader implements TerraformConfiguration {
   readonly resources: TerraformResource[] = [];
   readonly files: SourceFile[] = [];
+  readonly blocks = new Map<string, HclBlock>();
+  readonly moves: AddressMove[] = [];
+  readonly removals: AddressRemoval[] = [];
   readonly modules = new Set<string>();
   readonly unread: { why: string; origin: Origin }[] = [];
   readonly required: OutsideNeed[] = [];

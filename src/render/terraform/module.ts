@@ -6,6 +6,7 @@ import { LIMITS, LimitError } from '../../base/limits.ts';
 import type { FieldPath, Json, JsonObject } from '../../repo/json.ts';
 import { valueAt } from '../../repo/json.ts';
 import { hasPlaceholder, pathInCheckout, placeholder, readable } from '../placeholders.ts';
+import { addressIn, lifecycleFlagOf, withoutKeys } from './addresses.ts';
 import type { HclScope } from './evaluate.ts';
 import { convertHcl, tryHcl, withNames } from './evaluate.ts';
 import type { TerraformLoader } from './loader.ts';
@@ -81,6 +82,11 @@ export class TerraformModule {
         name,
         this.loader.once(() => this.#call(block), []),
       );
+    const addressAt = (argument: string): string => this.site.prefix + addressIn(block, argument);
+    if (type === 'moved') this.loader.moves.push({ from: addressAt('from'), to: addressAt('to') });
+    if (type === 'removed')
+      this.loader.removals.push({ from: withoutKeys(addressAt('from')), destroys: lifecycleFlagOf(block, 'destroy') });
+    if (type === 'resource') this.loader.blocks.set(withoutKeys(this.site.prefix + name), block);
     if (type === 'resource' || type === 'data') {
       const key = type === 'data' ? `data.${name}` : name;
       this.#resources.push(
@@ -142,10 +148,16 @@ export class TerraformModule {
     return [instances.some(([{ doubt }]) => doubt) ? UNKNOWN : shaped(entries), 2];
   }
 
-  #instancesOf({ attributes }: HclBlock, name: string): Instance[] {
+  #instancesOf({ attributes, blocks }: HclBlock, name: string): Instance[] {
     const address = this.site.prefix + name;
     const argument = ['count', 'for_each'].find((each) => attributes.has(each));
-    if (!argument) return [{ address, scope: this.#scope }];
+    if (!argument) {
+      // Only OpenTofu has this switch.
+      const enabled = blocks.find(({ type }) => type === 'lifecycle')?.attributes.get('enabled');
+      const isOn = enabled ? String(this.#valueOf(enabled)) : 'true';
+      const doubt = isOn === 'true' ? undefined : `whether ${address} is enabled cannot be worked out`;
+      return isOn === 'false' ? [] : [{ address, scope: this.#scope, doubt }];
+    }
     const value = this.#valueOf(attributes.get(argument));
     const instance = (key: Json, item: Json): Instance => ({
       key,
@@ -226,14 +238,19 @@ export class TerraformModule {
     const folder = /^[./]/.test(source) ? pathInCheckout(site.folder, source) : undefined;
     const isLocal =
       folder !== undefined && loader.tree.list(folder) && site.prefix.split('module.').length < MOST_NESTED_MODULES;
-    return this.#instancesOf(block, `module.${block.labels[0]}`).map((instance) => {
+    const name = `module.${block.labels[0]}`;
+    const instances = this.#instancesOf(block, name);
+    // The blocks of a module with no instance still decide what becomes of its earlier resources.
+    if (isLocal && instances.length === 0)
+      new TerraformModule(loader, { folder, prefix: `${site.prefix}${name}.`, input: () => UNKNOWN, dependsOn: [] });
+    return instances.map((instance) => {
       if (!isLocal) {
         this.#add(block, instance, source);
         return [instance, undefined];
       }
       loader.modules.add(folder);
-      const input = (name: string): Json | undefined =>
-        block.attributes.has(name) ? this.#valueOf(block.attributes.get(name), instance.scope) : undefined;
+      const input = (variable: string): Json | undefined =>
+        block.attributes.has(variable) ? this.#valueOf(block.attributes.get(variable), instance.scope) : undefined;
       const doubt = instance.doubt ?? site.doubt;
       const call = { folder, prefix: `${instance.address}.`, input, dependsOn: this.#dependenciesOf(block), doubt };
       return [instance, new TerraformModule(loader, call)];

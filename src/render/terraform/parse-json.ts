@@ -16,6 +16,8 @@ const TOP_BLOCKS: Readonly<Record<string, number>> = {
   variable: 1,
   output: 1,
   locals: 0,
+  moved: 0,
+  removed: 0,
 };
 /** Only a provider's schema tells a block from a map. These are the blocks that are read as such. */
 const NESTED_BLOCKS: Readonly<Record<string, number>> = {
@@ -63,7 +65,9 @@ function blocksOf(header: Header, value: Json | undefined, labelsLeft: number): 
   const blocks: HclBlock[] = [];
   for (const [name, inner = null] of fields) {
     const isBlock =
-      /^(resource|data|dynamic|content)$/.test(type) && Object.hasOwn(NESTED_BLOCKS, name) && typeof inner === 'object';
+      /^(resource|data|removed|dynamic|content)$/.test(type) &&
+      Object.hasOwn(NESTED_BLOCKS, name) &&
+      typeof inner === 'object';
     if (isBlock) blocks.push(...blocksOf({ file, type: name, labels: [], offset }, inner, NESTED_BLOCKS[name] ?? 0));
     else attributes.set(name, { offset, end: offset, expression: argumentOf(type, name, inner) });
   }

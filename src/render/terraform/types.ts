@@ -1,6 +1,7 @@
 import type { JsonObject } from '../../repo/json.ts';
 import type { Origin, SourceFile } from '../../repo/source-file.ts';
 import type { OutsideNeed } from '../placeholders.ts';
+import type { AddressMove, AddressRemoval } from './addresses.ts';
 import type { HclBlock } from './syntax.ts';
 
 /** One instance of a `resource` or `data` block, or the call of a module that is not in the repository. */
@@ -28,6 +29,10 @@ export interface TerraformConfiguration {
   /** Each comes after all that it refers to or depends on. */
   readonly resources: readonly TerraformResource[];
   readonly files: readonly SourceFile[];
+  /** The `resource` blocks, with or without instances, by their addresses without keys. */
+  readonly blocks: ReadonlyMap<string, HclBlock>;
+  readonly moves: readonly AddressMove[];
+  readonly removals: readonly AddressRemoval[];
   /** The folders of the local modules that it calls. */
   readonly modules: ReadonlySet<string>;
   /** The paths of the files that its expressions read. */

@@ -37,6 +37,7 @@ export function protectionOf(change: Change, deletion: Deletion, what: string, l
       'take the change back, since no guard against pruning stops a recreation',
       inSteps('copy the data to a new object', 'make this change'),
     );
+  if (root.help) return root.help;
   const mover = moverOf(deletion);
   if (mover !== deletion && change.lifecycleOf(mover.unit).guard)
     return protectionOf(change, mover, nameOf(mover), lastStep);

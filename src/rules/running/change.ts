@@ -35,8 +35,8 @@ export class Change {
   readonly lifecycleOf: LifecycleOf;
   /** The units of the earlier revision that have applied something, or may have. */
   readonly running: readonly Unit[];
-  readonly #successors: ReadonlyMap<string, Unit[]>;
-  readonly #predecessors: ReadonlyMap<string, Unit[]>;
+  readonly #successors: Map<string, Unit[]>;
+  readonly #predecessors: Map<string, Unit[]>;
   readonly #steps: ReadonlyMap<Unit, Step[]>;
   #fleet?: ReadonlyMap<string, Unit[]>;
 
@@ -47,6 +47,12 @@ export class Change {
     this.lifecycleOf = input.now.lifecycleOf;
     this.#successors = groupBy(this.after.units, identityOf);
     this.#predecessors = groupBy(this.before.units, identityOf);
+    for (const unit of this.before.units) {
+      const renamed = this.successorOf(unit) ? undefined : this.lifecycleOf(unit).renamedIn?.(this.after);
+      if (!renamed || this.predecessorOf(renamed)) continue;
+      this.#successors.set(identityOf(unit), [renamed]);
+      this.#predecessors.set(identityOf(renamed), [unit]);
+    }
     const steps = [...this.before.steps, ...this.after.steps].filter(({ background }) => !background);
     this.#steps = groupBy(steps, ({ unit }) => unit);
     this.running = this.before.units.filter(
@@ -129,7 +135,9 @@ export class Change {
   unjudged(): Unit[] {
     return this.before.units.filter((unit) => {
       const successor = unit.type === 'given' ? undefined : this.successorOf(unit);
-      if (!successor) return false;
+      // What a removed unit cannot show is reported at the object that declares it, where there is one.
+      if (!successor)
+        return !unit.ref && !!this.lifecycleOf(unit).removalIn?.(this.after) && this.unseenIn(unit).length > 0;
       const [old, now] = [this.unseenIn(unit), this.unseenIn(successor)];
       const isEdited = JSON.stringify(this.settingsOf(unit)) !== JSON.stringify(this.settingsOf(successor));
       const isOutlined = successor.charts?.some(

@@ -8,27 +8,35 @@ import { type Applied, hasCatalogueChart, isWritten } from '../../model/inventor
 import type { Unit } from '../../model/types.ts';
 import { textAt, valueAt } from '../../repo/json.ts';
 import { type Change, chartOf } from './change.ts';
-import type { Occasion } from './lifecycle.ts';
+import type { Occasion, Removal } from './lifecycle.ts';
 import type { Update } from './updates.ts';
 
-export interface Deletion {
+export interface Deletion extends Removal {
   /** Both of the earlier revision. */
   readonly manifest: Manifest;
   readonly unit: Unit;
   /** `contained`: with its Namespace or CRD. `recreated`: in place of an update. `scaled`: only some claims of a StatefulSet. */
   readonly how: Occasion | 'contained' | 'recreated' | 'scaled';
-  /** The sentence that explains it, where the tool's usual one does not. */
-  readonly why?: string;
   /** It stands for what the unit has applied from a chart that we cannot see into. `manifest` only names the unit. */
   readonly isUnseen?: boolean;
   /** The deletion of the unit's own object, or of the Namespace or CRD. */
   readonly cause?: Deletion;
   /** Where the new revision has the object, if it does. It comes back empty. */
   readonly again?: Applied;
-  readonly doubt?: string;
+  /** It happens only if a person uninstalls a release that the change leaves behind. */
+  readonly staysInstalled?: boolean;
 }
 
-type Trigger = Pick<Deletion, 'cause' | 'doubt' | 'why'> & { readonly how: Occasion };
+type Trigger = Removal & Pick<Deletion, 'cause' | 'staysInstalled'> & { readonly how: Occasion };
+
+const STAYS_INSTALLED = { staysInstalled: true, doubt: 'the old release stays until someone uninstalls it' };
+
+/** A deletion is no more certain than its cause. */
+const causedBy = (cause: Deletion): Pick<Deletion, 'cause' | 'doubt' | 'staysInstalled'> => ({
+  cause,
+  doubt: cause.doubt,
+  staysInstalled: cause.staysInstalled,
+});
 
 export function deletionsIn(change: Change, updates: readonly Update[]): Deletion[] {
   const { after, running, lifecycleOf } = change;
@@ -44,7 +52,7 @@ export function deletionsIn(change: Change, updates: readonly Update[]): Deletio
       deletions.push(deletion);
       if (deletion.isUnseen) continue;
       for (const child of declaredBy.get(change.keyOf(deletion.manifest)) ?? [])
-        remove(child, { how: 'removed', cause: deletion, doubt: deletion.doubt });
+        remove(child, { how: 'removed', ...causedBy(deletion) });
     }
   }
 
@@ -58,11 +66,11 @@ export function deletionsIn(change: Change, updates: readonly Update[]): Deletio
   for (const unit of running) {
     const successor = change.successorOf(unit);
     const cause = deletionElsewhere(change, unit);
-    if (cause) remove(unit, { how: 'removed', cause, doubt: cause.doubt });
+    if (cause) remove(unit, { how: 'removed', ...causedBy(cause) });
     if (!successor) {
-      const { release } = lifecycleOf(unit);
-      const doubt = release?.isUninstalledBy?.(after) ? undefined : STAYS_INSTALLED;
-      if (release && !unit.manifest) remove(unit, { how: 'removed', doubt });
+      const { release, removalIn } = lifecycleOf(unit);
+      const removal = removalIn?.(after) ?? (release && !unit.manifest ? STAYS_INSTALLED : undefined);
+      if (removal) remove(unit, { how: 'removed', ...removal });
     } else if (!gone.has(unit)) {
       const why = whyReinstalled(change, unit, successor, refusing.has(unit));
       if (why) remove(unit, { how: 'reinstalled', why, doubt: untilResumed(successor) });
@@ -81,8 +89,6 @@ export function deletionsIn(change: Change, updates: readonly Update[]): Deletio
   );
 }
 
-export const STAYS_INSTALLED = 'the old release stays until someone uninstalls it';
-
 const untilResumed = ({ suspended, title }: Unit): string | undefined =>
   suspended && `${title} is suspended, so this happens when it is resumed, and no later check will show it`;
 
@@ -94,7 +100,7 @@ function deletionElsewhere(change: Change, unit: Unit): Deletion | undefined {
   const unlessSpared = (trigger: Trigger): Deletion | undefined =>
     old.spares?.(manifest, trigger.how, [manifest.object]) ? undefined : { ...trigger, manifest, unit: parent };
   const cause = deletionElsewhere(change, parent);
-  if (cause && old.cascades) return unlessSpared({ how: 'removed', cause, doubt: cause.doubt });
+  if (cause && old.cascades) return unlessSpared({ how: 'removed', ...causedBy(cause) });
   const next = change.successorInFleet(parent);
   if (!next || change.successorInFleet(unit)?.parent?.title === parent.title) return undefined;
   const now = change.lifecycleOf(next);
@@ -113,7 +119,7 @@ function whyReinstalled({ lifecycleOf }: Change, unit: Unit, successor: Unit, is
 
 function prunedBy(change: Change, unit: Unit, successor: Unit): Deletion[] {
   const [old, now] = [change.lifecycleOf(unit), change.lifecycleOf(successor)];
-  if (!(old.prunes || now.prunes)) return [];
+  if (!(old.prunes || now.prunes) || now.refusesToPrune) return [];
   const isObscured = change.isObscured(unit);
   const doubt =
     (old.prunes === now.prunes ? undefined : PRUNING_SWITCHED) ??
@@ -184,7 +190,7 @@ function contentsOf(change: Change, container: Deletion, known: () => ReadonlySe
     .filter((each) => isWritten(each) && !deleted.has(change.keyOf(each.manifest)))
     .map(({ manifest, step }) => {
       const again = after.inventory.find(refOf(manifest.object)).find(isWritten);
-      return { manifest, unit: step.unit, how: 'contained', cause: container, doubt: container.doubt, why, again };
+      return { manifest, unit: step.unit, how: 'contained', ...causedBy(container), why, again };
     });
 }
 

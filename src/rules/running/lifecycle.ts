@@ -20,8 +20,14 @@ export interface Lifecycle {
   readonly cascadesBy?: FieldPath;
   /** It prunes nothing as long as it stays like this, whatever it has stopped applying. */
   readonly holdsBack?: boolean;
+  /** Its tool fails rather than prune, whatever the settings were before. */
+  readonly refusesToPrune?: boolean;
   /** Set where it installs a chart as a release, and does not only render one. */
   readonly release?: ReleaseLifecycle;
+  /** For a unit that no object declares, and that `model` lacks: the unit that it goes on as. */
+  renamedIn?(model: ClusterModel): Unit | undefined;
+  /** For such a unit that does not go on. Undefined where its tool leaves its objects on the cluster. */
+  removalIn?(model: ClusterModel): Removal | undefined;
   /** The annotation that keeps an object from it. */
   guard?(occasion: Occasion): string;
   /** It leaves the object alone. `live` are all the manifests that write it, since most guards are read from the cluster. */
@@ -38,6 +44,14 @@ export interface Lifecycle {
   overwrites?(manifest: Manifest): boolean;
   /** `heir` has the object before this unit prunes it. `model` is the running revision. */
   yieldsTo?(heir: Applied, model: ClusterModel): boolean;
+}
+
+export interface Removal {
+  /** The sentence that explains it, where the tool's usual one does not. */
+  readonly why?: string;
+  readonly doubt?: string;
+  /** How to make the change without it, where that takes no guard. */
+  readonly help?: Help;
 }
 
 export interface Recreation {
@@ -66,8 +80,6 @@ export interface ReleaseLifecycle {
   keepCommand(crds: readonly string[]): string;
   /** Where it is uninstalled and `successor` is installed anew, the sentence that says why. */
   whyReplacedBy?(successor: Unit): string | undefined;
-  /** For one that no object declares: `model` asks for its uninstall, and does not just lack it. */
-  isUninstalledBy?(model: ClusterModel): boolean;
 }
 
 export type LifecycleOf = (unit: Unit) => Lifecycle;

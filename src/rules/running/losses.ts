@@ -15,7 +15,7 @@ import { listAt, textAt, valueAt } from '../../repo/json.ts';
 import type { Change } from './change.ts';
 import { chartOf } from './change.ts';
 import type { Deletion } from './deletions.ts';
-import { claimPolicyOf, declaringObjectOf, deletionsIn, STAYS_INSTALLED } from './deletions.ts';
+import { claimPolicyOf, declaringObjectOf, deletionsIn } from './deletions.ts';
 import { areAkin, renamedTo } from './renames.ts';
 import type { Update } from './updates.ts';
 import { updatesIn } from './updates.ts';
@@ -48,11 +48,11 @@ export function effectsOf(change: Change): Effects {
   const deletions = deletionsIn(change, updates);
   const losses = deletions.flatMap((deletion): Loss[] => {
     const heir = heirOf(change, deletion, added);
-    if (!heir && deletion.doubt === STAYS_INSTALLED) return [];
+    if (!heir && deletion.staysInstalled) return [];
     const risk = deletion.isUnseen ? riskOfUnseen(change, deletion, !!heir) : riskOf(change, deletion, heir);
     const isConfirmed = change.input.confirmed.has(confirmationOf(before.inventory.refOf(deletion.manifest)));
     const doubt = deletion.doubt ?? risk?.doubt ?? change.doubt;
-    const isStranded = !!risk?.isStranded || (deletion.doubt === STAYS_INSTALLED && !deletion.again);
+    const isStranded = !!risk?.isStranded || (!!deletion.staysInstalled && !deletion.again);
     return risk ? [{ deletion, heir, doubt, isConfirmed, isStranded }] : [];
   });
   return { added, updates, deletions, losses };

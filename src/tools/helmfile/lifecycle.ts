@@ -6,10 +6,10 @@ import { isHelmfileUnit, isOnlyTemplated } from './unit.ts';
 
 export function helmfileLifecycle(unit: Unit): Lifecycle {
   if (!isHelmfileUnit(unit) || isOnlyTemplated(unit.state)) return {};
-  return releaseLifecycle(unit, {
-    values: unit.release.values,
-    isUninstalledBy: (model) => isUninstalled(unit.release.id, model),
-  });
+  return {
+    ...releaseLifecycle(unit, { values: unit.release.values }),
+    removalIn: (model) => (isUninstalled(unit.release.id, model) ? {} : undefined),
+  };
 }
 
 /** Helmfile uninstalls only what is marked `installed: false`. */

@@ -54,6 +54,9 @@ export const terraform: Tool = {
     ];
   },
   recognises: (workspace, path) => rootsAt(workspace, path).length > 0,
+  stillAt: (workspace, path) =>
+    holdsTerraform(workspace.tree, path) ? entryOf(workspace, rootAt(workspace, path)) : undefined,
+
   at(workspace, path) {
     const roots = rootsAt(workspace, path);
     return (roots.length > 0 ? roots : rootsWithin(workspace, path)).map((root) => entryOf(workspace, root));

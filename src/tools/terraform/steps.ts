@@ -22,7 +22,7 @@ import { contentsOfSources } from './contents.ts';
 import type { TerraformRoot } from './roots.ts';
 import { programFor } from './roots.ts';
 import { provisionersOf, sourcesOfResource } from './sources.ts';
-import type { TerraformUnit } from './unit.ts';
+import type { TerraformPlan, TerraformUnit } from './unit.ts';
 import { PLANNING, releaseWaits } from './unit.ts';
 
 /** Of these, `objectsOfResource` gives no more than the name, which says nothing of what they run. */
@@ -35,15 +35,17 @@ export function addTerraformApply(workspace: Workspace, cluster: ClusterBuilder,
   cluster.keepSecret(secrets);
   for (const { why, origin } of unread) cluster.unseenBootstrap({ what: origin.file.path, why, origin });
 
-  const planner = cluster.unit({
+  const plan = cluster.unit<TerraformPlan>({
     type: 'terraform-plan',
     title: `Plan of ${root.path}`,
     manifests: [],
     attempts: 1,
     isGroup: true,
+    state: root.path === cluster.entry ? '' : root.path,
+    configuration: root.configuration,
   });
-  const planned = cluster.step(planner, 'is made', cluster.start);
-  const run = { workspace, cluster, root, planned };
+  const planned = cluster.step(plan, 'is made', cluster.start);
+  const run = { workspace, cluster, root, plan, planned };
   const ends = new Map<string, Link[]>();
   for (const resource of resources) {
     const named = [...resource.references, ...resource.dependsOn].flatMap((address) => ends.get(address) ?? []);
@@ -58,6 +60,7 @@ interface TerraformRun {
   readonly workspace: Workspace;
   readonly cluster: ClusterBuilder;
   readonly root: TerraformRoot;
+  readonly plan: TerraformPlan;
   readonly planned: StepDraft;
 }
 
@@ -89,6 +92,7 @@ function addResource(run: TerraformRun, resource: TerraformResource, start: Link
     attempts,
     doubt,
     resource,
+    plan: run.plan,
   } as const;
   const last = release
     ? addRelease(run, fields, release, start)

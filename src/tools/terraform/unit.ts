@@ -1,11 +1,23 @@
 import type { Unit } from '../../model/types.ts';
 import type { AppliedRelease } from '../../render/applied-sources.ts';
-import type { TerraformResource } from '../../render/terraform/types.ts';
+import { blockApartFrom, modulesIn } from '../../render/terraform/addresses.ts';
+import type { TerraformConfiguration, TerraformResource } from '../../render/terraform/types.ts';
+
+/** The plan of one root module. */
+export interface TerraformPlan extends Unit {
+  readonly type: 'terraform-plan';
+  /** Tells apart the root modules of one cluster, in any revision: the folder, or nothing for the cluster's entry. */
+  readonly state: string;
+  readonly configuration: TerraformConfiguration;
+}
+
+export const isTerraformPlan = (unit: Unit): unit is TerraformPlan => unit.type === 'terraform-plan';
 
 /** One instance of a resource. Terraform tries it by itself, once all that it depends on has succeeded. */
 export interface TerraformUnit extends Unit {
   readonly type: 'terraform-resource';
   readonly resource: TerraformResource;
+  readonly plan: TerraformPlan;
   /** Set for a `helm_release`. */
   readonly release?: AppliedRelease;
 }
@@ -18,14 +30,10 @@ export const PLANNING = 'planning';
 export const releaseWaits = ({ values }: TerraformResource): boolean =>
   String(values.wait) !== 'false' || String(values.atomic) === 'true';
 
-const MODULE_CALL = String.raw`module\.[\w-]+(?:\[(?:\d+|"(?:[^"\\]|\\.)*")\])?\.`;
-const modulesOf = ({ address }: TerraformResource): string =>
-  new RegExp(`^(?:${MODULE_CALL})*`).exec(address)?.[0] ?? '';
-
 /** How the `depends_on` of `user` names `provider`. Undefined where that lies outside the module of `user`. */
 export function dependencyOn(provider: TerraformResource, user: TerraformResource): string | undefined {
-  const scope = modulesOf(user);
+  const scope = modulesIn(user.address);
   return provider.address.startsWith(scope)
-    ? /^[\w-]+\.[\w-]+/.exec(provider.address.slice(scope.length))?.[0]
+    ? blockApartFrom(provider.address, user.address).slice(scope.length)
     : undefined;
 }
