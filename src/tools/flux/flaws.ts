@@ -33,7 +33,15 @@ interface Shape {
   readonly required: string[];
 }
 
-const TYPES: Readonly<Record<string, string>> = { bool: 'boolean', int: 'integer', time: 'duration', map: 'object' };
+/** From the notation of `SHAPES` to that of a schema. */
+const TYPES: Readonly<Record<string, string>> = {
+  '[': 'array',
+  '{': 'object',
+  bool: 'boolean',
+  int: 'integer',
+  time: 'duration',
+  map: 'object',
+};
 
 const shapes = new Map<string, Shape>();
 
@@ -47,7 +55,7 @@ function shapeOf(kind: string): Shape {
         if (required) shape.required.push(name);
         shape.fields.set(name, {
           since: Number(first),
-          type: bracket ? (bracket === '[' ? 'array' : 'object') : (TYPES[type] ?? type),
+          type: TYPES[bracket ?? type] ?? type,
           choices: choices?.split('|'),
           shape: bracket ? read() : undefined,
         });
