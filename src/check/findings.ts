@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { groupBy, uniqueBy } from '../base/collections.ts';
 import { sha256 } from '../base/sha256.ts';
 import { keyOf } from '../kube/object.ts';
@@ -48,12 +49,14 @@ export function findingsOf(clusters: readonly AnalysedCluster[]): Reported[] {
     );
 }
 
-/** Equal for the defects that one line causes in several units, as a line of a template does. */
+/** Equal for the defects that one line causes in several units, and for the units that wait for one absent object. */
 function commonCauseOf({
   finding: { rule, severity, location, message, clusters },
   sources,
 }: Reported): string | undefined {
-  const { defect, origin } = sources[0]?.problem ?? {};
+  const { defect, origin, faults: [fault] = [] } = sources[0]?.problem ?? {};
+  const awaited = fault?.type === 'absent' && fault.link.role === 'wait' && fault.link.reason?.target;
+  if (awaited) return JSON.stringify([rule, severity, clusters, keyOf(awaited)]);
   if (!defect || !origin || origin.file.external) return undefined;
   return JSON.stringify([
     rule,
@@ -68,9 +71,12 @@ function joined(repeats: readonly Reported[]): Reported {
   const [first, ...rest] = repeats as [Reported, ...Reported[]];
   if (rest.length === 0) return first;
   const findings = repeats.map(({ finding }) => finding);
+  const places = uniqueBy([...findings, ...first.finding.related], ({ location }) => JSON.stringify(location));
+  const isOneLine = findings.every(({ location }) => isDeepStrictEqual(location, first.finding.location));
   const finding = {
     ...first.finding,
-    message: `${first.finding.message} (and ${rest.length} more from this line)`,
+    message: `${first.finding.message} (and ${rest.length} more ${isOneLine ? 'from this line' : 'for the same reason'})`,
+    related: places.slice(1).map(({ label, location, lines }) => ({ label, location, lines })),
     remedies: remediesForAll(findings),
     repeats: rest.map(({ finding }) => finding.fingerprint),
     objects: uniqueBy(

@@ -10,6 +10,8 @@ import type { Survey } from '../render/survey.ts';
 import type { Workspace } from '../render/workspace.ts';
 
 const PIN = /\b(?:k8s|kubernetes|cluster|k3s|rke2)[_-]?version["']?[ \t]*[:=][ \t]*["']?v?1\.(\d+)/gi;
+/** The release of a distribution, or the tag of a node's image. */
+const RELEASE = /(?:\b(?:kindest\/node|kubelet|kube-apiserver):v|\bv(?=[\d.]+[+-](?:k3s|k0s|rke2|gke|eks)))1\.(\d+)/g;
 const mayPin = (path: string): boolean => /\.(tf|tfvars|hcl|ya?ml|env|sh)$/.test(path);
 /** With a plus sign or `or later`, it is only the oldest that works. */
 const STATED = /\b(?:kubernetes|k8s|k3s|eks|gke|aks)(?: version)?:? v?1\.(\d+)\b(?![.\dx]*(?:\+| or | and ))/gi;
@@ -50,6 +52,8 @@ function newestPin(survey: Survey): number | undefined {
     survey
       .mentioning('1.', isWanted)
       .flatMap(({ text }) => [...text.matchAll(pattern)].map(([, minor]) => Number(minor)));
-  const minors = [...minorsIn(mayPin, PIN), ...minorsIn(isPage, STATED)].filter((minor) => minor >= 7);
+  const minors = [...minorsIn(mayPin, PIN), ...minorsIn(mayPin, RELEASE), ...minorsIn(isPage, STATED)].filter(
+    (minor) => minor >= 7,
+  );
   return minors.length > 0 ? minors.reduce((left, right) => Math.max(left, right)) : undefined;
 }

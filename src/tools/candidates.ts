@@ -65,7 +65,8 @@ export function environmentIn(path: string): string | undefined {
 
 /** A dump of a running cluster records what was there once, and starts nothing. */
 export function isExported({ object }: Manifest): boolean {
-  return !!textAt(object, 'metadata', 'uid') && !!valueAt(object, 'status');
+  const isStamped = textAt(object, 'metadata', 'uid') ?? textAt(object, 'status', 'reconciledAt');
+  return !!isStamped && !!valueAt(object, 'status');
 }
 
 /** The entry, as one that nothing names. */

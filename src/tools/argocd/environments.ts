@@ -37,7 +37,12 @@ function namedValues(tree: FileTree, chart: string): { path: string; name: strin
       return isYaml(path) ? [{ path, name: name.replace(/\.ya?ml$/, '') }] : [];
     }),
   );
-  return [...beside, ...below].filter(({ path, name }) => tree.file(path) && !NO_ENVIRONMENT.test(name));
+  // Beside values-prod.yaml, test-values.yaml is not named as the environments are.
+  const isFixture = (path: string): boolean =>
+    /(^|\/)tests?[-._]values/.test(path) && beside.some((each) => posix.basename(each.path).startsWith('values'));
+  return [...beside, ...below].filter(
+    ({ path, name }) => tree.file(path) && !NO_ENVIRONMENT.test(name) && !isFixture(path),
+  );
 }
 
 export function environmentFiles(tree: FileTree, chart: string): string[] {

@@ -8,9 +8,9 @@ import { kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { textAt } from '../../repo/json.ts';
 import { byteOrder, commonFolder, entryAt, isWithin, joinPath } from '../../repo/tree.ts';
-import { isInEnvironments, whySetAside } from '../candidates.ts';
+import { isExported, isInEnvironments, whySetAside } from '../candidates.ts';
 import type { Entry } from '../tool.ts';
-import { sourcesOf } from './api.ts';
+import { isDeployer, sourcesOf } from './api.ts';
 import { candidatesIn, isNamedLikeRoot, isOmitted, jsonnetCandidates, reaches, unreached } from './candidates.ts';
 import { destinationOf, labelOfDestination } from './destinations.ts';
 import { isInsideValues } from './embedded.ts';
@@ -18,7 +18,7 @@ import { rootChartAt } from './environments.ts';
 import type { Deployer } from './load.ts';
 import type { Seed, SeedPaths } from './seed.ts';
 import { clusterFolderIn } from './settings.ts';
-import { faultOf, filesWithDeployers } from './written.ts';
+import { faultOf, filesWithDeployers, objectsIn } from './written.ts';
 
 /** Files and folders that are applied together. */
 export type ArgoRoot = SeedPaths & Pick<Entry, 'path' | 'guess' | 'passedOver' | 'isRootless'>;
@@ -37,7 +37,8 @@ const COMMON = /^(base|common|default|all|shared)$/;
 const passOver = (path: string, passedOver?: string): ArgoRoot => ({ path, paths: [path], passedOver });
 
 export function guessRoots(workspace: Workspace, within = '.'): ArgoRoot[] {
-  const whyAside = (path: string): string | undefined => whySetAside(workspace.tree, path);
+  const whyAside = (path: string): string | undefined =>
+    whySetAside(workspace.tree, path) ?? whyExport(workspace, path);
   const all = candidatesIn(workspace).filter((path) => isWithin(path, within));
   const jsonnet = jsonnetCandidates(workspace).find((path) => isWithin(path, within) && !whyAside(path));
   if (all.length === 0 && !jsonnet) return brokenRoots(workspace, within);
@@ -65,6 +66,12 @@ export function guessRoots(workspace: Workspace, within = '.'): ArgoRoot[] {
     return [...rootsAmong(workspace, groupsOf(workspace, active)), ...passed, ...others];
   }
   return [...unread.map((path) => ({ path, paths: [path], strays: active.map((seed) => seed.path) })), ...passed];
+}
+
+function whyExport({ tree }: Workspace, path: string): string | undefined {
+  const file = tree.file(path);
+  const deployers = file ? objectsIn(file).filter(({ object }) => isDeployer(object)) : [];
+  return deployers.length > 1 && deployers.some(isExported) ? 'it is an export of a running cluster' : undefined;
 }
 
 /** Folders that stayed behind when their roots moved: they hold the same roots, which sync a part of the new folder. */

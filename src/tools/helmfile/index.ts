@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { groupBy } from '../../base/collections.ts';
 import { UsageError } from '../../base/errors.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { DEFAULT_STATE_NAMES } from '../../render/helmfile/detect.ts';
@@ -35,20 +36,16 @@ export const helmfile: Tool = {
   repairs: HELMFILE_REPAIRS,
   guessed(workspace) {
     const roots = stateRoots(workspace);
-    const isApart = (path: string): boolean => !!whySetAside(workspace.tree, path) || isSideState(roots, path);
+    const sides = sideStatesAmong(workspace, roots);
+    const isApart = (path: string): boolean => !!whySetAside(workspace.tree, path) || sides.has(path);
     // A library's states are run in some order that is written elsewhere.
     const isLibrary = roots.filter((path) => !whySetAside(workspace.tree, path)).length > 1;
     const whole = joined(workspace, roots).map((entry) =>
       asGuess(entry, `nothing says what runs before the state files in ${entry.path}`),
     );
     const singles = (whole.length > 0 ? roots.filter(isApart) : roots).flatMap((path): Entry[] => {
-      if (isSideState(roots, path)) {
-        const passedOver = 'it lies beside a helmfile that does not include it';
-        return [{ engine: 'helmfile', path, passedOver, build: () => [] }];
-      }
-      if (whole.length > 0) return [{ engine: 'helmfile', path, build: () => [] }];
-      if (isEmpty(workspace, path))
-        return [{ engine: 'helmfile', path, passedOver: 'it has no releases', build: () => [] }];
+      const passedOver = sides.get(path) ?? (isEmpty(workspace, path) ? 'it has no releases' : undefined);
+      if (passedOver || whole.length > 0) return [{ engine: 'helmfile', path, passedOver, build: () => [] }];
       const entries = entriesOf(workspace, path);
       const what = `nothing says what runs before ${path}, one of several state files`;
       return [
@@ -92,14 +89,11 @@ export const helmfile: Tool = {
 
 /** The states of several apps, each in its own folder, go onto one cluster in an order that nothing gives. */
 function joined(workspace: Workspace, paths: readonly string[]): Entry[] {
-  const states = paths.filter((path) => !whySetAside(workspace.tree, path) && !isSideState(paths, path));
+  const sides = sideStatesAmong(workspace, paths);
+  const states = paths.filter((path) => !whySetAside(workspace.tree, path) && !sides.has(path));
   const folders = states.map((path) => posix.dirname(path));
-  // Beside the default file, one such as helmfile-crds.yaml adds to it.
-  const isAddition = (state: string): boolean =>
-    DEFAULT_STATE_NAMES.some((name) => states.includes(joinPath(posix.dirname(state), name))) &&
-    !posix.basename(state).split(/[-._]/).some(isInEnvironments);
   const isAlone = (state: string): boolean => folders.filter((each) => each === posix.dirname(state)).length === 1;
-  if (states.length < 2 || !states.every((state) => isAlone(state) || isAddition(state))) return [];
+  if (states.length < 2 || states.some((state) => !isAlone(state) && isNamedAsEnvironment(state))) return [];
   const path = commonFolder(folders);
   const hasParts = folders.includes(path);
   if (new Set(folders.map(environmentIn)).size > 1) return [];
@@ -126,6 +120,35 @@ function joined(workspace: Workspace, paths: readonly string[]): Entry[] {
       build: (cluster) => parts.flatMap((part) => part.build(cluster)),
     };
   });
+}
+
+const isNamedAsEnvironment = (state: string): boolean => posix.basename(state).split(/[-._]/).some(isInEnvironments);
+
+const FEWEST_SELECTIONS = 3;
+
+/** Why each state is a part of what another one runs, or left over beside it. */
+function sideStatesAmong(workspace: Workspace, roots: readonly string[]): Map<string, string> {
+  const besideMain = roots.filter((path) => isSideState(roots, path));
+  const plain = roots.filter((path) => !besideMain.includes(path) && !isNamedAsEnvironment(path));
+  return new Map([
+    ...besideMain.map((path) => [path, 'it lies beside a helmfile that does not include it'] as const),
+    ...[...groupBy(plain, (path) => posix.dirname(path)).values()].flatMap((states) =>
+      selectionsAmong(workspace, states),
+    ),
+  ]);
+}
+
+/** Several small states that repeat the releases of a large one pick from it. One or two may be smaller clusters. */
+function selectionsAmong(workspace: Workspace, states: readonly string[]): (readonly [string, string])[] {
+  if (states.length <= FEWEST_SELECTIONS) return [];
+  const [whole, ...others] = states
+    .map((state) => ({ state, names: releaseNamesOf(workspace, state) }))
+    .sort((left, right) => right.names.length - left.names.length);
+  if (!whole) return [];
+  const within = others.filter(({ names }) => names.some((name) => whole.names.includes(name)));
+  const small = within.filter(({ names }) => names.length * 2 < whole.names.length);
+  const why = `it picks from the releases of ${whole.state}`;
+  return small.length >= FEWEST_SELECTIONS ? within.map(({ state }) => [state, why]) : [];
 }
 
 function releaseNamesOf(workspace: Workspace, path: string): string[] {

@@ -6,7 +6,7 @@ import { suggest } from '../../../base/suggest.ts';
 import { applySet } from '../../../render/set-values.ts';
 import { CommandFlags } from '../../../render/shell/flags.ts';
 import { soleCommandOf } from '../../../render/shell/line.ts';
-import { type JsonObject, listAt, mergeMaps, textAt, textsAt, valueAt } from '../../../repo/json.ts';
+import { type JsonObject, listAt, mergeMaps, textAt, textsAt, valueAt, objectAt } from '../../../repo/json.ts';
 import { below, type Origin } from '../../../repo/source-file.ts';
 import { joinPath, walkFiles } from '../../../repo/tree.ts';
 import { isChart } from '../environments.ts';
@@ -31,7 +31,9 @@ const PREPARES = /^(helm (dep|dependency|repo) |helmfile (deps|repos)\b)/;
 /** The plugin whose discovery rule claims a folder. A rule that is a command claims nothing that we can tell. */
 export function discoverPlugin({ settings }: SourceContext, { tree, path }: Folder): Plugin | undefined {
   return settings.plugins.find(({ spec }) => {
-    const written = textAt(spec, 'discover', 'fileName') ?? textAt(spec, 'discover', 'find', 'glob');
+    // Go reads the plugin's fields in any case.
+    const field = Object.keys(objectAt(spec, 'discover')).find((key) => key.toLowerCase() === 'filename') ?? '';
+    const written = textAt(spec, 'discover', field) ?? textAt(spec, 'discover', 'find', 'glob');
     if (!written) return false;
     const pattern = joinPath(path, written);
 
