@@ -7,6 +7,7 @@ import { entryAt, joinPath } from '../repo/tree.ts';
 import { asGuess, whySetAside } from '../tools/candidates.ts';
 import { TOOLS, toolNamed } from '../tools/index.ts';
 import type { Entry, Tool } from '../tools/tool.ts';
+import { asExample, withGuessesRecorded, withGuideAsGuess } from './guessed-entries.ts';
 import type { PassedOver } from './result.ts';
 
 const ASKING_ORDER = [...TOOLS].sort((left, right) => Number(!left.isAskedFirst) - Number(!right.isAskedFirst));
@@ -73,8 +74,9 @@ export function detect(workspace: Workspace, only?: EngineName): Detected {
   const examples = found.map((each) => each.filter(({ passedOver }) => !passedOver)).find((each) => each.length > 0);
   const chosen = real.length > 0 ? real : (examples ?? []).map(asExample);
   const others = found.flat().filter((other) => !chosen.some((entry) => nameOf(entry) === nameOf(other)));
+  const isDeclared = !!first && !!found[0]?.includes(first);
   return {
-    entries: withGuessesRecorded(distinct(chosen)),
+    entries: withGuessesRecorded(distinct(isDeclared ? chosen : withGuideAsGuess(workspace, chosen)), isDeclared),
     passedOver: uniqueBy(others, nameOf).map((entry) => ({
       entry: nameOf(entry),
       engine: entry.engine,
@@ -98,28 +100,6 @@ function withCoveredPassedOver(entries: readonly Entry[]): Entry[] {
     const owner = covering.find((other) => other.engine !== entry.engine && other.covers?.(entry.path));
     return owner ? { ...entry, passedOver: `${owner.engine} in ${owner.path} applies it` } : entry;
   });
-}
-
-/** A person copies an example and fills it in, so nothing that it lacks is a fault for certain. */
-const asExample = (entry: Entry): Entry => ({
-  ...entry,
-  guess: { what: `${entry.path} seems to be an example, to be filled in`, affects: 'all' },
-});
-
-/** Listing one cluster replaces detection, so the line that settles a guess lists them all. */
-function withGuessesRecorded(entries: readonly Entry[]): Entry[] {
-  const tables = entries.map(
-    ({ path, engine, hasParts }) =>
-      `{ entry = ${JSON.stringify(path)}, engine = "${engine}"${hasParts ? ', parts = true' : ''} }`,
-  );
-  const settledBy = `cluster = [${[...new Set(tables)].join(', ')}]`;
-  return entries.map((entry) => ({
-    ...entry,
-    build(cluster) {
-      if (entry.guess && cluster.settings.entry === entry.path) cluster.guess({ ...entry.guess, settledBy });
-      return entry.build(cluster);
-    },
-  }));
 }
 
 export function entriesAt(workspace: Workspace, path: string, name?: EngineName): Entry[] {

@@ -2,7 +2,7 @@
 
 import { isBuiltInGroup } from '../kube/built-in.ts';
 import { configNameOf, groupOf } from '../kube/object.ts';
-import type { Step } from '../model/types.ts';
+import type { Guess, Step } from '../model/types.ts';
 import type { Hop } from '../order/model.ts';
 import { describeGuess } from '../rules/doubts.ts';
 import type { AnalysedCluster } from '../rules/index.ts';
@@ -14,7 +14,7 @@ const LOCK_LIVE = 'coldstart lock --live';
 const PREINSTALLED = 'preinstalled = ';
 
 export function settlementOf(cluster: AnalysedCluster): Settlement {
-  const { model, problems } = cluster;
+  const { model } = cluster;
   const gaps = [...model.unseen, ...approximationsIn(model)];
   const recordable = gaps.filter(({ isRecordable }) => isRecordable);
   if (gaps.some(isLockable)) {
@@ -23,9 +23,7 @@ export function settlementOf(cluster: AnalysedCluster): Settlement {
   }
   if (recordable.length > 0) return { command: LOCK_LIVE };
   // A guess about what is there at the start costs nothing until a finding rests on it.
-  const guesses = model.guesses.filter(
-    (guess) => guess.affects !== 'start' || problems.some(({ doubt }) => doubt === describeGuess(guess)),
-  );
+  const guesses = guessesOf(cluster, ['start', 'absent']);
   const line = [...guesses, ...gaps].find(({ settledBy }) => settledBy)?.settledBy;
   if (line) return { config: line };
   const isOfOperator = ({ link }: Hop<Step>): boolean =>
@@ -35,6 +33,13 @@ export function settlementOf(cluster: AnalysedCluster): Settlement {
     return { command: LOCK_LIVE };
   // Only the owner knows what a plugin, a hook or an outside generator gives.
   return { config: preinstalledLine([cluster]) ?? 'complete = true' };
+}
+
+/** The cluster's guesses, without those of these reaches that no finding rests on. */
+export function guessesOf({ model, problems }: AnalysedCluster, idle: readonly Guess['affects'][]): Guess[] {
+  return model.guesses.filter(
+    (guess) => !idle.includes(guess.affects) || problems.some(({ doubt }) => doubt === describeGuess(guess)),
+  );
 }
 
 function preinstalledLine(clusters: readonly AnalysedCluster[]): string | undefined {

@@ -8,7 +8,7 @@ import { type AnalysedCluster, isChangeRule } from '../rules/index.ts';
 import { approximationsIn, verdictOf } from '../rules/verdict.ts';
 import type { ClusterResult, PrerequisiteResult } from './result.ts';
 import { withoutSecrets } from './secrets.ts';
-import { settlementOf } from './settle.ts';
+import { guessesOf, settlementOf } from './settle.ts';
 
 export function summaryOf(cluster: AnalysedCluster): ClusterResult {
   const { model, solution, problems, ignored } = cluster;
@@ -30,7 +30,7 @@ export function summaryOf(cluster: AnalysedCluster): ClusterResult {
     unseen: uniqueBy(model.unseen, ({ what, why }) => `${what} ${why}`).map(({ what, why }) => ({ what, why })),
     approximate: approximationsIn(model),
     unchecked: units.flatMap(uncheckedIn),
-    guesses: model.guesses.map(({ what, settledBy }) => ({ what, settledBy })),
+    guesses: guessesOf(cluster, ['absent']).map(({ what, settledBy }) => ({ what, settledBy })),
     assumed: uniqueBy(assumed, ({ what }) => what).map(({ what, link }) => ({
       what,
       from: [...new Set(model.blindSpots.likelyFor(link).map(({ spot }) => spot.what))],

@@ -14,10 +14,7 @@ export function doubtAbout(situation: Situation): string | undefined {
   const own = (fault.cycle ?? [fault]).map(({ link }) => link.reason?.doubt).find(Boolean);
   if (own || fault.outcome === 'retries') return own;
   if (fault.cycle && situation.reason.type === 'webhook' && fault.step.keptIf?.doubt) return fault.step.keptIf.doubt;
-  const guess = model.guesses.find(
-    ({ affects, only }) =>
-      affects === 'all' || (affects === 'start' && isOpenToGuess(situation) && (!only || only === fault.link.category)),
-  );
+  const guess = model.guesses.find((each) => restsOn(situation, each));
   if (guess) return describeGuess(guess);
   // A cycle is only as certain as its weakest link.
   for (const hop of fault.cycle ?? [fault]) {
@@ -46,13 +43,16 @@ const LONGEST_QUOTED_LINE = 120;
 
 /** The first guess of that reach, in words. */
 export function doubtFromGuess({ guesses }: ClusterModel, reach: Guess['affects']): string | undefined {
-  const guess = guesses.find(({ affects, only }) => affects === reach && !only);
+  const guess = guesses.find(({ affects }) => affects === reach);
   return guess && describeGuess(guess);
 }
 
-/** What nothing provides may be there beforehand. So may a namespace, even if the repository declares it too. */
-function isOpenToGuess({ fault, reason }: Situation): boolean {
-  return !!fault.link.category && (fault.type === 'absent' || fault.assumed || reason.type === 'namespace');
+function restsOn({ fault, reason }: Situation, { affects, only }: Guess): boolean {
+  const { category } = fault.link;
+  if (affects === 'all') return true;
+  if (affects === 'assumptions' || !category || (only && only !== category)) return false;
+  // A namespace may be there beforehand even if the repository declares it too.
+  return fault.type === 'absent' || (affects === 'start' && (!!fault.assumed || reason.type === 'namespace'));
 }
 
 const worlds = new WeakMap<Step, (other: Step) => boolean>();

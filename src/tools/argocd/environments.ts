@@ -83,12 +83,17 @@ export function blankValueOf(tree: FileTree, chart: string): string | undefined 
   const isBlank = (name: string): boolean => {
     const [, , ...path] = name.split('.');
     const key = path.pop() ?? '';
-    return !file || objectAt(defaults, ...path)[key] === null;
+    return !file || (objectAt(defaults, ...path)[key] ?? null) === null;
   };
   // A value that a template tests for is optional.
   const neededIn = (text: string): string[] =>
-    [...text.matchAll(printed)]
-      .map(([, name = '']) => name)
-      .filter((name) => isBlank(name) && !text.includes(`if ${name}`));
-  return manifestFiles(tree, joinPath(chart, 'templates'), true).flatMap(({ text }) => neededIn(text))[0];
+    [...text.matchAll(printed)].map(([, name = '']) => name).filter((name) => isBlank(name) && !isTestedIn(text, name));
+  // The defaults may be templates themselves.
+  const templates = [...manifestFiles(tree, joinPath(chart, 'templates'), true), ...(file ? [file] : [])];
+  return templates.flatMap(({ text }) => neededIn(text))[0];
+}
+
+function isTestedIn(template: string, name: string): boolean {
+  const tested = (template.match(/\b(?:if|with) [^}]*/g) ?? []).flatMap((test) => test.match(/\.Values[.\w]*/g) ?? []);
+  return tested.some((each) => `${name}.`.startsWith(`${each}.`));
 }

@@ -55,7 +55,7 @@ export function guessOfLayer(units: readonly Unit[]): Guess | undefined {
   return {
     what: 'the repository uses operators and installs none, so its platform may be set up elsewhere',
     settledBy: 'complete = true',
-    affects: 'start',
+    affects: 'absent',
     only: 'kind',
   };
 }

@@ -132,3 +132,9 @@ export function areAmongCharts(workspace: Workspace, folders: readonly string[])
   const areFew = folders.length > 0 && charts.length >= folders.length * MAJORITY;
   return areFew && !folders.some((path) => path === '.' || isInEnvironments(path)) && isMostlyCharts(workspace);
 }
+
+/** Where the instructions apply other folders by name, one that they leave out may be unfinished or left over. */
+export function doubtAboutUse(workspace: Workspace, folder: string): string | undefined {
+  if (commandsApplying(workspace, folder).length > 0 || !mentionsApply(workspace)) return undefined;
+  return `no script or page applies ${folder}, so it may not be in use`;
+}

@@ -25,6 +25,7 @@ import { kubectlErrors } from './errors.ts';
 import {
   afterLooseFolders,
   areAmongCharts,
+  doubtAboutUse,
   guessFolders,
   isLibrary,
   isNamedWhole,
@@ -180,11 +181,13 @@ function manifestsAt({ tree, kustomize }: Workspace, directory: string): readonl
 
 function addParts(cluster: ClusterBuilder, workspace: Workspace, parts: readonly string[], toolDoubt?: string): Link[] {
   const isLone = parts.length === 1 && parts[0] === '.';
-  const inputs = parts.map((part) =>
-    isLone || kustomizationIn(workspace.tree, part)
-      ? inputAt(cluster, workspace, part)
-      : fromLooseFiles(cluster, workspace, part),
-  );
+  const inputs = parts.map((part) => {
+    const isWhole = isLone || kustomizationIn(workspace.tree, part);
+    const input = isWhole ? inputAt(cluster, workspace, part) : fromLooseFiles(cluster, workspace, part);
+    const isGuessed = input.failures.length > 0 && parts.length > 1 && cluster.guesses.length > 0;
+    const doubt = isGuessed ? doubtAboutUse(workspace, part) : undefined;
+    return { ...input, failures: input.failures.map((failure) => ({ doubt, ...failure })) };
+  });
   for (const input of inWorkingOrder(inputs)) {
     const ended = addCommand(cluster, workspace, { ...input, toolDoubt: toolDoubt ?? input.toolDoubt });
     cluster.start.splice(0, cluster.start.length, ...ended);

@@ -6,7 +6,7 @@ import { suggest } from '../../../base/suggest.ts';
 import { applySet } from '../../../render/set-values.ts';
 import { CommandFlags } from '../../../render/shell/flags.ts';
 import { soleCommandOf } from '../../../render/shell/line.ts';
-import { type JsonObject, listAt, mergeMaps, textAt, textsAt, valueAt, objectAt } from '../../../repo/json.ts';
+import { type JsonObject, listAt, mergeMaps, objectAt, textAt, textsAt, valueAt } from '../../../repo/json.ts';
 import { below, type Origin } from '../../../repo/source-file.ts';
 import { joinPath, walkFiles } from '../../../repo/tree.ts';
 import { isChart } from '../environments.ts';

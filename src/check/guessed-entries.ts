@@ -1,0 +1,74 @@
+// What stays open about an entry that coldstart found by itself.
+
+import { posix } from 'node:path';
+import { uniqueBy } from '../base/collections.ts';
+import { ifReadable } from '../base/errors.ts';
+import type { ClusterBuilder } from '../model/builder.ts';
+import { isDocument } from '../render/shell/files.ts';
+import type { Workspace } from '../render/workspace.ts';
+import { isWithin } from '../repo/tree.ts';
+import { chartFoldersIn } from '../tools/candidates.ts';
+import type { Entry } from '../tools/tool.ts';
+
+/** Fewer words are a title, or a command that the search for commands has read. */
+const SHORTEST_GUIDE = 40;
+
+/** Nothing says that the cluster is empty when this entry is applied, and coldstart does not understand prose. */
+export function withGuideAsGuess(workspace: Workspace, entries: readonly Entry[]): Entry[] {
+  const guide = entries.some(({ guess }) => !guess) ? guideIn(workspace) : undefined;
+  if (!guide) return [...entries];
+  const what = `the cluster may be prepared in a way that only a page such as ${guide} describes`;
+  return entries.map((entry) => ({ ...entry, guess: entry.guess ?? { what, affects: 'absent' } }));
+}
+
+function guideIn({ survey, tree }: Workspace): string | undefined {
+  const isLong = (path: string): boolean =>
+    (ifReadable(() => tree.file(path)?.text) ?? '').split(/\s+/, SHORTEST_GUIDE).length === SHORTEST_GUIDE;
+  // A vendored chart's pages are about that chart.
+  const charts = chartFoldersIn(survey).filter((chart) => chart !== '.');
+  return survey.paths
+    .filter((path) => isDocument(path) && !/^licen[cs]e/i.test(posix.basename(path)))
+    .sort((left, right) => left.split('/').length - right.split('/').length)
+    .find((path) => !charts.some((chart) => isWithin(path, chart)) && isLong(path));
+}
+
+/** A person copies an example and fills it in, so nothing that it lacks is a fault for certain. */
+export const asExample = (entry: Entry): Entry => ({
+  ...entry,
+  guess: { what: `${entry.path} seems to be an example, to be filled in`, affects: 'all' },
+});
+
+const FEWEST_BROKEN_LINES = 4;
+
+/** In a repository that is in use, most things build. If they do not, something may feed them that we do not see. */
+function guessOfMisreading({ units, defects }: ClusterBuilder, path: string): Entry['guess'] {
+  const broken = defects.filter(({ outcome, doubt }) => outcome === 'stuck' && !doubt);
+  const lines = uniqueBy(broken, ({ origin }) =>
+    JSON.stringify([origin?.file.path, origin?.document?.offset, origin?.path]),
+  );
+  const own = units.filter(({ type, isGroup }) => type !== 'given' && !isGroup);
+  const isMost = new Set(broken.map(({ unit }) => unit)).size * 2 > own.length;
+  if (lines.length < FEWEST_BROKEN_LINES || own.length < FEWEST_BROKEN_LINES || !isMost) return undefined;
+  return { what: `most of ${path} fails as it is written, so it may be changed before it is applied`, affects: 'all' };
+}
+
+/** Listing one cluster replaces detection, so the line that settles a guess lists them all. */
+export function withGuessesRecorded(entries: readonly Entry[], isDeclared: boolean): Entry[] {
+  const tables = entries.map(
+    ({ path, engine, hasParts }) =>
+      `{ entry = ${JSON.stringify(path)}, engine = "${engine}"${hasParts ? ', parts = true' : ''} }`,
+  );
+  const settledBy = `cluster = [${[...new Set(tables)].join(', ')}]`;
+  return entries.map((entry) => ({
+    ...entry,
+    build(cluster) {
+      const record = (guess: Entry['guess']): void => {
+        if (guess && cluster.settings.entry === entry.path) cluster.guess({ ...guess, settledBy });
+      };
+      record(entry.guess);
+      const ended = entry.build(cluster);
+      if (!isDeclared) record(guessOfMisreading(cluster, entry.path));
+      return ended;
+    },
+  }));
+}
