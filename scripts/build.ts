@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
 import own from '../package.json';
 import { fileOf, LARGE_LIBRARIES, lazyLibraries } from './libraries.ts';
-import { asAscii, withSharedShapes } from './tune.ts';
+import { asAscii, withPlainWrappers, withSharedShapes } from './tune.ts';
 
 const outdir = process.argv[2] ?? 'dist';
 
@@ -62,7 +62,7 @@ const bundles = await Promise.all([
 for (const name of ['program', ...LARGE_LIBRARIES.map(fileOf)]) {
   const file = join(outdir, `${name}.js`);
   const code = readFileSync(file, 'utf8');
-  writeFileSync(file, asAscii(name === 'program' ? withSharedShapes(code) : code));
+  writeFileSync(file, asAscii(name === 'program' ? withSharedShapes(withPlainWrappers(code)) : code));
 }
 // With a name and a `bin`, the folder is a package by itself, which `coldstart init` copies for CI.
 const manifest = { name: own.name, version: own.version, type: 'commonjs', bin: { coldstart: 'cli.js' } };

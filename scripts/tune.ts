@@ -18,6 +18,11 @@ export function withSharedShapes(code: string): string {
   return cuts.map((start, index) => code.slice(start, cuts[index + 1])).join('...null,');
 }
 
+/** esbuild wraps each module in a method named after its path, and V8 would make a hidden class for every one. */
+export function withPlainWrappers(code: string): string {
+  return code.replace(/\b(__esm|__commonJS)\(\s*\{\s*"[^"]*"/g, '$1({load');
+}
+
 /** esbuild leaves regular expressions as they are, and one wide character would make V8 hold the whole source at twice the size. */
 export function asAscii(code: string): string {
   return code.replace(/[\x80-\uffff]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);

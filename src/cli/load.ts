@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 import { remember } from '../base/collections.ts';
+import { flatMap } from './flat-map.ts';
 
 type Program = typeof import('./program.ts');
 
@@ -50,6 +51,8 @@ export function loadProgram(folder: string): { program: Program; scripts: Readon
 }
 
 export async function start(folder: string, version: string): Promise<void> {
+  // Only the command may do this: the library shares its process with other code.
+  Object.assign(Array.prototype, { flatMap });
   await loadProgram(folder).program.run(process.argv, version);
   // All output is written by then. Left to end by itself, Node would first free the whole heap.
   process.once('beforeExit', () => process.exit());

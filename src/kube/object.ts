@@ -1,4 +1,3 @@
-import { remember } from '../base/collections.ts';
 import {
   type FieldPath,
   isObject,
@@ -46,18 +45,18 @@ export function versionOf(apiVersion: string): string {
   return apiVersion.slice(apiVersion.indexOf('/') + 1);
 }
 
-const groupKinds = new Map<string, Map<string, string>>();
+/** Not maps: V8 interns a text that names a property, and compares it by its address from then on. */
+const groupKinds: Record<string, Record<string, string>> = Object.create(null);
 
 /** `group/Kind`, or the bare kind for the core group. Remembered, since it is the key of most look-ups. */
 export function groupKind({ apiVersion, kind }: ObjectType): string {
-  const known = groupKinds.get(apiVersion)?.get(kind);
+  const known = groupKinds[apiVersion]?.[kind];
   if (known) return known;
   const group = groupOf(apiVersion);
-  return remember(
-    remember(groupKinds, apiVersion, () => new Map()),
-    kind,
-    () => (group ? `${group}/${kind}` : kind),
-  );
+  const kinds = groupKinds[apiVersion] ?? Object.create(null);
+  kinds[kind] = group ? `${group}/${kind}` : kind;
+  groupKinds[apiVersion] = kinds;
+  return kinds[kind];
 }
 
 export function namespaceOf(object: KubeObject): string | undefined {

@@ -47,16 +47,17 @@ export class DiskTree implements FileTree {
   }
 
   file(path: string): SourceFile | undefined {
-    if (!this.#files.has(path) && entryAt(this, path)?.type === 'file') {
-      const shown = this.label ? `${this.label}//${path}` : path;
-      const read = (): Uint8Array => {
-        const bytes = readLimited(`${this.root}${sep}${path}`, shown);
-        this.filesRead.add(path);
-        return bytes;
-      };
-      this.#files.set(path, new SourceFile(shown, read, !!this.label));
-    }
-    return this.#files.get(path);
+    const known = this.#files.get(path);
+    if (known || entryAt(this, path)?.type !== 'file') return known;
+    const shown = this.label ? `${this.label}//${path}` : path;
+    const read = (): Uint8Array => {
+      const bytes = readLimited(`${this.root}${sep}${path}`, shown);
+      this.filesRead.add(path);
+      return bytes;
+    };
+    const file = new SourceFile(shown, read, !!this.label);
+    this.#files.set(path, file);
+    return file;
   }
 
   #readDirectory(directory: string): Map<string, TreeEntry> {

@@ -33,7 +33,7 @@ export function joinPath(...parts: string[]): string {
 
 export function isWithin(path: string, directory: string): boolean {
   if (directory === '.') return path !== '..' && !path.startsWith('../');
-  return path === directory || path.startsWith(`${directory}/`);
+  return path.startsWith(directory) && (path.length === directory.length || path[directory.length] === '/');
 }
 
 /** Normalised, and inside the tree. */

@@ -70,6 +70,8 @@ function parseRanges(
   const documents: YamlDocument[] = [];
   let expanded = 0;
   for (const [offset, end] of ranges) {
+    // Many files start with a separator.
+    if (offset === end) continue;
     const slice = text.slice(offset, end);
     try {
       const root = readNodes(endsLastLine && !slice.endsWith('\n') ? `${slice}\n` : slice, dialect, name);

@@ -85,6 +85,14 @@ export class Cursor {
   }
 
   /** Moves past a sticky pattern, if it matches here. */
+  skip(pattern: RegExp): boolean {
+    pattern.lastIndex = this.offset;
+    const matches = pattern.test(this.text);
+    if (matches) this.offset = pattern.lastIndex;
+    return matches;
+  }
+
+  /** As `skip`, for a caller that needs the match. */
   take(pattern: RegExp): RegExpExecArray | null {
     pattern.lastIndex = this.offset;
     const match = pattern.exec(this.text);
@@ -117,7 +125,7 @@ export class Cursor {
 
   /** Stops at a tab that stands where indentation counts. */
   skipToToken(): void {
-    for (;;) {
+    while (this.offset < this.text.length) {
       // Most calls find a token at once.
       const code = this.text.charCodeAt(this.offset);
       if (code > HASH && code < DELETE) return;
@@ -131,13 +139,13 @@ export class Cursor {
 
   /** go-yaml 3 takes a comment after a sign with the sign, and so allows a tab between them. */
   skipCommentAfterSign(): void {
-    if (this.dialect === 'kustomize' && this.take(BLANKS_BEFORE_COMMENT)) this.takeRestOfLine();
+    if (this.dialect === 'kustomize' && this.skip(BLANKS_BEFORE_COMMENT)) this.takeRestOfLine();
   }
 
   /** go-yaml 3 takes a run of comment lines as one, and so allows tabs between them. */
   #skipComment(): void {
     const startsRun = this.dialect === 'kustomize' && this.mayStartBlock;
     do this.takeRestOfLine();
-    while (startsRun && this.take(LINES_BEFORE_COMMENT));
+    while (startsRun && this.skip(LINES_BEFORE_COMMENT));
   }
 }

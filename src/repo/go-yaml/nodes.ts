@@ -197,9 +197,9 @@ class NodeReader {
   }
 
   #usualKey(): YamlNode | undefined {
-    const { offset } = this.cursor;
-    const text = this.cursor.take(USUAL_KEY)?.[0];
-    return text === undefined ? undefined : nodeAt(offset, 'plain', text);
+    const { cursor } = this;
+    const { offset } = cursor;
+    return cursor.skip(USUAL_KEY) ? nodeAt(offset, 'plain', cursor.text.slice(offset, cursor.offset)) : undefined;
   }
 
   #valueAfterColon(indent: number): YamlNode {

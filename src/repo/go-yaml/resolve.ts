@@ -3,6 +3,8 @@ import type { Dialect } from './cursor.ts';
 
 export type Scalar = null | boolean | number | string;
 
+/** All that a number or a timestamp can be made of. It rules out most paths, sizes and durations in one search. */
+const NUMBER_OR_TIME = /^[-+.,:_ \da-fA-FxXoOtTZ]*$/;
 const INTEGER = /^[-+]?(?:0[xX][\da-fA-F]+|0[oO]?[0-7]+|0[bB][01]+|0|[1-9]\d*)$/;
 const FLOAT = /^[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?$/;
 const MISPLACED_UNDERSCORE = /(?<!\d)_|_(?!\d)/;
@@ -31,7 +33,7 @@ export function resolvePlain(text: string, dialect: Dialect): Scalar {
   const word = text.length > 5 ? undefined : WORDS[dialect].get(text);
   if (word !== undefined) return word;
   // Signs, the dot and digits all come before the colon.
-  if (text.charAt(0) >= ':') return text;
+  if (text.charAt(0) >= ':' || !NUMBER_OR_TIME.test(text)) return text;
   return integerOf(text) ?? floatOf(text) ?? (dialect === 'kustomize' ? timestampOf(text) : undefined) ?? text;
 }
 

@@ -1,6 +1,7 @@
 // Which Flux runs the cluster, as far as the repository shows it.
 
 import satisfies from 'semver/functions/satisfies.js';
+import { remember } from '../../base/collections.ts';
 import { standIn } from '../../catalog/objects.ts';
 import { pluralOf } from '../../kube/built-in.ts';
 import { isCrd } from '../../kube/crd.ts';
@@ -32,6 +33,9 @@ export class Flags {
   readonly #size?: string;
   /** What may set a flag, in order, with a pattern for the names of the controllers that it goes to. */
   readonly #sources: { readonly target: string; readonly text: string }[];
+  // Every unit asks for these.
+  readonly #gates = new Map<string, boolean | undefined>();
+  readonly #accounts = new Map<string, string | undefined>();
 
   constructor({ instance, patches }: FluxRoot, installed: readonly Manifest[]) {
     const lockedDown = valueAt(instance?.object, 'spec', 'cluster', 'multitenant') === true;
@@ -59,8 +63,10 @@ export class Flags {
   }
 
   gate(name: string): boolean | undefined {
-    const [, state] = new RegExp(`\\b${name}=(true|false)`).exec(this.#text) ?? [];
-    return state === undefined ? undefined : state === 'true';
+    return remember(this.#gates, name, () => {
+      const [, state] = new RegExp(`\\b${name}=(true|false)`).exec(this.#text) ?? [];
+      return state === undefined ? undefined : state === 'true';
+    });
   }
 
   /** The most workers that any controller is given. */
@@ -70,9 +76,11 @@ export class Flags {
   }
 
   defaultAccount(controller: string): string | undefined {
-    const goesThere = (target: string): boolean => target === '.*' || target.split(/[(|)^$]/).includes(controller);
-    const texts = this.#sources.flatMap(({ target, text }) => (goesThere(target) ? text : []));
-    return [...texts.join(' ').matchAll(/--default-service-account=([\w.-]*)/g)].at(-1)?.[1] || undefined;
+    return remember(this.#accounts, controller, () => {
+      const goesThere = (target: string): boolean => target === '.*' || target.split(/[(|)^$]/).includes(controller);
+      const texts = this.#sources.flatMap(({ target, text }) => (goesThere(target) ? text : []));
+      return [...texts.join(' ').matchAll(/--default-service-account=([\w.-]*)/g)].at(-1)?.[1] || undefined;
+    });
   }
 
   /** As `group/Kind`. */

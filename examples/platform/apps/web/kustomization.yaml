@@ -1,5 +1,9 @@
 resources:
-  - web.yaml
+  - ../base
+  - secrets.yaml
+  - tenant.yaml
+patches:
+  - path: production.yaml
 images:
   - {name: example.com/web, newTag: 1.4.2}
 labels:
