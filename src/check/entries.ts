@@ -7,7 +7,7 @@ import { entryAt, joinPath } from '../repo/tree.ts';
 import { asGuess, whySetAside } from '../tools/candidates.ts';
 import { TOOLS, toolNamed } from '../tools/index.ts';
 import type { Entry, Tool } from '../tools/tool.ts';
-import { asExample, withGuessesRecorded, withGuideAsGuess } from './guessed-entries.ts';
+import { asExample, withGuessesRecorded } from './guessed-entries.ts';
 import type { PassedOver } from './result.ts';
 
 const ASKING_ORDER = [...TOOLS].sort((left, right) => Number(!left.isAskedFirst) - Number(!right.isAskedFirst));
@@ -76,7 +76,7 @@ export function detect(workspace: Workspace, only?: EngineName): Detected {
   const others = found.flat().filter((other) => !chosen.some((entry) => nameOf(entry) === nameOf(other)));
   const isDeclared = !!first && !!found[0]?.includes(first);
   return {
-    entries: withGuessesRecorded(distinct(isDeclared ? chosen : withGuideAsGuess(workspace, chosen)), isDeclared),
+    entries: withGuessesRecorded(workspace, distinct(chosen), isDeclared),
     passedOver: uniqueBy(others, nameOf).map((entry) => ({
       entry: nameOf(entry),
       engine: entry.engine,

@@ -1,9 +1,10 @@
 // What stays open about an entry that coldstart found by itself.
 
 import { posix } from 'node:path';
-import { uniqueBy } from '../base/collections.ts';
+import { remember, uniqueBy } from '../base/collections.ts';
 import { ifReadable } from '../base/errors.ts';
 import type { ClusterBuilder } from '../model/builder.ts';
+import type { Unit } from '../model/types.ts';
 import { isDocument } from '../render/shell/files.ts';
 import type { Workspace } from '../render/workspace.ts';
 import { isWithin } from '../repo/tree.ts';
@@ -13,13 +14,20 @@ import type { Entry } from '../tools/tool.ts';
 /** Fewer words are a title, or a command that the search for commands has read. */
 const SHORTEST_GUIDE = 40;
 
-/** Nothing says that the cluster is empty when this entry is applied, and coldstart does not understand prose. */
-export function withGuideAsGuess(workspace: Workspace, entries: readonly Entry[]): Entry[] {
-  const guide = entries.some(({ guess }) => !guess) ? guideIn(workspace) : undefined;
-  if (!guide) return [...entries];
-  const what = `the cluster may be prepared in a way that only a page such as ${guide} describes`;
-  return entries.map((entry) => ({ ...entry, guess: entry.guess ?? { what, affects: 'absent' } }));
+const FEWEST_UNITS_IN_USE = 10;
+
+const ownUnitsOf = ({ units }: ClusterBuilder): Unit[] =>
+  units.filter(({ type, isGroup }) => type !== 'given' && !isGroup);
+
+/** Nothing says that the cluster starts empty. coldstart does not understand prose, and a large cluster has most likely run. */
+function guessOfPreparation(workspace: Workspace, cluster: ClusterBuilder): Entry['guess'] {
+  const guide = remember(guides, workspace, () => guideIn(workspace));
+  if (!guide && ownUnitsOf(cluster).length < FEWEST_UNITS_IN_USE) return undefined;
+  const where = guide ? `as a page such as ${guide} may describe` : 'by hand or from another repository';
+  return { what: `the cluster may be prepared beforehand, ${where}`, affects: 'absent' };
 }
+
+const guides = new WeakMap<Workspace, string | undefined>();
 
 function guideIn({ survey, tree }: Workspace): string | undefined {
   const isLong = (path: string): boolean =>
@@ -41,19 +49,19 @@ export const asExample = (entry: Entry): Entry => ({
 const FEWEST_BROKEN_LINES = 4;
 
 /** In a repository that is in use, most things build. If they do not, something may feed them that we do not see. */
-function guessOfMisreading({ units, defects }: ClusterBuilder, path: string): Entry['guess'] {
-  const broken = defects.filter(({ outcome, doubt }) => outcome === 'stuck' && !doubt);
+function guessOfMisreading(cluster: ClusterBuilder, path: string): Entry['guess'] {
+  const broken = cluster.defects.filter(({ outcome, doubt }) => outcome === 'stuck' && !doubt);
   const lines = uniqueBy(broken, ({ origin }) =>
     JSON.stringify([origin?.file.path, origin?.document?.offset, origin?.path]),
   );
-  const own = units.filter(({ type, isGroup }) => type !== 'given' && !isGroup);
+  const own = ownUnitsOf(cluster);
   const isMost = new Set(broken.map(({ unit }) => unit)).size * 2 > own.length;
   if (lines.length < FEWEST_BROKEN_LINES || own.length < FEWEST_BROKEN_LINES || !isMost) return undefined;
   return { what: `most of ${path} fails as it is written, so it may be changed before it is applied`, affects: 'all' };
 }
 
 /** Listing one cluster replaces detection, so the line that settles a guess lists them all. */
-export function withGuessesRecorded(entries: readonly Entry[], isDeclared: boolean): Entry[] {
+export function withGuessesRecorded(workspace: Workspace, entries: readonly Entry[], isDeclared: boolean): Entry[] {
   const tables = entries.map(
     ({ path, engine, hasParts }) =>
       `{ entry = ${JSON.stringify(path)}, engine = "${engine}"${hasParts ? ', parts = true' : ''} }`,
@@ -67,7 +75,7 @@ export function withGuessesRecorded(entries: readonly Entry[], isDeclared: boole
       };
       record(entry.guess);
       const ended = entry.build(cluster);
-      if (!isDeclared) record(guessOfMisreading(cluster, entry.path));
+      if (!isDeclared) record(guessOfMisreading(cluster, entry.path) ?? guessOfPreparation(workspace, cluster));
       return ended;
     },
   }));

@@ -37,6 +37,12 @@ describe('a need that nothing provides', () => {
     expect(await severities(settled)).toEqual(['error']);
   });
 
+  it('is a warning in a cluster too large never to have run', async () => {
+    const names = [...'abcdefgh'];
+    const work = Object.fromEntries(names.map((name) => [`work/${name}/map.yaml`, configMap(`argocd/${name}`)]));
+    expect(await severities({ ...files, ...appOfApps(['shop', ...names]), ...work })).toEqual(['warning']);
+  });
+
   it('stays an error under a sync file', async () => {
     expect(await severities({ ...SYNC_FILE, ...GUIDE, 'clusters/main/w.yaml': widget('default/one') })).toEqual([
       'error',

@@ -99,7 +99,7 @@ function joined(workspace: Workspace, paths: readonly string[]): Entry[] {
   if (new Set(folders.map(environmentIn)).size > 1) return [];
   const names = states.flatMap((state) => releaseNamesOf(workspace, state));
   // States that install the same releases are different clusters. Side by side with no default file, one release shows it.
-  const arePeers = !states.some((state) => isAlone(state) || DEFAULT_STATE_NAMES.includes(posix.basename(state)));
+  const arePeers = !paths.some((state) => isAlone(state) || DEFAULT_STATE_NAMES.includes(posix.basename(state)));
   if (new Set(names).size < names.length * (arePeers ? 1 : 0.75)) return [];
   const byState = states.map((state) => entriesOf(workspace, state));
   const named = [...new Set(byState.flat().flatMap(({ destination }) => destination ?? []))];
