@@ -17,7 +17,10 @@ import { ANYTHING } from '../model/types.ts';
 import type { AppliedRelease, AppliedSource } from '../render/applied-sources.ts';
 import { chartNameOf, chartSource, ReleaseValues } from '../render/applied-sources.ts';
 import type { ChartResult, RenderedChart } from '../render/chart.ts';
+import { whyUnrendered } from '../render/chart.ts';
 import type { UnseenPart } from '../render/kustomize/types.ts';
+import { whyUnbuilt } from '../render/kustomize/types.ts';
+import { whyUnseen } from '../render/obstacles.ts';
 import { hasPlaceholder, readable } from '../render/placeholders.ts';
 import { readFiles } from '../render/read-files.ts';
 import { shownAddress } from '../render/remote/url.ts';
@@ -114,11 +117,7 @@ export class Contents {
         this.#addPlatform(source.name);
         break;
       case 'unknown':
-        this.cannotSee(
-          source.what.includes(' in ') ? source.what : `${source.what}, in ${this.title}`,
-          source.why,
-          source.hints,
-        );
+        this.cannotSee(source.isPlaced ? source.what : `${source.what}, in ${this.title}`, source.why, source.hints);
         break;
     }
   }
@@ -165,7 +164,7 @@ export class Contents {
     const isPlain = /^https?:\/\/[^\s${]+$/.test(url) && !hasPlaceholder(url);
     const found = own ? { value: own } : isPlain ? remotes.file(url) : { unseen: 'its address cannot be worked out' };
     if ('value' in found) this.#addFile(found.value);
-    else this.#cannotFetch({ what: shownAddress(readable(url)), why: found.unseen, origin: this.origin });
+    else this.#cannotFetch({ what: shownAddress(readable(url)), ...whyUnseen(found), origin: this.origin });
   }
 
   /** The kinds in a well-known release file are known without it, from a chart of the catalogue that has them too. */
@@ -198,7 +197,7 @@ export class Contents {
     const build = workspace.kustomize.build({ ...place, flavour: 'kustomize', unrestricted: true, enableHelm: true });
     if (build.status !== 'built') {
       const hints = [path, ...build.kustomizations.map(({ text }) => withoutComments(text))].join('\n');
-      this.cannotSee(title, build.status === 'failed' ? build.failure.message : build.why, hints);
+      this.unseen.push({ what: title, ...whyUnbuilt(build), hints: hints.trim() || title, origin: this.origin });
       return;
     }
     if (isRemote)
@@ -247,9 +246,9 @@ export class Contents {
       blindSpot,
     });
     if (rendered || release.isTheEngine) return;
-    const why = chart.status === 'unseen' ? chart.why : 'Helm rejects it with the values that we could read';
+    const unseen = whyUnrendered(chart, 'Helm rejects it with the values that we could read');
     const [what, hints] = [`chart ${chart.name} of ${title}`, `${chart.name} ${release.name}`];
-    this.unseen.push({ what, chart: chart.name, why, hints, origin, categories });
+    this.unseen.push({ what, chart: chart.name, ...unseen, hints, origin, categories, partOf: title });
   }
 
   /** The config's `platform` says what it provides. */

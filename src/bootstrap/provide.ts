@@ -86,7 +86,7 @@ function provideContents(contents: Contents, source: AppliedSource): Pick<Bootst
   const unseen = isEntry ? [] : contents.unseen;
   for (const { categories = source.onlyCrds ? ['kind' as const] : ANYTHING, ...each } of unseen) {
     if (isGuess)
-      mayProvide(cluster.given(each.what, [], each.origin), each.what, categories, {
+      mayProvide(cluster.given(each.what, [], each.origin, each.partOf), each.what, categories, {
         hints: each.hints,
         chart: each.chart,
       });

@@ -71,7 +71,7 @@ export function withGuessesRecorded(workspace: Workspace, entries: readonly Entr
     ...entry,
     build(cluster) {
       const record = (guess: Entry['guess']): void => {
-        if (guess && cluster.settings.entry === entry.path) cluster.guess({ ...guess, settledBy });
+        if (guess && cluster.settings.entry === entry.path) cluster.guess({ ...guess, settledBy, listsClusters: true });
       };
       record(entry.guess);
       const ended = entry.build(cluster);

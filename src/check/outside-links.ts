@@ -1,6 +1,8 @@
 import { posix } from 'node:path';
 import escapeStringRegexp from 'escape-string-regexp';
 import type { ClusterBuilder } from '../model/builder.ts';
+import { worded } from '../model/claim.ts';
+import type { Defect } from '../model/types.ts';
 import { type FileTree, isYamlOrJson, joinPath } from '../repo/tree.ts';
 import { toolNamed } from '../tools/index.ts';
 
@@ -9,7 +11,7 @@ export function noteOutsideLinks(tree: FileTree, cluster: ClusterBuilder): void 
   if (toolNamed(cluster.engine).dropsLinks) return;
   for (const path of tree.outsideLinks ?? []) {
     const name = new RegExp(`(?<![\\w-])${escapeStringRegexp(posix.basename(path))}(?![\\w-])`);
-    const names = ({ message }: { message: string }): boolean => name.test(message);
+    const names = ({ message }: Defect): boolean => name.test(worded(message));
     const isBlamed = cluster.defects.some(names);
     if (!isBlamed && !isYamlOrJson(path) && !isPartOfChart(tree, path)) continue;
     const why = 'it leads outside the root, where coldstart does not read';

@@ -3,6 +3,7 @@ import { didYouMean } from '../base/suggest.ts';
 import { inexactFieldOf } from '../kube/numbers.ts';
 import { describe, refOf } from '../kube/object.ts';
 import { unseenIn } from '../model/blind-spots.ts';
+import { worded } from '../model/claim.ts';
 import { isActive } from '../model/inventory.ts';
 import type { Defect, Unit } from '../model/types.ts';
 import { isOutline } from '../render/chart.ts';
@@ -67,7 +68,7 @@ export function renderCluster({ clusters }: Analysis, only?: string): Rendering 
     ],
     failures: defects
       .filter(({ rule, unit }) => BUILD_RULES.includes(rule) && chosen.includes(unit))
-      .map(({ message }) => message),
+      .map(({ message }) => worded(message)),
   };
 }
 

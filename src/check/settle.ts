@@ -11,9 +11,12 @@ import type { ClusterResult, Settlement } from './result.ts';
 import { withoutSecrets } from './secrets.ts';
 
 const LOCK_LIVE = 'coldstart lock --live';
-const PREINSTALLED = 'preinstalled = ';
 
-export function settlementOf(cluster: AnalysedCluster): Settlement {
+/** Only the owner knows what a plugin, a hook or an outside generator gives, so that is the last resort. */
+export const settlementOf = (cluster: AnalysedCluster): Settlement =>
+  closerSettlementOf(cluster) ?? { config: preinstalledLine([cluster]) ?? 'complete = true' };
+
+function closerSettlementOf(cluster: AnalysedCluster): Settlement | undefined {
   const { model } = cluster;
   const gaps = [...model.unseen, ...approximationsIn(model)];
   const recordable = gaps.filter(({ isRecordable }) => isRecordable);
@@ -31,8 +34,7 @@ export function settlementOf(cluster: AnalysedCluster): Settlement {
   const { assumed } = cluster.solution;
   if (!model.isSeenLive && gaps.length === 0 && assumed.length > 0 && assumed.every(isOfOperator))
     return { command: LOCK_LIVE };
-  // Only the owner knows what a plugin, a hook or an outside generator gives.
-  return { config: preinstalledLine([cluster]) ?? 'complete = true' };
+  return undefined;
 }
 
 /** The cluster's guesses, without those of these reaches that no finding rests on. */
@@ -48,7 +50,7 @@ function preinstalledLine(clusters: readonly AnalysedCluster[]): string | undefi
     const items = [...new Set(needs.flatMap((each) => each[key]))].sort();
     return items.length > 0 ? `${key} = ${JSON.stringify(items)}` : [];
   });
-  return keys.length > 0 ? `${PREINSTALLED}{ ${keys.join(', ')} }` : undefined;
+  return keys.length > 0 ? `preinstalled = { ${keys.join(', ')} }` : undefined;
 }
 
 /** TOML takes a key only once, so all clusters that need a `preinstalled` line get the same one. */
@@ -56,7 +58,9 @@ export function withOnePreinstalledLine(
   results: readonly ClusterResult[],
   clusters: readonly AnalysedCluster[],
 ): ClusterResult[] {
-  const asks = results.map(({ settle }) => settle && 'config' in settle && settle.config.startsWith(PREINSTALLED));
+  const asks = clusters.map(
+    (cluster, index) => results[index]?.settle && !closerSettlementOf(cluster) && preinstalledLine([cluster]),
+  );
   const config = preinstalledLine(clusters.filter((_, index) => asks[index]));
   return results.map((result, index) => (config && asks[index] ? { ...result, settle: { config } } : result));
 }

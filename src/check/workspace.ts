@@ -43,7 +43,7 @@ export function openWorkspace(
   const survey = new Survey(tree);
   const kustomize = allowingForOldRelease(createKustomizer({ pending, remotes, charts }), survey);
   const applied = new Set<SourceFile>();
-  const notices = (): string[] => [...renderers.notices(), ...ignoredNotices(tree, [...applied])];
+  const notices: Workspace['notices'] = (which) => [...renderers.notices(which), ...ignoredNotices(tree, [...applied])];
   let addresses: string[] | undefined;
   const gitRemotes = (): string[] => (addresses ??= gitRemotesOf(options.root));
   const workspace = {

@@ -22,7 +22,7 @@ import {
 } from '../edit/repair.ts';
 import { complaintsAbout } from './complaints.ts';
 import { GitHistory } from './history.ts';
-import { type CandidateTrial, NO_HELP, prove } from './prove.ts';
+import { type CandidateTrial, prove, type Refusal } from './prove.ts';
 import { CHORES, REPAIRS } from './repairs/index.ts';
 import type { FixResult, Remaining } from './result.ts';
 import { openState, type State } from './state.ts';
@@ -55,7 +55,7 @@ class Run {
   #changes: EditSet[] = [];
   readonly #next = new Set<string>();
   /** By task: why its best candidate was refused. */
-  readonly #refusals = new Map<string, string>();
+  readonly #refusals = new Map<string, Refusal>();
   /** Tasks that a later run finishes. */
   readonly #underWay = new Set<string>();
   /** For each repair and task: how many proposals were tried, and how many tasks had been fixed by then. */
@@ -110,15 +110,15 @@ class Run {
     const later = [...trials.keys()].filter(({ candidate }) => candidate.first);
     const rehearsal = await prove(this.options, this.#state, later);
     for (const trial of later) {
-      const [key = '', why] = [trials.get(trial), rehearsal.refused.get(trial)];
-      if (why) this.#refuse(key, why);
+      const [key = '', refusal] = [trials.get(trial), rehearsal.refused.get(trial)];
+      if (refusal) this.#refuse(key, refusal);
       else trials.set({ candidate: { changes: [], ...trial.candidate.first, prepares: true }, targets: [] }, key);
       trials.delete(trial);
     }
     const refused = await this.#try([...trials.keys()]);
     for (const [trial, key] of trials) {
-      const why = refused.get(trial);
-      if (why) this.#refuse(key, why);
+      const refusal = refused.get(trial);
+      if (refusal) this.#refuse(key, refusal);
       else if (trial.candidate.prepares) this.#underWay.add(key);
       else this.#successes.push(rank);
     }
@@ -128,7 +128,7 @@ class Run {
   async #nextCandidate(repair: Repair, task: RepairTask): Promise<Candidate | undefined> {
     const key = keyOf(task);
     const proposals = attempt(() => repair(task.problem, this.#contextOf(task.cluster)));
-    if (proposals instanceof RepairDeclined) return this.#refuse(key, proposals.message);
+    if (proposals instanceof RepairDeclined) return this.#refuse(key, { why: proposals.message });
     const progress = `${REPAIRS.indexOf(repair)} ${key}`;
     for (const proposal of proposals.slice(this.#tried.get(progress)?.count)) {
       const count = (this.#tried.get(progress)?.count ?? 0) + 1;
@@ -136,7 +136,7 @@ class Run {
       try {
         return await this.#cleared('render' in proposal ? await proposal.render() : proposal());
       } catch (error) {
-        this.#refuse(key, asDeclined(error).message);
+        this.#refuse(key, { why: asDeclined(error).message });
       }
     }
     return undefined;
@@ -153,7 +153,7 @@ class Run {
   }
 
   /** Keeps the trials that pass the proof, and returns why each other one failed. */
-  async #try(trials: readonly CandidateTrial[]): Promise<ReadonlyMap<CandidateTrial, string>> {
+  async #try(trials: readonly CandidateTrial[]): Promise<ReadonlyMap<CandidateTrial, Refusal>> {
     const editing = trials.filter(({ candidate }) => candidate.changes.length > 0 || !candidate.prepares);
     const { state, refused } = await prove(this.options, this.#state, editing);
     this.#state = state;
@@ -167,8 +167,9 @@ class Run {
     return refused;
   }
 
-  #refuse(key: string, why: string): undefined {
-    if ((this.#refusals.get(key) ?? NO_HELP) === NO_HELP) this.#refusals.set(key, why);
+  #refuse(key: string, refusal: Refusal): undefined {
+    const known = this.#refusals.get(key);
+    if (!known || known.isIneffective) this.#refusals.set(key, refusal);
   }
 
   /** Errors and warnings, and the notes that our own edits leave behind. */
@@ -204,7 +205,7 @@ class Run {
     const remaining = uniqueBy(this.#wanted(), ({ finding }) => finding).map((task): Remaining => {
       const { rule, severity, message, location, help } = task.finding;
       const underWay = this.#underWay.has(keyOf(task));
-      const why = underWay ? undefined : (this.#refusals.get(keyOf(task)) ?? 'no known fix fits it');
+      const why = underWay ? undefined : (this.#refusals.get(keyOf(task))?.why ?? 'no known fix fits it');
       return { rule, severity, message, location, help, underWay, why };
     });
     const secrets = new Set(clusters.flatMap(({ model }) => [...model.secrets]));

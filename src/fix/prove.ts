@@ -11,7 +11,13 @@ import { isUnder, unintendedDifference } from './received.ts';
 import { leakIn } from './secrets.ts';
 import { type State, stateAfter } from './state.ts';
 
-export const NO_HELP = 'the edit that usually fixes this would not help here';
+export interface Refusal {
+  readonly why: string;
+  /** The edit is harmless and does not help. Any other reason tells the user more. */
+  readonly isIneffective?: boolean;
+}
+
+const NO_HELP: Refusal = { why: 'the edit that usually fixes this would not help here', isIneffective: true };
 
 export interface CandidateTrial {
   readonly candidate: Candidate;
@@ -21,7 +27,7 @@ export interface CandidateTrial {
 
 export interface Verdicts {
   readonly state: State;
-  readonly refused: ReadonlyMap<CandidateTrial, string>;
+  readonly refused: ReadonlyMap<CandidateTrial, Refusal>;
 }
 
 /** Tries all at once, and halves a group that fails, so that good candidates share one analysis. */
@@ -32,12 +38,12 @@ export async function prove(
 ): Promise<Verdicts> {
   let state = before;
   const accepted: CandidateTrial[] = [];
-  const refused = new Map<CandidateTrial, string>();
+  const refused = new Map<CandidateTrial, Refusal>();
   async function settle(group: readonly CandidateTrial[]): Promise<void> {
     const [first] = group;
     if (!first) return;
     const result = await outcomeOf(options, before, [...accepted, ...group]);
-    if (typeof result !== 'string') {
+    if (!('why' in result)) {
       state = result;
       accepted.push(...group);
     } else if (group.length === 1) refused.set(first, result);
@@ -55,24 +61,24 @@ async function outcomeOf(
   options: AnalyseOptions,
   before: State,
   trials: readonly CandidateTrial[],
-): Promise<State | string> {
+): Promise<State | Refusal> {
   const changes = trials.flatMap(({ candidate }) => candidate.changes);
   const edits = editsOf(changes);
   const texts = attempt(() => applyEdits(before.tree, edits));
-  if (texts instanceof RepairDeclined) return texts.message;
+  if (texts instanceof RepairDeclined) return { why: texts.message };
   const leak = leakIn(texts, before.tree, before.clusters);
-  if (leak) return leak;
+  if (leak) return { why: leak };
   const sources = new Map(before.sources);
   for (const edit of edits) {
     if (edit.type === 'write' && edit.from) sources.set(edit.path, before.sources.get(edit.from) ?? edit.from);
   }
   const obstacle = obstacleTo(before.analysis.root, [...texts.keys()], sources);
-  if (obstacle) return obstacle;
+  if (obstacle) return { why: obstacle };
   const after = await stateAfter(options, before, texts, sources).catch((error: unknown) => {
     if (error instanceof UsageError) return `the repository could no longer be checked: ${error.message}`;
     throw error;
   });
-  if (typeof after === 'string') return after;
+  if (typeof after === 'string') return { why: after };
 
   const intents = [
     ...edits.flatMap(({ intent }) => intent ?? []),
@@ -92,7 +98,7 @@ async function outcomeOf(
   if (caused) {
     const { message } = caused.problem;
     const isSame = trials.some(({ targets }) => targets[0]?.problem.message === message);
-    return isSame ? NO_HELP : `it would cause another finding: ${message}`;
+    return isSame ? NO_HELP : { why: `it would cause another finding: ${message}` };
   }
   const stays = (target: Complaint): boolean => after.complaints.count(target) >= before.complaints.count(target);
   if (trials.some(({ candidate, targets }) => candidate.partial && targets.every(stays))) return NO_HELP;
@@ -104,11 +110,10 @@ async function outcomeOf(
     if (own.some((target) => before.complaints.count(target) - after.complaints.count(target) < own.length))
       return NO_HELP;
   }
-  return (
+  const why =
     unintendedDifference(before.clusters, after.clusters, intents) ??
-    trials.map(({ candidate }) => candidate.verify?.(after.clusters)).find(Boolean) ??
-    after
-  );
+    trials.map(({ candidate }) => candidate.verify?.(after.clusters)).find(Boolean);
+  return why ? { why } : after;
 }
 
 /** Whether a complaint lies in files that were not applied before this edit. The edit then reveals it, and does not cause it. */

@@ -3,7 +3,6 @@ import type { KubeObject, Manifest, ObjectRef } from '../kube/object.ts';
 import { groupKind } from '../kube/object.ts';
 import type { BuildResult } from '../render/kustomize/types.ts';
 import type { SeenCluster } from '../render/lock/live.ts';
-import { obstacleIn } from '../render/obstacles.ts';
 import { type ClusterConfig, type EngineName, mergePreinstalled, type Preinstalled } from '../repo/config.ts';
 import { type Origin, SourceFile } from '../repo/source-file.ts';
 import { milestone } from './facts.ts';
@@ -93,21 +92,22 @@ export class ClusterBuilder {
   }
 
   /** Objects that exist, are ready and answer before anything is applied. They are not judged. */
-  given(title: string, manifests: readonly Manifest[], origin?: Origin): StepDraft {
-    const unit = this.unit({ type: 'given', title, origin, manifests, attempts: Number.POSITIVE_INFINITY });
+  given(title: string, manifests: readonly Manifest[], origin?: Origin, partOf?: string): StepDraft {
+    const unit = this.unit({ type: 'given', title, partOf, origin, manifests, attempts: Number.POSITIVE_INFINITY });
     return this.step(unit, 'is there from the start', [], { applies: manifests, looksUp: [] });
   }
 
   /** Says that we could not read what this step applies. */
   cannotSee(step: StepDraft, unseen: Unseen, categories: readonly Category[] = ANYTHING): void {
-    const { what, why, chart, hints, cause = obstacleIn(why) } = unseen;
-    this.unseen.push({ ...unseen, cause });
+    const { what, chart, hints } = unseen;
+    this.unseen.push(unseen);
     step.blindSpots.push({ what, categories, chart, hints });
   }
 
   /** Something unreadable that has finished before the engine starts. */
   unseenBootstrap(unseen: Unseen, categories?: readonly Category[]): void {
-    if (!this.settings.complete) this.cannotSee(this.given(unseen.what, [], unseen.origin), unseen, categories);
+    if (!this.settings.complete)
+      this.cannotSee(this.given(unseen.what, [], unseen.origin, unseen.partOf), unseen, categories);
   }
 
   /** Records a premise that the config does not settle. With `complete`, nothing more is there at the start. */

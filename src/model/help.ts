@@ -24,7 +24,7 @@ export interface Remedy {
 /** One instruction, or remedies of which any one is enough, the best first. */
 export type Help = string | readonly Remedy[];
 
-export const NOTHING_TO_CHANGE = 'nothing has to change';
+export const NOTHING_TO_CHANGE: Help = [{ steps: ['nothing has to change'] }];
 
 type Absent = false | undefined | '';
 

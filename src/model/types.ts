@@ -8,6 +8,7 @@ import type { ChartRequest, RenderedChart } from '../render/chart.ts';
 import type { Obstacle } from '../render/obstacles.ts';
 import type { FieldPath } from '../repo/json.ts';
 import type { Origin } from '../repo/source-file.ts';
+import type { Message } from './claim.ts';
 import type { Fact } from './facts.ts';
 import type { Help } from './help.ts';
 
@@ -44,6 +45,8 @@ export interface Unit extends order.RetryPolicy {
   readonly doubt?: string;
   /** Whether it applies server side, for a type of unit that can do either. Undefined where we cannot tell. */
   readonly serverSide?: boolean;
+  /** For a `given` unit that stands for a part of something: the title of that. */
+  readonly partOf?: string;
   /** It only runs other units, so results do not count or name it. */
   readonly isGroup?: boolean;
   /** Its charts are rendered into a build that has other objects too. */
@@ -206,6 +209,8 @@ export interface Guess {
   readonly what: string;
   /** The line of coldstart.toml that settles it. */
   readonly settledBy: string;
+  /** That line lists the clusters, as `coldstart init` does. */
+  readonly listsClusters?: boolean;
   /**
    * - `start`: the cluster may hold more beforehand than we know.
    * - `absent`: it may hold what nothing in the repository provides.
@@ -229,6 +234,8 @@ export interface Unseen {
   readonly chart?: string;
   readonly origin?: Origin;
   readonly hints?: string;
+  /** The title of the bootstrap's release, where this is its chart. */
+  readonly partOf?: string;
   /** `coldstart lock --live` can read it from a cluster that runs it. */
   readonly isRecordable?: boolean;
   /** The line of coldstart.toml that lets us see it, where `coldstart lock` does not. */
@@ -252,7 +259,7 @@ export interface Defect {
   readonly doubt?: string;
   readonly unit: Unit;
   readonly objects: readonly ObjectRef[];
-  readonly message: string;
+  readonly message: Message;
   readonly label: string;
   readonly origin?: Origin;
   readonly related?: readonly Label[];

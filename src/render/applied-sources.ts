@@ -33,6 +33,17 @@ export interface AppliedRelease {
   readonly secrets?: readonly string[];
 }
 
+interface UnknownSource {
+  readonly type: 'unknown';
+  readonly what: string;
+  readonly why: string;
+  readonly hints: string;
+  /** `what` says where in the repository it is. */
+  readonly isPlaced?: boolean;
+  /** A program installs it, and needs nothing from the repository. */
+  readonly isBuiltIntoProgram?: boolean;
+}
+
 /** Where the objects of a command come from. */
 export type AppliedSource = (
   | { readonly type: 'file'; readonly file: SourceFile }
@@ -50,7 +61,7 @@ export type AppliedSource = (
   /** A distribution or managed cluster, which comes with add-ons. */
   | { readonly type: 'platform'; readonly name: string }
   /** `hints` are the names and arguments that tell what it may provide. */
-  | { readonly type: 'unknown'; readonly what: string; readonly why: string; readonly hints: string }
+  | UnknownSource
 ) & {
   /** For the objects that name none. */
   readonly namespace?: string;
@@ -61,7 +72,7 @@ export type AppliedSource = (
 
 export const isUrl = (text: string): boolean => /^https?:\/\//.test(text);
 
-export function unknownSource(what: string, why: string, hints = what): AppliedSource {
+export function unknownSource(what: string, why: string, hints = what): UnknownSource {
   return { type: 'unknown', what: shownAddress(readable(what)), why, hints: hints.replace(PLACEHOLDERS, ' ') };
 }
 

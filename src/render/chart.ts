@@ -4,6 +4,7 @@ import type { FieldPath, JsonObject } from '../repo/json.ts';
 import { valueAt, withValue } from '../repo/json.ts';
 import type { Origin } from '../repo/source-file.ts';
 import type { FileTree } from '../repo/tree.ts';
+import type { Obstacle, WhyUnseen } from './obstacles.ts';
 import type { OciSource } from './remote/types.ts';
 
 export type ChartSource =
@@ -111,6 +112,9 @@ export type ChartResult =
       readonly name: string;
       readonly version?: string;
       readonly why: string;
+      readonly cause?: Obstacle;
+      /** The name of the dependency that is missing. */
+      readonly dependency?: string;
       /** A cluster that runs the release can tell what it installs. */
       readonly isRecordable?: boolean;
     };
@@ -142,3 +146,7 @@ export const isKept = (object: KubeObject): boolean => annotationOf(object, KEEP
 
 export const isKeptOnUninstall = (object: KubeObject): boolean =>
   annotationOf(object, KEEP)?.trim().toLowerCase() === 'keep';
+
+/** `ifRejected` is the reason where Helm fails on it, for a caller to whom that is only unseen. */
+export const whyUnrendered = (chart: ChartResult, ifRejected: string): WhyUnseen =>
+  chart.status === 'unseen' ? { why: chart.why, cause: chart.cause } : { why: ifRejected };

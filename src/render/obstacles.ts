@@ -8,7 +8,16 @@ export const OBSTACLES = {
 
 export type Obstacle = keyof typeof OBSTACLES;
 
-/** Callers put their context in front of a reason, so the obstacle is what it ends in. */
-export function obstacleIn(why: string): Obstacle | undefined {
-  return (Object.keys(OBSTACLES) as Obstacle[]).find((name) => why.endsWith(OBSTACLES[name]));
+/** Whoever passes `why` on, in whatever words, passes `cause` on with it. */
+export interface WhyUnseen {
+  readonly why: string;
+  readonly cause?: Obstacle;
 }
+
+/** Of a look-up that failed. */
+export const whyUnseen = ({ unseen, cause }: { unseen: string; cause?: Obstacle }): WhyUnseen => ({
+  why: unseen,
+  cause,
+});
+
+export const OFFLINE = { unseen: OBSTACLES.offline, cause: 'offline' } as const;

@@ -1,5 +1,8 @@
+import type { Obstacle } from './obstacles.ts';
+
 /** Something from outside the repository, or the reason why we could not see it. `isAbsent`: its server lacks it. */
-export type Lookup<T> = { readonly value: T } | { readonly unseen: string; readonly isAbsent?: boolean };
+export type Lookup<T> =
+  { readonly value: T } | { readonly unseen: string; readonly cause?: Obstacle; readonly isAbsent?: boolean };
 
 /**
  * Lets synchronous engines use downloads and subprocesses. A first pass only starts the work that it is missing;

@@ -31,5 +31,5 @@ export interface Renderers {
   readonly kustomize: Kustomizer;
   readonly lock: LockState;
   /** One-line messages for stderr, such as a cache that cannot be written or a stale lock entry. Ask after the run. */
-  notices(): string[];
+  notices(options?: { readonly withoutLock?: boolean }): string[];
 }

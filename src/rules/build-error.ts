@@ -1,4 +1,5 @@
 import { describe, type Manifest, type ObjectRef, originOf, refOf } from '../kube/object.ts';
+import { CANNOT, claim } from '../model/claim.ts';
 import { either } from '../model/help.ts';
 import type { Defect, Unit } from '../model/types.ts';
 import type { ChartResult } from '../render/chart.ts';
@@ -16,7 +17,7 @@ export function buildDefect(unit: Unit, failure: BuildFailure, clusterError = fa
   const { origin = unit.origin, related = [] } = failure;
   return {
     ...stuck(buildError, unit),
-    message: `${unit.title} cannot be built: ${failure.message}`,
+    message: claim`${unit.title} ${CANNOT} be built: ${failure.message}`,
     label: 'the build fails here',
     origin,
     related:
@@ -30,7 +31,7 @@ export function buildDefect(unit: Unit, failure: BuildFailure, clusterError = fa
 export function chartDefect(unit: Unit, tool: string, chart: Extract<ChartResult, { status: 'failed' }>): Defect {
   return {
     ...stuck(buildError, unit),
-    message: `${unit.title} cannot render chart ${chart.name}`,
+    message: claim`${unit.title} ${CANNOT} render chart ${chart.name}`,
     label: `${tool} rejects the chart with these values`,
     origin: chart.origin ?? unit.origin,
     related: chart.origin && unit.origin ? [{ label: 'installed from here', origin: unit.origin }] : [],
@@ -49,7 +50,9 @@ export function stateDefect(
   return {
     ...stuck(buildError, unit),
     objects: release ? [release.ref] : [],
-    message: release ? `the values of release ${release.id} cannot be read` : `${unit.title} cannot be loaded`,
+    message: release
+      ? claim`the values of release ${release.id} ${CANNOT} be read`
+      : claim`${unit.title} ${CANNOT} be loaded`,
     label: `${tool} stops here`,
     origin,
     clusterError: message,
@@ -60,7 +63,7 @@ export function stateDefect(
 export function generatorDefect(unit: Unit, origin: Origin, clusterError: string): Defect {
   return {
     ...stuck(buildError, unit),
-    message: `${unit.title} cannot generate its Applications`,
+    message: claim`${unit.title} ${CANNOT} generate its Applications`,
     label: 'generating fails here',
     origin,
     clusterError,
@@ -95,7 +98,7 @@ export function substitutionFailure(
   return {
     ...start,
     objects: [...start.objects, refOf(manifest.object)],
-    message: `${unit.title} cannot be built: ${problem}`,
+    message: claim`${unit.title} ${CANNOT} be built: ${problem}`,
     origin: originOf(manifest, ...path),
     related: [{ label: 'this turns substitution on', origin }],
   };
@@ -104,7 +107,7 @@ export function substitutionFailure(
 export function variableNameDefect({ unit, origin }: Substituter, name: string): Defect {
   return {
     ...stuck(buildError, unit),
-    message: `${unit.title} cannot be built: ${name} is not a valid variable name`,
+    message: claim`${unit.title} ${CANNOT} be built: ${name} is not a valid variable name`,
     label: 'every key of these sources becomes a variable, used or not',
     origin,
     help: 'use only letters, digits and _ in those keys',

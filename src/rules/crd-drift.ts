@@ -25,6 +25,7 @@ export interface ChartCrds extends UnitChart {
 }
 
 export interface DriftProblem extends Diagnosis {
+  readonly message: string;
   readonly release: ChartCrds;
   readonly copies: readonly Manifest[];
   /** The names of the chart's CRDs that the copy should gain. */

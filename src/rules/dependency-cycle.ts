@@ -1,4 +1,5 @@
 import { listed } from '../base/words.ts';
+import { claim, INSTALLS, WAIT } from '../model/claim.ts';
 import type { Defect, Step } from '../model/types.ts';
 import type { Fault } from '../order/model.ts';
 import { problemsFrom, situationsIn } from './from-faults.ts';
@@ -19,7 +20,9 @@ export const dependencyCycle = defineRule({
       return {
         subject: '',
         message:
-          members.size > 1 ? `${listed(members)} wait for each other for ever` : `${unit.title} depends on itself`,
+          members.size > 1
+            ? claim`${listed(members)} ${WAIT} for each other for ever`
+            : `${unit.title} depends on itself`,
         label: 'the cycle starts here',
         help: 'remove the dependency that is not needed',
       };
@@ -35,7 +38,7 @@ export const needsCycleDefect = (needs: Pick<Defect, 'unit' | 'objects' | 'origi
   ...needs,
   rule: dependencyCycle,
   outcome: 'stuck',
-  message: `${needs.unit.title} installs nothing: its needs form a cycle`,
+  message: claim`${needs.unit.title} ${INSTALLS} nothing: its needs form a cycle`,
   label: 'the cycle starts here',
   help: 'remove the need that is not real',
 });

@@ -34,8 +34,8 @@ function doubtFromHearsay({ fault, model, solution }: Situation): string | undef
 }
 
 /** A line that lists many clusters is too long to repeat in every finding. */
-export const describeGuess = ({ what, settledBy }: Guess): string =>
-  settledBy.startsWith('cluster = ') && settledBy.length > LONGEST_QUOTED_LINE
+export const describeGuess = ({ what, settledBy, listsClusters }: Guess): string =>
+  listsClusters && settledBy.length > LONGEST_QUOTED_LINE
     ? `${what}; listing the clusters in coldstart.toml, as \`coldstart init\` does, settles that`
     : `${what}; \`${settledBy}\` in coldstart.toml settles that`;
 

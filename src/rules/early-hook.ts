@@ -1,4 +1,5 @@
 import { type Manifest, originOf, refOf } from '../kube/object.ts';
+import { CAN_NEVER, claim, FAILS } from '../model/claim.ts';
 import type { Help } from '../model/help.ts';
 import type { Defect, Unit } from '../model/types.ts';
 import type { Origin } from '../repo/source-file.ts';
@@ -27,12 +28,13 @@ interface HookFailure extends EarlyHook {
 export function earlyHookDefect(unit: Unit, failure: HookFailure): Defect {
   const { hook, needed, origin, tool, repeats, clusterError, help } = failure;
   const named = ({ object }: Manifest): string => `${object.kind} ${object.metadata.name}`;
+  const fate = repeats ? claim`${CAN_NEVER} install on an empty cluster` : claim`${FAILS} on its first run`;
   return {
     rule: earlyHook,
     outcome: repeats ? 'stuck' : 'gives-up',
     unit,
     objects: [refOf(hook.object), ...(unit.ref ? [unit.ref] : [])],
-    message: `${unit.title} ${repeats ? 'can never install on an empty cluster' : 'fails on its first run'}: its pre-install hook ${named(hook)} needs ${named(needed)}`,
+    message: claim`${unit.title} ${fate}: its pre-install hook ${named(hook)} needs ${named(needed)}`,
     label: 'this does not exist while pre-install hooks run',
     origin,
     related: [

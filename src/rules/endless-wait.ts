@@ -1,6 +1,7 @@
 import { uniqueBy } from '../base/collections.ts';
 import { duration } from '../base/words.ts';
 import { describe, keyOf, type Manifest, type ObjectRef, originOf, refOf } from '../kube/object.ts';
+import { CAN_NEVER, claim, NEVER_GETS, NOTHING_KNOWN, WAITS } from '../model/claim.ts';
 import { either } from '../model/help.ts';
 import type { Defect, Unit } from '../model/types.ts';
 import type { Origin } from '../repo/source-file.ts';
@@ -43,14 +44,14 @@ function wordingOf(input: RuleInput, situation: Situation): Wording {
   }
   if (reason.refusal) {
     const { label, cause, help } = reason.refusal;
-    return { subject, label, cause, help, message: `${unit.title} waits for ever for ${subject}` };
+    return { subject, label, cause, help, message: claim`${unit.title} ${WAITS} for ever for ${subject}` };
   }
   if (fault.type !== 'absent') {
     const waiter = fault.cycle?.find(({ link }) => link.reason?.type === 'health') ?? fault;
     return {
       subject,
       label,
-      message: `${waiter.step.unit.title} waits for ever for ${describe(waiter.link.reason?.target ?? reason.target)}`,
+      message: claim`${waiter.step.unit.title} ${WAITS} for ever for ${describe(waiter.link.reason?.target ?? reason.target)}`,
       help:
         input.voiceOf(unit).advise?.(situation)?.help ??
         either(
@@ -65,7 +66,7 @@ function wordingOf(input: RuleInput, situation: Situation): Wording {
   return {
     subject,
     label: unused ? 'this binds only when a Pod uses it, and none does' : 'nothing creates this',
-    message: `${unit.title} waits for ever: ${unused ? `no Pod uses ${subject}` : dormant ? `${subject} never comes up` : `nothing creates ${subject}`}`,
+    message: claim`${unit.title} ${WAITS} for ever: ${unused ? `no Pod uses ${subject}` : dormant ? `${subject} never comes up` : claim`${NOTHING_KNOWN} creates ${subject}`}`,
     related: dormant ? [dormant] : [],
     help: unused
       ? 'leave the claim out of what is awaited, or add its workload'
@@ -89,7 +90,7 @@ function withWaiters({ model }: RuleInput, problem: Diagnosis): Diagnosis {
 
 /** A health check has a namespace and its kind has none, or the reverse. `suggestion` is where its object lives. */
 export function checkScopeDefect(unit: Unit, target: ObjectRef, origin: Origin, suggestion?: string): Defect {
-  const message = `${unit.title} is never Ready: its health check of ${describe(target)} can never pass`;
+  const message = claim`${unit.title} is never Ready: its health check of ${describe(target)} ${CAN_NEVER} pass`;
   const start = { ...stuck(endlessWait, unit), message, origin };
   if (target.namespace)
     return { ...start, label: `${target.kind} is cluster-scoped`, help: 'remove the namespace from this health check' };
@@ -107,7 +108,7 @@ export function manualChildDefect(unit: Unit, child: Manifest, wave: string, set
   const name = describe(refOf(child.object));
   return {
     ...stuck(endlessWait, unit, [child]),
-    message: `${unit.title} never gets past ${wave}: it waits for ${name}, which only a person syncs`,
+    message: claim`${unit.title} ${NEVER_GETS} past ${wave}: it waits for ${name}, which only a person syncs`,
     label: 'no automated sync',
     origin: originOf(child, 'spec', 'syncPolicy'),
     related: next ? [{ label: 'this is not applied until then', origin: next }] : [],
@@ -120,7 +121,7 @@ export function manualChildDefect(unit: Unit, child: Manifest, wave: string, set
 export function expressionSyntaxDefect(unit: Unit, origin: Origin, mistake: string): Defect {
   return {
     ...stuck(endlessWait, unit),
-    message: `${unit.title} can never start: one of its CEL expressions does not parse`,
+    message: claim`${unit.title} ${CAN_NEVER} start: one of its CEL expressions does not parse`,
     label: `this has ${mistake}`,
     origin,
     help: 'correct the expression',

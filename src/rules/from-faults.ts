@@ -3,6 +3,8 @@
 import { groupBy, remember, uniqueBy } from '../base/collections.ts';
 import { duration, listed, plural } from '../base/words.ts';
 import { describe, groupOf, keyOf, originOf } from '../kube/object.ts';
+import type { Message } from '../model/claim.ts';
+import { CAN_NEVER, claim, FAILS, NOTHING_KNOWN } from '../model/claim.ts';
 import { forAll, type Help, remediesIn } from '../model/help.ts';
 import type { Label, Reason, Step } from '../model/types.ts';
 import type { Fault } from '../order/model.ts';
@@ -28,7 +30,7 @@ export interface Wording {
   /** The API server's own words, which the tool wraps. */
   readonly serverError?: string;
   /** These replace the general ones. */
-  readonly message?: string;
+  readonly message?: Message;
   readonly cause?: string;
   readonly help?: Help;
   readonly related?: readonly Label[];
@@ -178,7 +180,7 @@ function subjectsOf(wordings: readonly Wording[]): string {
   return alike ? `${noun}s ${listed(subjects.map((subject) => subject.split(' ')[1] ?? ''))}` : listed(subjects);
 }
 
-function messageOf(group: readonly [Situation, ...Situation[]], subjects: string): string {
+function messageOf(group: readonly [Situation, ...Situation[]], subjects: string): Message {
   const [{ fault, unit, voiceOf }] = group;
   const { verb } = voiceOf(unit);
   const others = new Set(group.map((each) => each.unit)).size - 1;
@@ -187,11 +189,12 @@ function messageOf(group: readonly [Situation, ...Situation[]], subjects: string
     const makers = new Set(group.flatMap((each) => makerIn(each) ?? []));
     return `${who} can fail and retry until ${listed(makers, 2)} ${makers.size > 1 ? 'have' : 'has'} provided ${subjects}`;
   }
-  if (fault.type === 'absent') return `${who} can never ${verb} on an empty cluster: nothing provides ${subjects}`;
+  if (fault.type === 'absent')
+    return claim`${who} ${CAN_NEVER} ${verb} on an empty cluster: ${NOTHING_KNOWN} provides ${subjects}`;
   if (fault.type === 'cycle' && fault.outcome === 'stuck')
-    return `${unit.title} can never ${verb} on an empty cluster: it needs ${subjects} first`;
+    return claim`${unit.title} ${CAN_NEVER} ${verb} on an empty cluster: it needs ${subjects} first`;
   if (fault.type === 'late' || fault.type === 'cycle')
-    return `${unit.title} fails on its first run: it needs ${subjects} first`;
+    return claim`${unit.title} ${FAILS} on its first run: it needs ${subjects} first`;
   if (fault.type === 'trap') return `${unit.title} can lock itself out: it may need ${subjects} first`;
   return `${unit.title} can lose the race for ${subjects} and give up`;
 }

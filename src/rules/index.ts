@@ -1,3 +1,4 @@
+import { worded } from '../model/claim.ts';
 import { AUDIT_RULES } from './audit.ts';
 import { buildError } from './build-error.ts';
 import { crdBreaking } from './crd-breaking.ts';
@@ -13,7 +14,6 @@ import { droppedObject } from './dropped-object.ts';
 import { earlyHook } from './early-hook.ts';
 import { endlessWait } from './endless-wait.ts';
 import { failingDiff } from './failing-diff.ts';
-import { hedged } from './hedge.ts';
 import { immutableField } from './immutable-field.ts';
 import { ineffectiveOrder } from './ineffective-order.ts';
 import { invalidObject } from './invalid-object.ts';
@@ -101,6 +101,7 @@ export type RuleId = (typeof RULES)[number]['id'];
 /** A finding about one cluster, still tied to the model, which is what a repair works from. */
 export interface Problem extends Diagnosis {
   readonly rule: RuleId;
+  readonly message: string;
 }
 
 export interface AnalysedCluster extends SolvedCluster {
@@ -112,27 +113,25 @@ export interface AnalysedCluster extends SolvedCluster {
 export function problemsIn(input: RuleInput): Problem[] {
   const guess = doubtFromGuess(input.model, 'all');
   return [
-    ...input.model.defects.map(
-      (defect): Problem => ({
-        ...defect,
-        rule: defect.rule.id as RuleId,
-        certain: true,
-        defect,
-      }),
-    ),
+    ...input.model.defects.map((defect): Diagnosis & Pick<Problem, 'rule'> => ({
+      ...defect,
+      rule: defect.rule.id as RuleId,
+      certain: true,
+      defect,
+    })),
     ...RULES.flatMap(({ id, check }) => [...(check?.(input) ?? [])].map((found) => ({ ...found, rule: id }))),
   ].map((problem) => {
     const isGrave = problem.outcome === 'stuck' || problem.outcome === 'gives-up';
     const ofUnit = isGrave || problem.defect ? problem.unit?.doubt : undefined;
     const doubt = problem.doubt ?? ofUnit ?? (isGrave ? guess : undefined);
-    return doubt ? { ...problem, doubt, message: hedged(problem.message) } : problem;
+    return { ...problem, doubt, message: worded(problem.message, !!doubt) };
   });
 }
 
 /** What getting from one revision to the next does to a running cluster. */
 export function problemsOfChange(change: Change, effects: Effects): Problem[] {
   return RULES.flatMap(({ id, judge }) =>
-    [...(judge?.(change, effects) ?? [])].map((found) => ({ ...found, rule: id })),
+    [...(judge?.(change, effects) ?? [])].map((found) => ({ ...found, rule: id, message: worded(found.message) })),
   );
 }
 

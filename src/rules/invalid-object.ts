@@ -4,6 +4,7 @@ import { serverErrorOf } from '../kube/schema/server-error.ts';
 import type { RequestMode, Violation } from '../kube/schema/violation.ts';
 import { dotted } from '../kube/schema/violation.ts';
 import { holdsSecret } from '../kube/secret-paths.ts';
+import { claim, IS } from '../model/claim.ts';
 import type { Defect, Label, Unit } from '../model/types.ts';
 import { isObject, type Json } from '../repo/json.ts';
 import { type ObjectField, QUOTES_DROPPED, type Substituter, substitutionFailure } from './build-error.ts';
@@ -126,7 +127,7 @@ export function rejection(
   return {
     ...stuck(invalidObject, unit, [manifest]),
     ...placesOf(manifest, violations, crd, words),
-    message: `${describe(refOf(manifest.object))} is rejected: ${reason}`,
+    message: claim`${describe(refOf(manifest.object))} ${IS} rejected: ${reason}`,
     cause: `The API server refuses it, however often it is tried.${alsoWrong(others)}`,
     clusterError: serverErrorOf(manifest.object, first, mode),
     help: manifest.inspection
@@ -141,7 +142,7 @@ export function retypedDefect(by: Substituter, field: ObjectField): Defect {
   return {
     ...substitutionFailure(by, field, 'a field is no longer text'),
     rule: invalidObject,
-    message: `${describe(refOf(field.manifest.object))} is rejected: after substitution, ${name} is no longer text`,
+    message: claim`${describe(refOf(field.manifest.object))} ${IS} rejected: after substitution, ${name} is no longer text`,
     label: 'this becomes a number or a boolean',
     cause: QUOTES_DROPPED,
     clusterError: serverErrorOf(
@@ -186,7 +187,7 @@ export function metadataDefects(unit: Unit, manifests: readonly Manifest[], doub
       {
         ...stuck(invalidObject, unit, [manifest]),
         doubt,
-        message: `${describe(refOf(manifest.object))} is rejected: metadata.${path.join('.')} is not ${wanted}`,
+        message: claim`${describe(refOf(manifest.object))} ${IS} rejected: metadata.${path.join('.')} is not ${wanted}`,
         label: `YAML does not read this as ${wanted}`,
         origin: originOf(manifest, 'metadata', ...path),
         clusterError: `json: cannot unmarshal ${typeOf(value)} into Go struct field ObjectMeta.metadata.${path[0]}`,

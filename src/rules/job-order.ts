@@ -5,6 +5,7 @@ import { describe, namespaceOf, originOf, refOf } from '../kube/object.ts';
 import { podReferences, runsPods } from '../kube/pod.ts';
 import { Rbac } from '../kube/rbac.ts';
 import { referenceIn } from '../model/admission.ts';
+import { CAN_NEVER, claim } from '../model/claim.ts';
 import type { Applied } from '../model/inventory.ts';
 import { isWritten } from '../model/inventory.ts';
 import { comesBefore, stalled, unseenSupplierOf, waiterFor, workloadsOf } from './evidence.ts';
@@ -34,7 +35,7 @@ function earlyCalls(input: RuleInput, job: Applied): Diagnosis[] {
     return [
       {
         ...stalled(input, job, DOUBT),
-        message: `${describe(refOf(object))} can never finish: it calls ${describe(target)}, which is created only after it`,
+        message: claim`${describe(refOf(object))} ${CAN_NEVER} finish: it calls ${describe(target)}, which is created only after it`,
         origin: originOf(job.manifest, 'kind'),
         label: 'this has to succeed first',
         related: [{ origin: originOf(service.manifest, 'metadata', 'name'), label: 'this does not exist until then' }],
@@ -77,7 +78,7 @@ function lateProducts(input: RuleInput, job: Applied): Diagnosis[] {
       {
         ...start,
         objects: [...start.objects, refOf(object)],
-        message: `${describe(refOf(manifest.object))} can never start: ${describe(target)} is made by a Job that runs only once it is ready`,
+        message: claim`${describe(refOf(manifest.object))} ${CAN_NEVER} start: ${describe(target)} is made by a Job that runs only once it is ready`,
         origin: originOf(manifest, ...reference.path),
         label: 'the Pod waits for this',
         related: [

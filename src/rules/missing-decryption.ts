@@ -1,4 +1,5 @@
 import { describe, type Manifest, originOf, refOf } from '../kube/object.ts';
+import { CAN_NEVER, claim } from '../model/claim.ts';
 import type { Defect, Unit } from '../model/types.ts';
 import { defineRule, stuck } from './rule.ts';
 
@@ -11,7 +12,7 @@ export const missingDecryption = defineRule({
 export function decryptionDefect(unit: Unit, first: Manifest, encrypted: readonly Manifest[]): Defect {
   return {
     ...stuck(missingDecryption, unit, encrypted),
-    message: `${unit.title} can never apply: it holds the encrypted ${describe(refOf(first.object))} and has no spec.decryption`,
+    message: claim`${unit.title} ${CAN_NEVER} apply: it holds the encrypted ${describe(refOf(first.object))} and has no spec.decryption`,
     label: 'this Secret is encrypted with SOPS',
     origin: originOf(first, 'metadata', 'name'),
     related: unit.origin ? [{ label: 'applied from here, with no decryption', origin: unit.origin }] : [],

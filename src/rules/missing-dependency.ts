@@ -1,4 +1,6 @@
 import { describe, type ObjectRef } from '../kube/object.ts';
+import type { Claim } from '../model/claim.ts';
+import { claim, INSTALLS, WAITS } from '../model/claim.ts';
 import { either } from '../model/help.ts';
 import type { Defect, Unit } from '../model/types.ts';
 import type { Origin } from '../repo/source-file.ts';
@@ -19,7 +21,7 @@ export const missingDependency = defineRule({
 function wordingOf(input: RuleInput, { reason, unit }: Situation): Wording {
   const { target, purpose } = reason;
   const subject = describe(target);
-  const waits = (why: string): string => `${unit.title} waits for ever: ${why}`;
+  const waits = (why: string): Claim => claim`${unit.title} ${WAITS} for ever: ${why}`;
   if (purpose === 'readyExpr') {
     return {
       subject,
@@ -65,7 +67,7 @@ export function missingReleaseDefect(
     ...needs,
     rule: missingDependency,
     outcome: 'stuck',
-    message: `${needs.unit.title} installs nothing: there is no release ${id}`,
+    message: claim`${needs.unit.title} ${INSTALLS} nothing: there is no release ${id}`,
     label: 'this state file has no such release',
     cause: "A need must be in the same state file, and a bare name is looked for in the release's own namespace.",
     suggestion,

@@ -10,6 +10,7 @@ import type { PodReference } from '../kube/pod.ts';
 import { podReferences, runsPods } from '../kube/pod.ts';
 import { Rbac } from '../kube/rbac.ts';
 import { referenceIn } from '../model/admission.ts';
+import { CAN_NEVER, claim } from '../model/claim.ts';
 import { either } from '../model/help.ts';
 import type { Applied } from '../model/inventory.ts';
 import { isCutDown } from '../model/inventory.ts';
@@ -68,7 +69,7 @@ function lackingIn(input: RuleInput, workload: Applied, reference: PodReference)
     {
       ...start,
       objects: [...start.objects, target],
-      message: `${describe(refOf(manifest.object))} can never start: ${describe(target)} has no key ${key}`,
+      message: claim`${describe(refOf(manifest.object))} ${CAN_NEVER} start: ${describe(target)} has no key ${key}`,
       origin: originOf(manifest, ...path),
       label: 'there is no such key',
       related: [{ origin: originOf(source.manifest, 'metadata', 'name'), label: `this has ${listed(keys, 6)}` }],

@@ -1,5 +1,6 @@
 import { isSlipOf } from '../base/suggest.ts';
 import { describe, type Manifest, originOf, refOf } from '../kube/object.ts';
+import { CAN_NEVER, claim } from '../model/claim.ts';
 import { either } from '../model/help.ts';
 import type { Defect, Unit } from '../model/types.ts';
 import type { Origin } from '../repo/source-file.ts';
@@ -45,7 +46,7 @@ export function noTargetNamespaceDefect(unit: Unit, first: Manifest, all: readon
   return {
     ...stuck(missingNamespace, unit),
     objects: all.map(({ object }) => refOf(object)),
-    message: `${unit.title} can never apply: ${describe(refOf(first.object))}${others} no namespace`,
+    message: claim`${unit.title} ${CAN_NEVER} apply: ${describe(refOf(first.object))}${others} no namespace`,
     label: 'no namespace is set for this object',
     origin: originOf(first, 'metadata', 'name'),
     related: unit.origin ? [{ label: 'applied from here, with no targetNamespace', origin: unit.origin }] : [],
@@ -62,7 +63,7 @@ export function noDestinationDefect(
 ): Defect {
   return {
     ...stuck(missingNamespace, unit, all),
-    message: `${unit.title} can never sync: ${first.object.kind} ${first.object.metadata.name} has no namespace`,
+    message: claim`${unit.title} ${CAN_NEVER} sync: ${first.object.kind} ${first.object.metadata.name} has no namespace`,
     label: 'this names no namespace',
     origin: originOf(first, 'metadata', 'name'),
     related: [{ label: 'and neither does the destination', origin: destination }],

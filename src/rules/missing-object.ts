@@ -3,6 +3,7 @@ import { listed } from '../base/words.ts';
 import { pluralOf } from '../kube/built-in.ts';
 import { describe, keyOf, type Manifest, type ObjectRef, originOf, refOf } from '../kube/object.ts';
 import type { PodUse } from '../kube/pod.ts';
+import { CAN_NEVER, claim, NOTHING_KNOWN, WAITS } from '../model/claim.ts';
 import { either } from '../model/help.ts';
 import type { Defect, Unit } from '../model/types.ts';
 import type { Origin } from '../repo/source-file.ts';
@@ -54,7 +55,7 @@ function danglingIn({ model, solution }: RuleInput): Diagnosis[] {
       outcome: 'stuck',
       certain: true,
       doubt: `${describe(target)} may be made by hand`,
-      message: `${listed(objects.map(describe), 2)} can never become ready: nothing creates ${describe(target)}`,
+      message: claim`${listed(objects.map(describe), 2)} ${CAN_NEVER} become ready: ${NOTHING_KNOWN} creates ${describe(target)}`,
       objects,
       unit,
       origin,
@@ -85,7 +86,7 @@ function unhashedNames({ model: { inventory }, solution }: RuleInput): Diagnosis
         outcome: 'stuck',
         certain: true,
         doubt: `${describe(reason.target)} may be made by hand`,
-        message: `${unit.title} waits for ever: ${describe(reason.target)} is generated under another name`,
+        message: claim`${unit.title} ${WAITS} for ever: ${describe(reason.target)} is generated under another name`,
         objects: unit.ref ? [unit.ref] : [],
         unit,
         origin: reason.origin,
@@ -113,7 +114,7 @@ export function valuesKeyDefect(unit: Unit, { target, key, problem, origin }: Mi
   const why = problem === 'absent' ? `${name} has no key ${key}` : `key ${key} of ${name} does not hold valid values`;
   return {
     ...stuck(missingObject, unit),
-    message: `${unit.title} can never install: ${why}`,
+    message: claim`${unit.title} ${CAN_NEVER} install: ${why}`,
     label: 'values are read from here',
     origin,
     help: 'set valuesKey to the key that holds the values',
@@ -127,7 +128,7 @@ export function deletedHookDefect(unit: Unit, hook: Manifest, user: PodUse, isAw
     ...stuck(missingObject, unit, [hook, user.manifest]),
     outcome: isAwaited ? 'silent' : 'stuck',
     doubt: isAwaited ? undefined : 'its Pod may start in the moment before the hook is deleted',
-    message: `${userName} ${isAwaited ? 'can start no further Pod' : 'can never start'}: it needs ${hookName}, a hook that is deleted when it has succeeded`,
+    message: claim`${userName} ${isAwaited ? 'can start no further Pod' : claim`${CAN_NEVER} start`}: it needs ${hookName}, a hook that is deleted when it has succeeded`,
     label: 'this is gone once the run has ended',
     origin: user.origin,
     related: [{ origin: originOf(hook, 'metadata', 'annotations'), label: 'its delete policy removes it' }],

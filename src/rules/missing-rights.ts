@@ -1,6 +1,7 @@
 import escapeStringRegexp from 'escape-string-regexp';
 import { uniqueBy } from '../base/collections.ts';
 import { describe, keyOf } from '../kube/object.ts';
+import { CAN_NEVER, claim } from '../model/claim.ts';
 import type { Defect, Unit } from '../model/types.ts';
 import type { Origin } from '../repo/source-file.ts';
 import { unseenSupplierOf } from './evidence.ts';
@@ -21,7 +22,7 @@ export const missingRights = defineRule({
         subject,
         message:
           isAbsent && purpose
-            ? `${unit.title} can never ${voiceOf(unit).verb}: ServiceAccount ${target.namespace}/${target.name} lacks ${purpose}`
+            ? claim`${unit.title} ${CAN_NEVER} ${voiceOf(unit).verb}: ServiceAccount ${target.namespace}/${target.name} lacks ${purpose}`
             : undefined,
         label: refusal?.label ?? '',
         providerLabel: isAbsent ? undefined : purpose ? 'this would give it' : 'this would create it',
@@ -64,7 +65,7 @@ export function noAccountDefect(
   return {
     ...stuck(missingRights, unit),
     ...words,
-    message: `${unit.title} can never sync: impersonation is on, and no account is named for its destination`,
+    message: claim`${unit.title} ${CAN_NEVER} sync: impersonation is on, and no account is named for its destination`,
     label: 'no entry matches the destination',
     origin,
   };

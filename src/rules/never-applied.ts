@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { appliesFolder } from '../catalog/engines.ts';
 import { describe, originOf, refOf } from '../kube/object.ts';
 import type { PodUse } from '../kube/pod.ts';
+import { claim, IS_NEVER } from '../model/claim.ts';
 import { either } from '../model/help.ts';
 import type { Defect, Unit } from '../model/types.ts';
 import { documentsIn } from '../render/survey.ts';
@@ -37,7 +38,7 @@ function problemOf({ manifest, kustomization }: Unlisted): Diagnosis {
   return {
     outcome: 'silent',
     certain: true,
-    message: `${describe(ref)} is never applied`,
+    message: claim`${describe(ref)} ${IS_NEVER} applied`,
     objects: [ref],
     origin: originOf(manifest, 'metadata', 'name'),
     label: 'nothing applies this file',
@@ -51,7 +52,7 @@ function problemOf({ manifest, kustomization }: Unlisted): Diagnosis {
 export function unwatchedDefect(unit: Unit, origin: Origin, tool: string, namespace: string, setting: string): Defect {
   return {
     ...stuck(neverApplied, unit),
-    message: `${unit.title} is never synced: ${tool} runs in namespace ${namespace}`,
+    message: claim`${unit.title} ${IS_NEVER} synced: ${tool} runs in namespace ${namespace}`,
     label: `${tool} does not look in this namespace`,
     origin,
     help: `set metadata.namespace: ${namespace}, or list ${unit.ref?.namespace} under ${setting}`,
@@ -63,7 +64,7 @@ export function onlyHooksDefect(unit: Unit, user: PodUse | undefined): Defect {
   return {
     ...stuck(neverApplied, unit, user ? [user.manifest] : []),
     outcome: user ? 'stuck' : 'silent',
-    message: `${unit.title} is never synced by itself: it holds only hooks`,
+    message: claim`${unit.title} ${IS_NEVER} synced by itself: it holds only hooks`,
     label: 'every object here is a hook',
     origin: unit.origin,
     related: user ? [{ origin: user.origin, label: 'so no Pod that needs this can start' }] : [],

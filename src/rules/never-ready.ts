@@ -6,6 +6,7 @@ import type { Surroundings } from '../catalog/types.ts';
 import { classlessClaimsOf, isDefaultClass } from '../kube/claims.ts';
 import { describe, groupOf, keyOf, originOf, refOf } from '../kube/object.ts';
 import { isOpaque } from '../kube/opaque.ts';
+import { CAN_NEVER, claim, NOTHING_KNOWN } from '../model/claim.ts';
 import { exists } from '../model/facts.ts';
 import { isOutlined, isWritten } from '../model/inventory.ts';
 import { textAt } from '../repo/json.ts';
@@ -68,7 +69,7 @@ function* missingClasses(input: RuleInput): Generator<Diagnosis> {
         outcome: 'silent',
         certain: true,
         doubt: `${describe(target)} may be made by hand, or by its controller`,
-        message: `${describe(inventory.refOf(manifest))} can never become ready: nothing creates ${describe(target)}`,
+        message: claim`${describe(inventory.refOf(manifest))} ${CAN_NEVER} become ready: ${NOTHING_KNOWN} creates ${describe(target)}`,
         origin: originOf(manifest, ...path),
         label: 'nothing creates this',
         clusterError: `${inventory.pluralOf(target)}.${groupOf(target.apiVersion)} "${name}" not found`,
@@ -109,7 +110,7 @@ function classlessClaims(input: RuleInput): Diagnosis[] {
         claims.flatMap((each) => blaming(input, each).objects),
         keyOf,
       ),
-      message: `${listed(names, 2)} can never get a volume: no StorageClass is the default`,
+      message: claim`${listed(names, 2)} ${CAN_NEVER} get a volume: no StorageClass is the default`,
       origin: originOf(first.manifest, ...(classlessClaimsOf(first.manifest.object)[0] ?? []), 'spec'),
       label: 'this names no storageClassName',
       related: classes.map(({ manifest }) => ({

@@ -16,6 +16,7 @@ import {
 } from '../kube/object.ts';
 import { isOpaque } from '../kube/opaque.ts';
 import { exceededQuota, exceeds, limitsOf, type Usage, usageOf } from '../kube/quota.ts';
+import { CAN_NEVER, claim, IS } from '../model/claim.ts';
 import { either } from '../model/help.ts';
 import { type Applied, type Inventory, isActive, isWritten } from '../model/inventory.ts';
 import type { FieldPath, Json } from '../repo/json.ts';
@@ -121,14 +122,14 @@ function diagnosisOf(input: RuleInput, { quota, key, hard }: Limit, group: reado
   const outcome = isIndirect(blamed)
     ? stalled(input, applied, doubt ?? (late ? undefined : 'the claim may be created before that quota is in force'))
     : ({ ...blaming(input, applied), outcome: late ? 'stuck' : 'gives-up', certain: !!late, doubt } as const);
-  const fate = isIndirect(blamed) ? 'can never create all its claims' : 'is refused';
+  const fate = isIndirect(blamed) ? claim`${CAN_NEVER} create all its claims` : claim`${IS} refused`;
   const excess = others.length > 0 ? `together with ${plural(others.length, 'other object')} it is` : 'it is';
   const race = late || isIndirect(blamed) ? '' : ', unless it is applied first';
   const refusal = exceededQuota(quota.manifest.object, '');
   return [
     {
       ...outcome,
-      message: `${name} ${fate}${race}: ${excess} over ${key}=${hard} of ${limiter}`,
+      message: claim`${name} ${fate}${race}: ${excess} over ${key}=${String(hard)} of ${limiter}`,
       origin,
       label: `this counts towards ${key}`,
       related: [

@@ -1,5 +1,6 @@
 import { describe, type Manifest, originOf, refOf } from '../kube/object.ts';
 import { ANNOTATION_LIMIT, appliedBytes } from '../kube/size.ts';
+import { claim, IS } from '../model/claim.ts';
 import type { Help } from '../model/help.ts';
 import type { Defect, Unit } from '../model/types.ts';
 import { defineRule, stuck } from './rule.ts';
@@ -18,7 +19,7 @@ export function oversizedDefects(unit: Unit, manifests: readonly Manifest[], hel
     return [
       {
         ...stuck(oversizedObject, unit, [manifest]),
-        message: `${describe(refOf(object))} is too large for a client-side apply`,
+        message: claim`${describe(refOf(object))} ${IS} too large for a client-side apply`,
         label: `${bytes.toLocaleString('en')} bytes as JSON`,
         origin: originOf(manifest, 'metadata', 'name'),
         cause: `A client-side apply copies the object into an annotation, and annotations may take ${ANNOTATION_LIMIT.toLocaleString('en')} bytes.`,

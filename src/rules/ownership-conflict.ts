@@ -1,4 +1,5 @@
 import { describe, type Manifest, originOf } from '../kube/object.ts';
+import { claim, FAILS, IS } from '../model/claim.ts';
 import type { Help } from '../model/help.ts';
 import type { Inventory } from '../model/inventory.ts';
 import type { Defect, Unit } from '../model/types.ts';
@@ -21,7 +22,7 @@ function wordingOf({ fault, reason, unit, model }: Situation): Wording {
   const origin = copy && (copy.generated ? (other?.unit.origin ?? copy.origin) : originOf(copy, 'metadata', 'name'));
   const general = {
     subject,
-    message: `${unit.title} ${fault.certain ? 'is' : 'can be'} refused for good: ${other?.unit.title} also applies ${subject}`,
+    message: claim`${unit.title} ${fault.certain ? IS : 'can be'} refused for good: ${other?.unit.title} also applies ${subject}`,
     related: origin ? [{ origin, label: `the other copy, which ${fault.certain ? 'comes' : 'can come'} first` }] : [],
   };
   if (reason.type === 'stored-version') {
@@ -53,7 +54,7 @@ export function createdTwiceDefect(
     outcome: 'gives-up',
     unit,
     objects: [ref, ...(unit.ref ? [unit.ref] : [])],
-    message: `${unit.title} fails on its first run: it creates ${describe(ref)} twice`,
+    message: claim`${unit.title} ${FAILS} on its first run: it creates ${describe(ref)} twice`,
     label: `this exists already when ${tool} creates it`,
     origin: originOf(manifest, 'metadata', 'name'),
     cause: `${cause} A second run passes.`,

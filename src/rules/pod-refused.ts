@@ -9,6 +9,7 @@ import { isOpaque } from '../kube/opaque.ts';
 import { podOf, podTemplatePath } from '../kube/pod.ts';
 import { violationsOf } from '../kube/pod-security.ts';
 import { quotaRefusalOf } from '../kube/quota.ts';
+import { CAN_NEVER, claim } from '../model/claim.ts';
 import type { Applied } from '../model/inventory.ts';
 import { isOutlined, isWritten } from '../model/inventory.ts';
 import type { FieldPath, JsonObject } from '../repo/json.ts';
@@ -76,7 +77,7 @@ function diagnosisOf(input: RuleInput, workload: Applied, refusal: PodRefusal): 
     ...start,
     // A bare Pod is refused as it is applied, whether or not anything waits for it.
     outcome: object.kind === 'Pod' ? 'stuck' : start.outcome,
-    message: `${describe(refOf(object))} can never create a Pod: ${why}`,
+    message: claim`${describe(refOf(object))} ${CAN_NEVER} create a Pod: ${why}`,
     origin: originOf(manifest, ...(podTemplatePath(object) ?? []), 'spec', ...path),
     label: 'the Pod is refused for this',
     related: rule ? [{ origin: originOf(rule.source.manifest, ...rule.path), label: 'the rule is set here' }] : [],

@@ -14,6 +14,7 @@ import {
 import { isOpaqueRef } from '../kube/opaque.ts';
 import { runsPods } from '../kube/pod.ts';
 import { selects } from '../kube/selector.ts';
+import { CAN_NEVER, claim, IS } from '../model/claim.ts';
 import type { Help } from '../model/help.ts';
 import { either } from '../model/help.ts';
 import { type Applied, isCutDown, isWritten } from '../model/inventory.ts';
@@ -89,8 +90,8 @@ function diagnosisOf(input: RuleInput, applied: Applied, bound: Bound): Diagnosi
   return {
     ...outcome,
     message: makesPods
-      ? `${describe(ref)} can never create a Pod: ValidatingAdmissionPolicy ${policy} refuses it`
-      : `${describe(ref)} is refused by ValidatingAdmissionPolicy ${policy}${isInForce ? '' : ', unless it is applied first'}`,
+      ? claim`${describe(ref)} ${CAN_NEVER} create a Pod: ValidatingAdmissionPolicy ${policy} refuses it`
+      : claim`${describe(ref)} ${IS} refused by ValidatingAdmissionPolicy ${policy}${isInForce ? '' : ', unless it is applied first'}`,
     origin: originOf(manifest, 'kind'),
     label: makesPods ? 'the policy denies its Pods' : 'the policy denies its creation',
     related: [related],

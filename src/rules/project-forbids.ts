@@ -1,4 +1,5 @@
 import { describe, type Manifest, type ObjectRef, originOf, refOf } from '../kube/object.ts';
+import { CAN_NEVER, claim } from '../model/claim.ts';
 import { either } from '../model/help.ts';
 import type { Defect, Unit } from '../model/types.ts';
 import { valueAt } from '../repo/json.ts';
@@ -34,7 +35,7 @@ export function forbiddenDefect(unit: Unit, project: Manifest, forbidden: Forbid
     ...start,
     ...details,
     objects: [...objects, ...start.objects],
-    message: `${unit.title} can never sync: project ${ref.name} does not permit ${SUBJECTS[type](name)}`,
+    message: claim`${unit.title} ${CAN_NEVER} sync: project ${ref.name} does not permit ${SUBJECTS[type](name)}`,
     commonCause: `${ref.name} ${type} ${type === 'kind' ? name : ''}`,
     label: 'this is not permitted',
     related: [{ label: `${field} of ${describe(ref)}`, origin: originOf(project, 'spec', field) }],

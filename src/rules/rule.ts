@@ -1,5 +1,6 @@
 import type { Evaluate } from '../kube/cel.ts';
 import { type Manifest, type ObjectRef, refOf } from '../kube/object.ts';
+import type { Message } from '../model/claim.ts';
 import type { Help } from '../model/help.ts';
 import type { Defect, Label, Step, Unit } from '../model/types.ts';
 import type { Fault, Outcome } from '../order/model.ts';
@@ -34,7 +35,7 @@ export interface Diagnosis {
   /** Only a note, whatever its outcome. */
   readonly minor?: boolean;
   /** The consequence, in one line. */
-  readonly message: string;
+  readonly message: Message;
   readonly objects: readonly ObjectRef[];
   readonly unit?: Unit;
   readonly origin?: Origin;

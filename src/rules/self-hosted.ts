@@ -4,6 +4,7 @@ import { reconciliationOf } from '../catalog/entries.ts';
 import { describe, keyOf, namespaceOf, originOf, refOf } from '../kube/object.ts';
 import { imagesOf, isBehindService, podReferences, podTemplatePath } from '../kube/pod.ts';
 import { referenceIn } from '../model/admission.ts';
+import { CAN_NEVER, claim } from '../model/claim.ts';
 import { either, inSteps } from '../model/help.ts';
 import { Hosts, hostOf } from '../model/hosts.ts';
 import type { Applied } from '../model/inventory.ts';
@@ -49,7 +50,7 @@ function* ownSources(input: RuleInput, hosts: Hosts): Generator<Diagnosis> {
         doubt: DOUBT,
         unit,
         objects: uniqueBy([unit.ref ?? [], server.step.unit.ref ?? []].flat(), keyOf),
-        message: `${unit.title} can never start on an empty cluster: it reads from ${host}, which comes up only after it`,
+        message: claim`${unit.title} ${CAN_NEVER} start on an empty cluster: it reads from ${host}, which comes up only after it`,
         origin,
         label: 'this address is in the cluster itself',
         related: [{ origin: originOf(server.manifest, 'metadata', 'name'), label: `${name} answers there` }],
@@ -76,7 +77,7 @@ function* ownImages(input: RuleInput, hosts: Hosts): Generator<Diagnosis> {
     if (!workloads.every(({ manifest }) => imagesOf(manifest.object).map(registryOf).includes(host))) continue;
     yield {
       ...stalled(input, first, DOUBT),
-      message: `${describe(refOf(first.manifest.object))} can never start on an empty cluster: its image comes from ${host}, which it serves`,
+      message: claim`${describe(refOf(first.manifest.object))} ${CAN_NEVER} start on an empty cluster: its image comes from ${host}, which it serves`,
       origin: originOf(first.manifest, ...(podTemplatePath(first.manifest.object) ?? []), 'spec', 'containers'),
       label: 'this image is in the cluster itself',
       clusterError: `Failed to pull image: dial tcp: lookup ${host}: no such host`,
@@ -120,7 +121,7 @@ function* ownStores(input: RuleInput, hosts: Hosts): Generator<Diagnosis> {
       if (input.model.preinstalled.objects.includes(`Secret/${namespace}/${target.name}`)) continue;
       yield {
         ...stalled(input, workload, `${describe(target)} may be made by hand the first time`),
-        message: `${describe(refOf(object))} can never start on an empty cluster: it needs ${describe(target)}, which is fetched from it`,
+        message: claim`${describe(refOf(object))} ${CAN_NEVER} start on an empty cluster: it needs ${describe(target)}, which is fetched from it`,
         origin: originOf(workload.manifest, ...reference.path),
         label: 'the Pod waits for this',
         related: [

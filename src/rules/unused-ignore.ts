@@ -4,7 +4,12 @@ import { type Diagnosis, defineRule } from './rule.ts';
 export const unusedIgnore = defineRule({ id: 'unused-ignore', summary: 'An ignore comment or entry silences nothing' });
 
 /** With `partial`, the run did not see everything, so this is only a note. */
-export function idleIgnore(rule: string, origin: Origin, partial: boolean, flaw?: string): Diagnosis {
+export function idleIgnore(
+  rule: string,
+  origin: Origin,
+  partial: boolean,
+  flaw?: string,
+): Diagnosis & { readonly message: string } {
   return {
     outcome: 'silent',
     certain: true,

@@ -1,7 +1,6 @@
 import { uniqueBy } from '../base/collections.ts';
 import type { ClusterModel } from '../model/cluster.ts';
 import type { Unseen } from '../model/types.ts';
-import { obstacleIn } from '../render/obstacles.ts';
 import type { Diagnosis } from './rule.ts';
 import type { SolvedCluster } from './situation.ts';
 
@@ -28,7 +27,7 @@ export function approximationsIn({ steps, units }: ClusterModel): Unseen[] {
   const doubted = steps.flatMap(({ unit, doubt, background }): Unseen[] => {
     if (!doubt || background || unit.type === 'given') return [];
     const isStandIn = unit.charts?.some(({ chart }) => chart.from === 'catalogue' && chart.doubt === doubt);
-    return [{ what: unit.title, why: doubt, cause: isStandIn ? 'catalogue' : obstacleIn(doubt) }];
+    return [{ what: unit.title, why: doubt, cause: isStandIn ? 'catalogue' : undefined }];
   });
   const partial = units.flatMap(({ title, type, suspended, charts = [] }): Unseen[] => {
     const value = type !== 'given' && !suspended && charts.find(({ chart }) => chart.ignoredValue)?.chart.ignoredValue;

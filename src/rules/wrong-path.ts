@@ -1,4 +1,5 @@
 import { describe, type ObjectRef } from '../kube/object.ts';
+import { CAN_NEVER, claim } from '../model/claim.ts';
 import type { Defect, Unit } from '../model/types.ts';
 import type { Origin } from '../repo/source-file.ts';
 import { defineRule, stuck } from './rule.ts';
@@ -31,7 +32,7 @@ export function wrongPathDefect(unit: Unit, { verb }: Voice, path: WrongPath): D
     ...stuck(wrongPath, unit),
     origin: unit.origin,
     ...details,
-    message: `${unit.title} can never ${verb}: its path ${written} ${problem}`,
+    message: claim`${unit.title} ${CAN_NEVER} ${verb}: its path ${written} ${problem}`,
     label: filters || remedy ? `this folder is left out of the ${within}` : `no such folder in the ${within}`,
     cause: relativeToFile ? `A path starts at the top of the ${within}, not at the file that holds it.` : undefined,
     help: filters
@@ -45,7 +46,7 @@ export function emptyCopyDefect(unit: Unit, generator: ObjectRef, origin: Origin
   return {
     ...stuck(wrongPath, unit),
     objects: [generator],
-    message: `${describe(generator)} can never build its artifacts`,
+    message: claim`${describe(generator)} ${CAN_NEVER} build its artifacts`,
     label: 'nothing in the source matches this',
     origin,
     clusterError,

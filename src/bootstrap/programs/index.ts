@@ -27,11 +27,14 @@ const installing =
   (call) => {
     const verb = call.words.find((word) => verbs.test(word));
     if (!verb || call.words.includes('--dry-run')) return undefined;
-    const source = unknownSource(
-      `what \`${call.name} ${verb}\` installs`,
-      'coldstart runs no programs',
-      `${hints} ${pastedWords(call.words)}`,
-    );
+    const source = {
+      ...unknownSource(
+        `what \`${call.name} ${verb}\` installs`,
+        'coldstart runs no programs',
+        `${hints} ${pastedWords(call.words)}`,
+      ),
+      isBuiltIntoProgram: true,
+    };
     // Linkerd only prints its manifests.
     if (call.name === 'linkerd') return call.transcript.print(call, [source]);
     call.transcript.add(call, verb, [source]);

@@ -72,7 +72,7 @@ export const readme: Reader = {
 function whyNotRunnable(source: AppliedSource): string | undefined {
   if (source.type === 'objects' && source.objects.some((object) => hasPlaceholder(textAt(object, 'metadata', 'name'))))
     return 'the name of what it creates is left open';
-  return source.type === 'unknown' && !source.what.startsWith('what ')
+  return source.type === 'unknown' && !source.isBuiltIntoProgram
     ? `it applies ${source.what}, and ${source.why.replace(/^it /, 'that ')}`
     : undefined;
 }

@@ -167,7 +167,7 @@ function contentsOfCommands(
     (byRole.get('objects') ?? []).flatMap((part) => part.objects),
     keyOf,
   );
-  const unseen = commands.flatMap((each) => each.unseen).filter(({ what }) => !what.includes(' of bootstrap release '));
+  const unseen = commands.flatMap((each) => each.unseen).filter(({ partOf }) => !partOf);
   const all = (names: readonly string[]): string => listed(names.map(readable), names.length);
   const details = [
     crdCharts.length > 0 && `It applies only the CRDs of ${all(crdCharts.map(({ chart = '' }) => chart))}.`,

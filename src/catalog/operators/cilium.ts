@@ -63,7 +63,7 @@ const needsApiAddress: FindPitfall = (workload, cluster) => {
   const file = cluster.fileWith('roxy', NO_KUBE_PROXY);
   if (!file) return undefined;
   return {
-    problem: 'can never reach the API server: Cilium replaces kube-proxy and is given no address',
+    problem: 'may never reach the API server: Cilium replaces kube-proxy and is given no address',
     path: ['kind'],
     label: 'k8sServiceHost is not set',
     cause: `${file} turns kube-proxy off, so the address of the Service kubernetes works only once Cilium runs.`,

@@ -28,7 +28,7 @@ const restoresFromOwnArchive: FindPitfall = (cluster) => {
   const read = archiveOf(valueAt(external, 'barmanObjectStore'), valueAt(external, 'plugin'), source);
   if (!written || written !== read) return undefined;
   return {
-    problem: 'can never be restored: it archives to the place that it recovers from',
+    problem: 'may never be restored: it archives to the place that it recovers from',
     path: ['spec', 'bootstrap', 'recovery', 'source'],
     label: 'this is also where it writes',
     cause: 'CloudNativePG starts a new cluster only on an empty archive, so as not to overwrite the old one.',

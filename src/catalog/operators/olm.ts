@@ -18,7 +18,7 @@ const needsOneGroup: FindPitfall = (subscription, cluster) => {
   if (names.length > 1)
     return {
       ...start,
-      problem: `can never install its operator: namespace ${namespace} has the OperatorGroups ${listed(names)}`,
+      problem: `may never install its operator: namespace ${namespace} has the OperatorGroups ${listed(names)}`,
       label: 'this namespace has more than one OperatorGroup',
       clusterError: "csv created in namespace with multiple operatorgroups, can't pick one automatically",
       symptom: /TooManyOperatorGroups|multiple operatorgroups|more than one operator group/i,
@@ -31,7 +31,7 @@ const needsOneGroup: FindPitfall = (subscription, cluster) => {
     return undefined;
   return {
     ...start,
-    problem: `can never install its operator: namespace ${namespace} has no OperatorGroup`,
+    problem: `may never install its operator: namespace ${namespace} has no OperatorGroup`,
     label: 'this namespace has no OperatorGroup',
     clusterError: 'csv in namespace with no operatorgroups',
     symptom: /NoOperatorGroup|no operator ?groups?\b/i,

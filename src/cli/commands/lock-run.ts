@@ -58,7 +58,7 @@ export async function recordLock(
   cluster?: ClusterFlags & MatchOptions,
 ): Promise<LockText & Pick<Analysis, 'root' | 'workspace'>> {
   const first = await analyse({ ...options, refresh: true });
-  for (const notice of first.workspace.notices()) if (!notice.startsWith(LOCK_FILE)) warn(notice);
+  for (const notice of first.workspace.notices({ withoutLock: true })) warn(notice);
   // The first run also requests things that it turns out not to need. The second records only what is needed.
   const second = await analyse(options);
   const recorded = cluster ? await withRecordings(second, options, cluster) : second;

@@ -14,14 +14,8 @@ export function givenTo({ cluster: { model } }: PlanContext, config: Config): st
   // Some given units only stand for an order, or for the part of another that could not be read.
   const titles = model.steps
     .filter(({ unit, applies, blindSpots }) => unit.type === 'given' && applies.length + blindSpots.length > 0)
-    .map(({ unit }) => unit.title);
-  return [
-    ...new Set([
-      'Kubernetes',
-      ...titles.map((title) => title.replace(/^(chart \S+|the namespace) of /, '')),
-      ...preinstalledIn(config, model.entry),
-    ]),
-  ];
+    .map(({ unit }) => unit.partOf ?? unit.title);
+  return [...new Set(['Kubernetes', ...titles, ...preinstalledIn(config, model.entry)])];
 }
 
 export function preinstalledIn(config: Config, entry: string): string[] {

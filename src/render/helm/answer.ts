@@ -15,8 +15,8 @@ export function answer(
   from: 'helm' | 'lock',
 ): ChartResult {
   if (rendering.status !== 'rendered') {
-    const { status, message } = rendering;
-    if (status === 'unseen') return { status, name, version, why: message };
+    const { status, message, cause, dependency } = rendering;
+    if (status === 'unseen') return { status, name, version, why: message, cause, dependency };
     return { status, name, message, origin: originOfFailure(request, rendering) };
   }
   // An object that comes out otherwise without the Secrets' values has been shaped by one.

@@ -5,11 +5,12 @@ import { messageOf } from '../../base/errors.ts';
 import { type JsonObject, jsonAsYaml, mergeMaps, valueAt } from '../../repo/json.ts';
 import { joinPath } from '../../repo/tree.ts';
 import type { Files } from '../cache/pack.ts';
+import type { WhyUnseen } from '../obstacles.ts';
 import type { Dated, Downloads } from '../remote/downloads.ts';
-import { AbsentError } from '../remote/source.ts';
 import type { OciSource, RepositoryChart } from '../remote/types.ts';
 import { highestMatch } from '../remote/versions.ts';
 import { type Chart, ChartReader, helmIgnore } from './chart.ts';
+import type { Shortfall } from './facts.ts';
 import type { Dependency, LocalChart } from './local-chart.ts';
 import type { ChartRelease } from './release.ts';
 import { type EnabledDependency, enabledDependencies, valuesOf } from './values.ts';
@@ -23,21 +24,32 @@ export interface Assembly extends Dated {
   /** Why a dependency of the top chart could not be had, even a disabled one. An empty chart stands in for each. */
   readonly gap?: string;
   /** The enabled ones among those. */
-  readonly missing: readonly (EnabledDependency & { readonly why: string })[];
+  readonly missing: readonly (EnabledDependency & WhyUnseen)[];
   /** The repository of one of them answered, and lacks it. */
   readonly isAbsent: boolean;
 }
 
+export class ChartNotFetched extends Error {
+  constructor(
+    message: string,
+    readonly shortfall: Shortfall,
+  ) {
+    super(message);
+  }
+}
+
+export const shortfallIn = (error: unknown): Shortfall => (error instanceof ChartNotFetched ? error.shortfall : {});
+
 export async function assemble(release: ChartRelease, downloads: Downloads): Promise<Assembly> {
   const { local, remote, request } = release;
   const reader = new ChartReader();
-  const problems = new Map<Dependency, string>();
+  const problems = new Map<Dependency, WhyUnseen>();
   let expires: number | undefined;
   let isAbsent = false;
 
   const download = async (source: RepositoryChart | OciSource): Promise<Chart> => {
     const found = await downloads.get(source);
-    if ('unseen' in found) throw found.isAbsent ? new AbsentError(found.unseen) : new Error(found.unseen);
+    if ('unseen' in found) throw new ChartNotFetched(found.unseen, { cause: found.cause, isAbsent: found.isAbsent });
     if (found.value.expires) expires = Math.min(expires ?? found.value.expires, found.value.expires);
     return reader.fromPackage(new Map([...found.value.files].map(([path, read]) => [path, read()])));
   };
@@ -49,9 +61,10 @@ export async function assemble(release: ChartRelease, downloads: Downloads): Pro
       return await download(source);
     } catch (error) {
       const why = `dependency ${name}: ${messageOf(error)}`;
-      isAbsent ||= error instanceof AbsentError;
-      if (folder !== local) throw isAbsent ? new AbsentError(why) : new Error(why);
-      problems.set(dependency, why);
+      const { cause, isAbsent: isLacking } = shortfallIn(error);
+      isAbsent ||= !!isLacking;
+      if (folder !== local) throw new ChartNotFetched(why, { cause, isAbsent, dependency: name });
+      problems.set(dependency, { why, cause });
       return emptyChart(name, source?.version);
     }
   };
@@ -84,10 +97,11 @@ export async function assemble(release: ChartRelease, downloads: Downloads): Pro
   const replaced = request.defaultValuesFiles?.paths.length && Buffer.from(jsonAsYaml(defaults));
   const chart = replaced ? { ...found, files: new Map(found.files).set('values.yaml', replaced) } : found;
   const missing = enabledDependencies(local?.dependencies ?? [], mergeMaps(defaults, values)).flatMap((each) => {
-    const why = problems.get(each.dependency);
-    return why ? [{ ...each, why }] : [];
+    const problem = problems.get(each.dependency);
+    return problem ? [{ ...each, ...problem }] : [];
   });
-  return { chart, ownFiles: found.files, values, gap: [...problems.values()].sort()[0], missing, isAbsent, expires };
+  const [gap] = [...problems.values()].map(({ why }) => why).sort();
+  return { chart, ownFiles: found.files, values, gap, missing, isAbsent, expires };
 }
 
 export function versionOf(chart: Chart): string {

@@ -48,7 +48,9 @@ export class ChartKnowledge implements Charts {
           };
     const own = answer(request, known, 'helm');
     const [gap] = known.missing;
-    const result: ChartResult = gap ? { status: 'unseen', name, version, why: gap.why } : own;
+    const result: ChartResult = gap
+      ? { status: 'unseen', name, version, why: gap.why, cause: gap.cause, dependency: gap.dependency.name }
+      : own;
     if (this.wholeObjects) return result;
 
     const locked = this.lock.chart(release, result.status === 'unseen' ? { unseen: result.why } : { value: known });

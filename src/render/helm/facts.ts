@@ -3,6 +3,7 @@
 import type { KubeObject } from '../../kube/object.ts';
 import type { Inspection } from '../../kube/schema/inspection.ts';
 import type { FieldPath } from '../../repo/json.ts';
+import type { Obstacle } from '../obstacles.ts';
 
 export interface ObjectFact {
   readonly object: KubeObject;
@@ -28,7 +29,16 @@ export interface Rendered {
   readonly essence?: number;
 }
 
-export interface Refused {
+/** Why a chart could not be had. None of this is ever stored. */
+export interface Shortfall {
+  readonly cause?: Obstacle;
+  /** The name of the dependency that is missing. */
+  readonly dependency?: string;
+  /** The repository answered, and lacks the chart. */
+  readonly isAbsent?: boolean;
+}
+
+export interface Refused extends Shortfall {
   /** `unseen` where the real release may well succeed. */
   readonly status: 'failed' | 'unseen';
   readonly message: string;
@@ -36,8 +46,6 @@ export interface Refused {
   readonly line?: number;
   /** The position of the post-renderer that failed. */
   readonly postRenderer?: number;
-  /** The repository answered, and lacks the chart. Never stored. */
-  readonly isAbsent?: boolean;
 }
 
 export type Rendering = Rendered | Refused;

@@ -15,8 +15,7 @@ import type { FieldPath, JsonObject } from '../../repo/json.ts';
 import { digestOf } from '../cache/digest.ts';
 import type { Downloads } from '../remote/downloads.ts';
 import { withScratch } from '../remote/process.ts';
-import { AbsentError } from '../remote/source.ts';
-import { type Assembly, assemble, versionOf } from './assemble.ts';
+import { type Assembly, assemble, shortfallIn, versionOf } from './assemble.ts';
 import { type Chart, chartsIn, defaultValuesOf, fileOf, textOf } from './chart.ts';
 import { type Explored, Explorer, type Rejected } from './explore.ts';
 import type { ChartFacts, ObjectFact, Refused, Rendering } from './facts.ts';
@@ -56,7 +55,7 @@ export async function prepare(release: ChartRelease, downloads: Downloads): Prom
     return {
       status: error instanceof MissingValuesFile ? 'failed' : 'unseen',
       message: release.mask(messageOf(error)),
-      isAbsent: error instanceof AbsentError,
+      ...shortfallIn(error),
     };
   }
 }

@@ -50,7 +50,7 @@ export class Renderings {
   /** Undefined while it is under way. */
   of(release: ChartRelease): HelmKnowledge | Refused | undefined {
     const hopeless = !this.cache.holds('charts') && this.#obstacle(release);
-    if (hopeless) return { status: 'unseen', message: hopeless };
+    if (hopeless) return hopeless;
     const prepared = this.#prepared.get(release.keys().cache);
     if (prepared && 'status' in prepared) return prepared;
     const chart = this.#chart(release);
@@ -60,15 +60,16 @@ export class Renderings {
     if (known && (prepared || this.downloads.isFresh(chart)))
       return { ...known, missing: prepared?.missing ?? [], isAbsent: prepared?.isAbsent };
     const obstacle = this.#obstacle(release);
-    if (obstacle) return known ? { ...known, missing: [] } : { status: 'unseen', message: obstacle };
+    if (obstacle) return known ? { ...known, missing: [] } : obstacle;
     this.pending.want(`chart ${release.keys().cache} ${prepared ? served.join() : '?'}`, () => this.#work(release));
     return undefined;
   }
 
-  #obstacle({ local, remote }: ChartRelease): string | undefined {
-    if (!local && !remote) return 'its repository is not known';
-    if (!local && remote && this.options.offline && !this.downloads.stored(remote)) return OBSTACLES.offline;
-    return this.#helmBuild() ? undefined : OBSTACLES.helm;
+  #obstacle({ local, remote }: ChartRelease): Refused | undefined {
+    if (!local && !remote) return { status: 'unseen', message: 'its repository is not known' };
+    const isOffline = !local && remote && this.options.offline && !this.downloads.stored(remote);
+    const cause = isOffline ? 'offline' : this.#helmBuild() ? undefined : 'helm';
+    return cause && { status: 'unseen', message: OBSTACLES[cause], cause };
   }
 
   #helmBuild(): string | undefined {

@@ -33,7 +33,8 @@ export interface FunctionContext {
   readonly assume: (why: string) => void;
 }
 
-const OPTIONAL_VARIABLE = /^it depends on the environment variable /;
+/** A stand-in is only its reason, also after it has been printed and parsed again. */
+const ON_VARIABLE = 'it depends on the environment variable ';
 
 /** Undefined where a key on the way is missing. */
 function valueAtPath(path: string, root: Value): Value {
@@ -77,13 +78,13 @@ export function helmfileFunctions({ tree, directory, emptyEnvironment, assume }:
   };
   const missing = (path: string): never => decline(`${locate(path)} is not in the repository`);
   const env = (name: string): string => {
-    const why = `it depends on the environment variable ${name}`;
+    const why = ON_VARIABLE + name;
     if (emptyEnvironment) assume(`${why}, taken to be unset`);
     return emptyEnvironment ? '' : unknown(why);
   };
   const orDefault = (fallback: Value, [value]: Value[]): Value => {
     const why = whyUnknown(value) ?? '';
-    if (!OPTIONAL_VARIABLE.test(why) || value !== unknown(why)) return isTrue(value) ? value : fallback;
+    if (!why.startsWith(ON_VARIABLE) || value !== unknown(why)) return isTrue(value) ? value : fallback;
     assume(`${why}, taken to be unset`);
     return fallback;
   };

@@ -5,6 +5,7 @@ import { suggest } from '../../base/suggest.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { entryAt, type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
 import type { Charts } from '../chart.ts';
+import { whyUnseen } from '../obstacles.ts';
 import type { Remotes } from '../remote/types.ts';
 import { shownAddress } from '../remote/url.ts';
 import type { Accumulation } from './accumulation.ts';
@@ -55,7 +56,7 @@ export function loadFile(scope: Scope, entry: Entry<string>): SourceFile | undef
   if (isHttpUrl(value)) {
     const found = remotes.file(value);
     if ('value' in found) return found.value;
-    into.missChange({ what: shownAddress(value), why: found.unseen, origin });
+    into.missChange({ what: shownAddress(value), ...whyUnseen(found), origin });
     return undefined;
   }
   const path = pathInTree(scope, entry);

@@ -5,6 +5,7 @@ import { isObject, type JsonObject, mergeMaps, objectAt, textAt, textsAt } from 
 import { below } from '../../repo/source-file.ts';
 import { joinPath } from '../../repo/tree.ts';
 import type { ChartSource, RenderedChart } from '../chart.ts';
+import type { WhyUnseen } from '../obstacles.ts';
 import { loadFile, OUTSIDE, pathInTree, type Scope } from './folder.ts';
 import { absorb } from './generators.ts';
 import { type Entry, readSettings } from './kustomization.ts';
@@ -20,13 +21,13 @@ export function inflateChart(scope: Scope, entry: Entry, chartHome: string): voi
     fail(origin, 'Flux does not render helmCharts', 'must specify --enable-helm', help);
   }
   if (!request.enableHelm) fail(origin, 'helmCharts needs the flag --enable-helm', 'must specify --enable-helm');
-  const why = addChart(scope, entry, chartHome);
+  const unseen = addChart(scope, entry, chartHome);
   const what = ['chart', entry.value.name, entry.value.version].filter(Boolean).join(' ');
-  if (why !== undefined) scope.into.miss({ what, chart: textAt(entry.value, 'name'), why, origin });
+  if (unseen) scope.into.miss({ what, chart: textAt(entry.value, 'name'), ...unseen, origin });
 }
 
 /** Returns why the chart is unseen, if it is. */
-function addChart(scope: Scope, entry: Entry, chartHome: string): string | undefined {
+function addChart(scope: Scope, entry: Entry, chartHome: string): WhyUnseen | undefined {
   const { folder } = scope;
   const { value, origin } = entry;
   const name = textAt(value, 'name') || fail(origin, 'this chart has no name', 'chart name cannot be empty');
@@ -34,14 +35,14 @@ function addChart(scope: Scope, entry: Entry, chartHome: string): string | undef
   const written = `${chartHome}/${url && version ? `${name}-${version}/` : ''}${name}`;
   const path = pathInTree(scope, { value: written, origin });
   const isLocal = path !== undefined && !!folder.tree.list(path);
-  if (path === undefined && !url) return OUTSIDE;
+  if (path === undefined && !url) return { why: OUTSIDE };
   if (!isLocal && !url) {
     const toolError = 'no repo specified for pull, no chart found at';
     fail(below(origin, 'name'), `there is no chart at ${path}, and no repo`, toolError);
   }
-  if (value.nameTemplate) return 'its release is named by a template';
+  if (value.nameTemplate) return { why: 'its release is named by a template' };
   const values = valuesOf(scope, entry, isLocal ? joinPath(written, 'values.yaml') : undefined);
-  if (!values) return 'its values could not be worked out';
+  if (!values) return { why: 'its values could not be worked out' };
   const source: ChartSource = isLocal
     ? { type: 'tree', tree: folder.tree, path }
     : { type: 'repository', url, name, version };
@@ -55,7 +56,7 @@ function addChart(scope: Scope, entry: Entry, chartHome: string): string | undef
     templateOnly: true,
     origin: below(origin, 'name'),
   });
-  if (chart.status === 'unseen') return chart.why;
+  if (chart.status === 'unseen') return { why: chart.why, cause: chart.cause };
   if (chart.status === 'failed') fail(chart.origin ?? origin, `Helm cannot render the chart ${name}`, chart.message);
   addObjects(scope, entry, chart);
   return undefined;

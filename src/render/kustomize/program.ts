@@ -13,6 +13,7 @@ import { type JsonObject, textAt } from '../../repo/json.ts';
 import { type Origin, SourceFile } from '../../repo/source-file.ts';
 import { joinPath } from '../../repo/tree.ts';
 import { parseYaml } from '../../repo/yaml.ts';
+import type { Obstacle } from '../obstacles.ts';
 import { OBSTACLES } from '../obstacles.ts';
 import { type Exit, runProgram, withDeadline, withScratch } from '../remote/process.ts';
 import { Excerpt } from './excerpt.ts';
@@ -34,7 +35,12 @@ export async function buildWithProgram(scope: Scope, declined: string): Promise<
     kustomizations: [...new Set([...into.kustomizations, ...excerpt.kustomizations])],
   });
   const needs = `${declined} needs the kustomize program`;
-  const unseen = (why: string): BuildResult => ({ ...trace(), status: 'unseen', why: `${needs}, but ${why}` });
+  const unseen = (why: string, cause?: Obstacle): BuildResult => ({
+    ...trace(),
+    status: 'unseen',
+    why: `${needs}, but ${why}`,
+    cause,
+  });
   try {
     const top = topKustomization(scope);
     const metadata = top.texts('buildMetadata').map(({ value }) => value);
@@ -42,7 +48,7 @@ export async function buildWithProgram(scope: Scope, declined: string): Promise<
     if (request.flavour === 'flux' && !top.map('sortOptions')) more.sortOptions = { order: 'fifo' };
     excerpt.addKustomization(request.directory, top, more);
     const command = findCommand();
-    if (!command) return unseen(OBSTACLES.kustomize);
+    if (!command) return unseen(OBSTACLES.kustomize, 'kustomize');
     const { status, stdout, stderr } = await limit(() => run(command, excerpt, request));
     const origin = top.origin.document ? top.origin : (request.origin ?? top.origin);
     if (status !== 0) {

@@ -1,4 +1,5 @@
 import { isWithin, joinPath } from '../../repo/tree.ts';
+import type { Obstacle } from '../obstacles.ts';
 import { shownAddress } from '../remote/url.ts';
 import { admitted, doubtLinks, type Folder, failMissing, OUTSIDE, pathInTree, type Scope } from './folder.ts';
 import { isHttpUrl, parseGitBase } from './git-url.ts';
@@ -43,13 +44,13 @@ function enter(parent: Folder, folder: Folder, { value, origin }: Entry<string>)
 function resolveRemote(scope: Scope, entry: Entry<string>, takesFiles: boolean): Resolved {
   const { remotes, request, folder } = scope;
   const { value, origin } = entry;
-  const unseen = (why: string): UnseenPart => ({ what: shownAddress(value), why, origin });
+  const unseen = (why: string, cause?: Obstacle): UnseenPart => ({ what: shownAddress(value), why, cause, origin });
   const base = parseGitBase(value);
   const namesFile = /\.(?:ya?ml|json)(?:[?#]|$)/i.test(value);
   const namesRepository = /^https?:\/\/github\.com\/(?!.*\/(?:releases|raw)\/)|\.git\b|[^:]\/\/|[?&]ref=/i.test(value);
   if (takesFiles && isHttpUrl(value) && (namesFile || !namesRepository || !base)) {
     const file = remotes.file(value);
-    if ('unseen' in file) return unseen(file.unseen);
+    if ('unseen' in file) return unseen(file.unseen, file.cause);
     // What a server sends us need not be what it sends the cluster: a page that asks for a login, say.
     const resources = unlessFailed(() => readResources(file.value));
     if (resources || namesFile || !base) return resources ?? unseen('it does not hold Kubernetes objects');
@@ -57,7 +58,7 @@ function resolveRemote(scope: Scope, entry: Entry<string>, takesFiles: boolean):
   if (!base) return unseen('it is not the address of a repository');
   if (request.noRemoteBases) fail(origin, 'remote bases are turned off', 'fs-security-constraint');
   const tree = remotes.tree(base.source);
-  if ('unseen' in tree) return unseen(tree.unseen);
+  if ('unseen' in tree) return unseen(tree.unseen, tree.cause);
   const directory = joinPath(base.directory);
   if (!tree.value.list(directory)) return unseen(`the repository has no folder ${directory}`);
   return enter(folder, { tree: tree.value, directory, restricted: true }, entry);

@@ -3,6 +3,7 @@ import type { JsonObject } from '../../repo/json.ts';
 import type { Origin, SourceFile } from '../../repo/source-file.ts';
 import type { FileTree } from '../../repo/tree.ts';
 import type { RenderedChart } from '../chart.ts';
+import type { WhyUnseen } from '../obstacles.ts';
 
 export const KUSTOMIZATION_FILES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
@@ -53,11 +54,10 @@ export interface BuildFailure {
 }
 
 /** A remote resource or a chart that could not be read. The rest of the build is whole. */
-export interface UnseenPart {
+export interface UnseenPart extends WhyUnseen {
   readonly what: string;
   /** Its name, where it is a chart. */
   readonly chart?: string;
-  readonly why: string;
   readonly origin: Origin;
 }
 
@@ -86,10 +86,14 @@ export type BuildResult = BuildTrace &
     | BuildOutput
     | { readonly status: 'failed'; readonly failure: BuildFailure }
     /** Declined with no real program at hand, or past a limit. */
-    | { readonly status: 'unseen'; readonly why: string }
+    | ({ readonly status: 'unseen' } & WhyUnseen)
   );
 
 /** Calls may start a download or a subprocess, so make them inside `Pending.settle`. */
 export interface Kustomizer {
   build(request: BuildRequest): BuildResult;
 }
+
+/** For a caller to whom a build that fails is only unseen. */
+export const whyUnbuilt = (build: Exclude<BuildResult, BuildOutput>): WhyUnseen =>
+  build.status === 'failed' ? { why: build.failure.message } : { why: build.why, cause: build.cause };

@@ -2,7 +2,7 @@ import { remember } from '../../base/collections.ts';
 import { messageOf } from '../../base/errors.ts';
 import type { Cache } from '../cache/cache.ts';
 import { type Files, type LazyFiles, openPack, pack } from '../cache/pack.ts';
-import { OBSTACLES } from '../obstacles.ts';
+import { OFFLINE } from '../obstacles.ts';
 import type { Lookup } from '../pending.ts';
 import type { RenderOptions } from '../renderers.ts';
 import type { Indexes } from './chart-repository.ts';
@@ -70,7 +70,7 @@ export class Downloads {
 
   /** From the network; if that fails, whatever the cache has. */
   fetch(source: RemoteSource): Promise<Lookup<Download>> {
-    if (this.options.offline) return Promise.resolve({ unseen: OBSTACLES.offline });
+    if (this.options.offline) return Promise.resolve(OFFLINE);
     const id = idOf(source);
     return remember(this.#fetches, id, () => this.#fetch(source, id));
   }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { LIMITS, LimitError } from '../../base/limits.ts';
 import { unpack } from './archive.ts';
 import { runProgram, SILENCE_SECONDS, withScratch } from './process.ts';
+import { AbsentError } from './source.ts';
 import type { Fetched, GitSource } from './types.ts';
 import { highestMatch, pinOf } from './versions.ts';
 
@@ -75,7 +76,7 @@ function highestTag(listing: Buffer, range: string, prefix = ''): string {
     tags.filter((each) => each.startsWith(prefix)).map((each) => each.slice(prefix.length)),
     range,
   );
-  if (!tag) throw new Error(`no tag matches ${range}`);
+  if (!tag) throw new AbsentError(`no tag matches ${range}`);
   return `refs/tags/${prefix}${tag}`;
 }
 

@@ -5,7 +5,7 @@ import { SourceFile } from '../../repo/source-file.ts';
 import { type FileTree, subtree, treeOf } from '../../repo/tree.ts';
 import type { LazyFiles } from '../cache/pack.ts';
 import type { Lock } from '../lock/lock.ts';
-import { OBSTACLES } from '../obstacles.ts';
+import { OFFLINE } from '../obstacles.ts';
 import type { Lookup, Pending } from '../pending.ts';
 import type { RenderOptions } from '../renderers.ts';
 import type { Download, Downloads } from './downloads.ts';
@@ -46,7 +46,7 @@ export class RemoteKnowledge implements Remotes {
     if (local) return { value: local };
     const found = this.#remote({ type: 'url', url });
     const value = 'value' in found ? found.value.file(URL_CONTENT) : undefined;
-    return value ? { value } : { unseen: 'unseen' in found ? found.unseen : 'it has no content' };
+    return value ? { value } : 'unseen' in found ? found : { unseen: 'it has no content' };
   }
 
   #remote(source: Source): Lookup<FileTree> {
@@ -55,7 +55,7 @@ export class RemoteKnowledge implements Remotes {
       const stored = this.downloads.stored(source);
       const lacksValues = this.options.wholeObjects && !this.options.offline && !!stored?.withheld.size;
       if (stored && this.downloads.isFresh(stored) && !lacksValues) this.#settle(source, { value: stored });
-      else if (this.options.offline) this.#settle(source, { unseen: OBSTACLES.offline });
+      else if (this.options.offline) this.#settle(source, OFFLINE);
       else this.#fetch(source);
     }
     return this.#answers.get(id) ?? { unseen: 'it is still being downloaded' };
@@ -69,7 +69,7 @@ export class RemoteKnowledge implements Remotes {
     const download = 'value' in found ? found.value : undefined;
     const files: LazyFiles | undefined = download?.files ?? this.lock.remote(source);
     const read = remember(this.#read, idOf(source), () => new Set<string>());
-    const failure = { unseen: 'unseen' in found ? found.unseen : '' };
+    const failure = 'unseen' in found ? found : { unseen: '' };
     this.lock.noteRemote(
       source,
       files ? { value: { files: new Map([...files, ...(download?.withheld ?? [])]), read } } : failure,

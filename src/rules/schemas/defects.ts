@@ -2,6 +2,7 @@
 
 import { describe, refOf } from '../../kube/object.ts';
 import { dotted, effectOf, type Violation } from '../../kube/schema/violation.ts';
+import { claim, HAS } from '../../model/claim.ts';
 import type { Applied, Defined } from '../../model/inventory.ts';
 import type { Defect } from '../../model/types.ts';
 import { droppedField } from '../dropped-field.ts';
@@ -92,7 +93,7 @@ function loss({ manifest, step, crd }: Judged, { violation, doubt }: Weighed, ot
     ...placesOf(manifest, [violation, ...rest], crd?.manifest),
     outcome: 'silent',
     doubt,
-    message: `${dotted(violation.path)} of ${describe(refOf(manifest.object))} has no effect: there is no such field`,
+    message: claim`${dotted(violation.path)} of ${describe(refOf(manifest.object))} ${HAS} no effect: there is no such field`,
     cause: `The field is dropped on its way to the cluster, and nothing fails.${alsoWrong(rest)}`,
     help: wordsFor(violation).help,
   };

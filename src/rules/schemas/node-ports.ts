@@ -1,6 +1,7 @@
 import { remember } from '../../base/collections.ts';
 import { describe, originOf, refOf } from '../../kube/object.ts';
 import { holdsSecret } from '../../kube/secret-paths.ts';
+import { claim, IS } from '../../model/claim.ts';
 import type { Applied, Inventory } from '../../model/inventory.ts';
 import { isWritten } from '../../model/inventory.ts';
 import type { Defect } from '../../model/types.ts';
@@ -30,7 +31,7 @@ export function nodePortDefects(inventory: Inventory): Defect[] {
       defects.push({
         ...stuck(invalidObject, step.unit, [manifest, owner.manifest]),
         doubt: step.doubt ?? owner.step.doubt,
-        message: `${describe(second)} or ${describe(first)} is rejected: both ask for node port ${port}`,
+        message: claim`${describe(second)} or ${describe(first)} ${IS} rejected: both ask for node port ${port}`,
         label: 'this port is taken',
         origin: originOf(manifest, 'spec', 'ports', index, 'nodePort'),
         related: [{ label: 'by this', origin: originOf(owner.manifest, 'spec', 'ports', owner.index, 'nodePort') }],

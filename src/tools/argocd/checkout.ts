@@ -115,7 +115,7 @@ function gitTree(remotes: Remotes, url: string, revision: string, tagPrefix: str
   if (isRange(revision)) {
     const found = remotes.tree({ type: 'git', url, semver: revision, ...(tagPrefix && { tagPrefix }) });
     // With no tag in the range, `1.x` is the name of a branch.
-    if ('value' in found || !found.unseen.includes('no tag matches') || !/^[\w.]+$/.test(revision)) return found;
+    if ('value' in found || !found.isAbsent || !/^[\w.]+$/.test(revision)) return found;
   }
   const prefix = /^v?\d+(\.\d+){0,2}([-+]|$)/.test(revision) ? (tagPrefix ?? '') : '';
   return remotes.tree({ type: 'git', url, ref: isDefaultBranch(revision) ? undefined : prefix + revision });

@@ -100,7 +100,7 @@ function guessOfValues(workspace: Workspace, path: string): Guess | undefined {
   if (isChosen && (environments.length > 1 || isConfigured)) return undefined;
   const tables = environments.map((entry) => `{ entry = ${JSON.stringify(entry)}, engine = "argocd" }`);
   const what = `nothing says which values files chart ${root.chart} is rendered with`;
-  return { what, settledBy: `cluster = [${tables.join(', ')}]`, affects: 'all' };
+  return { what, settledBy: `cluster = [${tables.join(', ')}]`, listsClusters: true, affects: 'all' };
 }
 
 function guessOfBlanks({ tree }: Workspace, root: RootChart): Guess | undefined {
@@ -109,6 +109,7 @@ function guessOfBlanks({ tree }: Workspace, root: RootChart): Guess | undefined 
   return {
     what: `chart ${root.chart} leaves ${blank} blank, so whatever installs it may pass values that we do not see`,
     settledBy: `cluster = [{ entry = ${JSON.stringify(root.chart)}, engine = "argocd", values = ["FILE"] }]`,
+    listsClusters: true,
     affects: 'all',
   };
 }

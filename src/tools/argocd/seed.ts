@@ -4,6 +4,7 @@ import { posix } from 'node:path';
 import { addTo, remember, uniqueBy } from '../../base/collections.ts';
 import { keyOfManifest, type Manifest, namespaceOf } from '../../kube/object.ts';
 import { inNamespace } from '../../model/defaults.ts';
+import { whyUnrendered } from '../../render/chart.ts';
 import type { BuildFailure } from '../../render/kustomize/types.ts';
 import { KUSTOMIZATION_FILES } from '../../render/kustomize/types.ts';
 import { manifestFiles } from '../../render/read-files.ts';
@@ -97,9 +98,9 @@ function renderRootChart({ tree, charts }: Workspace, { chart: path, values: fil
   const request = { releaseName, namespace: 'argocd', values, templateOnly: true, origin };
   const chart = charts.render({ ...request, chart: { type: 'tree', tree, path } });
   const used = files.map((file) => file.path).join(', ') || 'its default values';
-  const why = chart.status === 'unseen' ? chart.why : `it does not render with ${used}`;
+  const unseen = whyUnrendered(chart, `it does not render with ${used}`);
   if (chart.status === 'rendered') output.add(chart.templates);
-  else output.unseen.push({ what: `chart ${path}`, chart: path, why, origin });
+  else output.unseen.push({ what: `chart ${path}`, chart: path, ...unseen, origin });
 }
 
 const companions = new WeakMap<Workspace, Map<string, Manifest[]>>();

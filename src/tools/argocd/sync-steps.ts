@@ -127,8 +127,9 @@ class Sync {
   #giveNamespacesOf({ name, templates }: RenderedChart): void {
     const names = new Set(templates.flatMap(({ object }) => namespaceOf(object) ?? []));
     const objects = [...names].map((each) => standIn('v1', 'Namespace', each));
-    const title = `the namespace of preinstalled chart ${name}`;
-    this.context.cluster.given(title, standIns(objects, title));
+    const whole = `preinstalled chart ${name}`;
+    const title = `the namespace of ${whole}`;
+    this.context.cluster.given(title, standIns(objects, title), undefined, whole);
   }
 
   /** Argo CD renders again when an API arrives, but only selfHeal applies the difference. */

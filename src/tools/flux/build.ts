@@ -7,6 +7,7 @@ import type { ClusterBuilder } from '../../model/builder.ts';
 import type { Unseen } from '../../model/types.ts';
 import { readManifests } from '../../render/kustomize/index.ts';
 import type { BuildFailure, ExtraField } from '../../render/kustomize/types.ts';
+import type { Obstacle } from '../../render/obstacles.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { listAt, objectAt, textAt, valueAt, withValue } from '../../repo/json.ts';
 import { entryAt, type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
@@ -54,12 +55,12 @@ export function buildKustomization(
   const { workspace, cluster, sources, noRemoteBases } = context;
   const written = textAt(kustomization.object, 'spec', 'path');
   const origin = originOf(kustomization, 'spec', 'path');
-  const unseen = (why: string): Built => ({
+  const unseen = (why: string, cause?: Obstacle): Built => ({
     ...NOTHING,
-    unseen: [{ what: `${written ?? './'} in ${describe(source)}`, why, origin }],
+    unseen: [{ what: `${written ?? './'} in ${describe(source)}`, why, cause, origin }],
   });
   const files = sources.treeOf(source);
-  if ('unseen' in files) return unseen(files.unseen);
+  if ('unseen' in files) return unseen(files.unseen, files.cause);
   if (isOpaque(written)) return unseen('the path depends on a value that we cannot know');
   const tree = files.value;
   const { absent: submodules, leftOut } = sources.submodulesOf(source);
@@ -80,7 +81,7 @@ export function buildKustomization(
     const extra = extraFields(kustomization, tree, directory);
     const result = workspace.kustomize.build({ tree, directory, flavour: 'flux', noRemoteBases, extra, origin });
     cluster.read(result);
-    if (result.status === 'unseen') return unseen(result.why);
+    if (result.status === 'unseen') return unseen(result.why, result.cause);
     const borrowed = [...result.files].find((file) => outside(file.path));
     if (borrowed) return unfetched(borrowed.path);
     if (result.status === 'built') return { ...result, manifests: withSecretsOf(kustomization, result.manifests) };

@@ -7,6 +7,7 @@ import { describe, type KubeObject, type Manifest, type ObjectRef, originOf, ref
 import { isOpaque } from '../../kube/opaque.ts';
 import { EVERYWHERE, holdsSecret } from '../../kube/secret-paths.ts';
 import type { ChartRequest, ChartResult, ChartSource } from '../../render/chart.ts';
+import { whyUnseen } from '../../render/obstacles.ts';
 import { insideJson, listAt, objectAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
 import type { Origin } from '../../repo/source-file.ts';
 import { entryAt } from '../../repo/tree.ts';
@@ -144,7 +145,7 @@ function locateChart(
     return { status: 'unseen', name, why: `the address of ${describe(ref)} is not in the repository` };
   }
   const files = sources.treeOf(ref);
-  if ('unseen' in files) return { status: 'unseen', name, why: files.unseen };
+  if ('unseen' in files) return { status: 'unseen', name, ...whyUnseen(files) };
   const path = pathIn(textAt(spec, 'chart'));
   if (entryAt(files.value, path)) return found({ type: 'tree', tree: files.value, path });
   return { status: 'failed', name, message: `invalid chart reference: stat ${path}: no such file or directory` };

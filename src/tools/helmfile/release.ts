@@ -6,6 +6,8 @@ import type { Manifest } from '../../kube/object.ts';
 import type { ClusterBuilder } from '../../model/builder.ts';
 import type { ChartResult, RenderedChart } from '../../render/chart.ts';
 import type { HelmfileRelease } from '../../render/helmfile/types.ts';
+import { whyUnbuilt } from '../../render/kustomize/types.ts';
+import type { Obstacle } from '../../render/obstacles.ts';
 import { manifestFiles, readFiles } from '../../render/read-files.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import type { Origin } from '../../repo/source-file.ts';
@@ -60,7 +62,7 @@ function chartOf(
 /** Helmfile makes a chart of a kustomization or of plain manifests. Their CRDs become templates like the rest. */
 function chartOfFolder({ tree, kustomize }: Workspace, type: 'kustomization' | 'manifests', path: string): ChartResult {
   const name = posix.basename(path);
-  const unseen = (why: string): ChartResult => ({ status: 'unseen', name, why });
+  const unseen = (why: string, cause?: Obstacle): ChartResult => ({ status: 'unseen', name, why, cause });
   const rendered = (templates: readonly Manifest[], inflated?: RenderedChart['inflated']): ChartResult => ({
     inflated,
     status: 'rendered',
@@ -79,9 +81,9 @@ function chartOfFolder({ tree, kustomize }: Workspace, type: 'kustomization' | '
       unrestricted: true,
       enableHelm: true,
     });
-    if (build.status !== 'built') return unseen(build.status === 'failed' ? build.failure.message : build.why);
+    if (build.status !== 'built') return { status: 'unseen', name, ...whyUnbuilt(build) };
     const [part] = build.unseen;
-    return part ? unseen(`${part.what}: ${part.why}`) : rendered(build.manifests, build.charts);
+    return part ? unseen(`${part.what}: ${part.why}`, part.cause) : rendered(build.manifests, build.charts);
   }
   try {
     const { manifests, failures } = readFiles(manifestFiles(tree, path, true));

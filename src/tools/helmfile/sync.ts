@@ -5,6 +5,7 @@ import { type ClusterBuilder, mayProvide } from '../../model/builder.ts';
 import { after } from '../../model/links.ts';
 import type { Link, Step, Unit } from '../../model/types.ts';
 import type { ChartResult } from '../../render/chart.ts';
+import { whyUnrendered } from '../../render/chart.ts';
 import { withCrds } from '../../render/chart-crds.ts';
 import {
   groupReleases,
@@ -173,8 +174,10 @@ function addCrds(cluster: ClusterBuilder, started: Step, release: HelmfileReleas
   const { unit } = started;
   const step = cluster.step(unit, 'has its CRDs applied', [after(started)], { applies: unit.manifests });
   if (chart.status !== 'rendered') {
-    const why = chart.status === 'unseen' ? chart.why : 'Helm rejects it with these values';
-    cluster.cannotSee(step, { what: `chart ${chart.name}`, chart: chart.name, why, origin: release.origin }, ['kind']);
+    const unseen = whyUnrendered(chart, 'Helm rejects it with these values');
+    cluster.cannotSee(step, { what: `chart ${chart.name}`, chart: chart.name, ...unseen, origin: release.origin }, [
+      'kind',
+    ]);
   }
   return step;
 }

@@ -8,6 +8,7 @@ import { inSteps } from '../../model/help.ts';
 import { after } from '../../model/links.ts';
 import { ANYTHING, type Link, type Unit, type Unseen } from '../../model/types.ts';
 import { type BuildFailure, KUSTOMIZATION_FILES } from '../../render/kustomize/types.ts';
+import type { Obstacle } from '../../render/obstacles.ts';
 import { manifestFiles, readFiles } from '../../render/read-files.ts';
 import { kustomizationIn, manifestsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
@@ -39,8 +40,16 @@ import { clustersAmong, inWorkingOrder } from './parts.ts';
 import { addApplySteps, addOrderedSteps } from './steps.ts';
 import { kubectlVoice } from './voice.ts';
 
+interface CommandUnit extends Unit {
+  /** The file or folder that it applies. */
+  readonly path: string;
+}
+
+const isCommand = (unit: Unit): unit is CommandUnit => unit.type === 'kubectl';
+
 interface Input {
   readonly title: string;
+  readonly path: string;
   readonly manifests: readonly Manifest[];
   readonly failures: readonly BuildFailure[];
   readonly unseen: readonly Unseen[];
@@ -127,7 +136,7 @@ export const kubectl: Tool = {
     const program = ordered ? 'coldstart apply' : `kubectl apply${isServerSide ? ' --server-side' : ''}`;
     const parts = path === '-' ? [] : partsIn(workspace, path);
     // The model has the parts of this cluster, in their working order.
-    const own = units.flatMap(({ title }) => parts.filter((part) => title.endsWith(` ${part}`)));
+    const own = units.filter(isCommand).flatMap((unit) => parts.filter((part) => part === unit.path));
     const paths = parts.length > 1 ? own : [path].filter((each) => each !== '-');
     return paths.map((each) => launchOfManifests(workspace.tree, each, { program, namespace, recursive }));
   },
@@ -214,10 +223,10 @@ function fromFiles(cluster: ClusterBuilder, path: string, files: SourceFile[]): 
   const title = `kubectl apply -f ${path}`;
   cluster.read({ files });
   try {
-    return { title, ...readFiles(files), unseen: [] };
+    return { title, path, ...readFiles(files), unseen: [] };
   } catch (error) {
     if (!(error instanceof UnreadableError)) throw error;
-    return { title, manifests: [], failures: [], unseen: [{ what: path, why: error.message }] };
+    return { title, path, manifests: [], failures: [], unseen: [{ what: path, why: error.message }] };
   }
 }
 
@@ -232,6 +241,7 @@ function fromLooseFiles(cluster: ClusterBuilder, workspace: Workspace, folder: s
   const unread = broken.map(({ message, origin }) => ({ what: origin?.file.path ?? folder, why: message, origin }));
   return {
     title: `kubectl apply -f ${folder}`,
+    path: folder,
     manifests: inputs.flatMap(({ manifests }) => manifests),
     failures: [],
     unseen: [...inputs.flatMap(({ unseen }) => unseen), ...unread],
@@ -242,9 +252,12 @@ function fromLooseFiles(cluster: ClusterBuilder, workspace: Workspace, folder: s
 function fromKustomization(cluster: ClusterBuilder, { kustomize, tree }: Workspace, directory: string): Input {
   const build = kustomize.build({ tree, directory, flavour: 'kustomize', enableHelm: true });
   cluster.read(build);
-  const nothing = { title: `kubectl apply of ${directory}`, manifests: [], failures: [], unseen: [] };
-  const unseen = (why: string): Input => ({ ...nothing, unseen: [{ what: `kustomization ${directory}`, why }] });
-  if (build.status === 'unseen') return unseen(build.why);
+  const nothing = { title: `kubectl apply of ${directory}`, path: directory, manifests: [], failures: [], unseen: [] };
+  const unseen = (why: string, cause?: Obstacle): Input => ({
+    ...nothing,
+    unseen: [{ what: `kustomization ${directory}`, why, cause }],
+  });
+  if (build.status === 'unseen') return unseen(build.why, build.cause);
   if (build.status === 'failed') {
     const { missing } = build.failure;
     if (missing && isMadeByHand(tree, missing)) return unseen(`it needs ${missing}, which is kept out of Git`);
@@ -262,12 +275,13 @@ function fromKustomization(cluster: ClusterBuilder, { kustomize, tree }: Workspa
 function addCommand(
   cluster: ClusterBuilder,
   { flags }: Workspace,
-  { title, charts, toolDoubt, ...input }: Input,
+  { title, path, charts, toolDoubt, ...input }: Input,
 ): Link[] {
   const manifests = input.manifests.map((manifest) => inNamespace(manifest, flags.namespace ?? 'default'));
   const { ordered, serverSide } = cluster.settings;
-  const unit = cluster.unit({
+  const unit = cluster.unit<CommandUnit>({
     type: 'kubectl',
+    path,
     title: ordered ? title.replace('kubectl', 'coldstart') : title,
     manifests,
     charts,

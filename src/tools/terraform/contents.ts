@@ -7,6 +7,9 @@ import { type ClusterBuilder, standIns } from '../../model/builder.ts';
 import { inNamespace } from '../../model/defaults.ts';
 import type { Unit, Unseen } from '../../model/types.ts';
 import type { AppliedRelease, AppliedSource } from '../../render/applied-sources.ts';
+import { whyUnbuilt } from '../../render/kustomize/types.ts';
+import type { WhyUnseen } from '../../render/obstacles.ts';
+import { whyUnseen } from '../../render/obstacles.ts';
 import { hasPlaceholder, readable } from '../../render/placeholders.ts';
 import { readFiles } from '../../render/read-files.ts';
 import { shownAddress } from '../../render/remote/url.ts';
@@ -28,14 +31,16 @@ export function contentsOfSources(
   origin: Origin,
 ): ResourceContents {
   const contents: ResourceContents = { manifests: [], unseen: [], charts: [] };
-  const cannotSee = (what: string, why: string, hints = what): Manifest[] => {
-    contents.unseen.push({ what, why, hints, origin });
+  const cannotSee = (what: string, unseen: WhyUnseen, hints = what): Manifest[] => {
+    contents.unseen.push({ what, ...unseen, hints, origin });
     return [];
   };
   const fromFile = (file: SourceFile): readonly Manifest[] => {
     cluster.read({ files: [file] });
     const read = ifReadable(() => readFiles([file]));
-    return read?.failures.length === 0 ? read.manifests : cannotSee(file.path, 'it does not read as manifests');
+    return read?.failures.length === 0
+      ? read.manifests
+      : cannotSee(file.path, { why: 'it does not read as manifests' });
   };
   const fromKustomization = (path: string): readonly Manifest[] => {
     const build = workspace.kustomize.build({
@@ -46,11 +51,7 @@ export function contentsOfSources(
       enableHelm: true,
     });
     cluster.read(build);
-    if (build.status !== 'built')
-      return cannotSee(
-        `kustomization ${readable(path)}`,
-        build.status === 'failed' ? build.failure.message : build.why,
-      );
+    if (build.status !== 'built') return cannotSee(`kustomization ${readable(path)}`, whyUnbuilt(build));
     contents.unseen.push(...build.unseen);
     return build.manifests;
   };
@@ -73,7 +74,7 @@ export function contentsOfSources(
     switch (source.type) {
       case 'objects':
         if (!source.objects.every(isKubeObject))
-          cannotSee(`a manifest in ${origin.file.path}`, 'it cannot be worked out');
+          cannotSee(`a manifest in ${origin.file.path}`, { why: 'it cannot be worked out' });
         return standIns(source.objects.filter(isKubeObject), origin);
       case 'file':
         return fromFile(source.file);
@@ -81,14 +82,16 @@ export function contentsOfSources(
         const found = hasPlaceholder(source.url)
           ? { unseen: 'its address cannot be worked out' }
           : workspace.remotes.file(source.url);
-        return 'value' in found ? fromFile(found.value) : cannotSee(shownAddress(readable(source.url)), found.unseen);
+        return 'value' in found
+          ? fromFile(found.value)
+          : cannotSee(shownAddress(readable(source.url)), whyUnseen(found));
       }
       case 'kustomization':
         return fromKustomization(source.path);
       case 'chart':
         return fromChart(source.release);
       default:
-        return source.type === 'unknown' ? cannotSee(source.what, source.why, source.hints) : [];
+        return source.type === 'unknown' ? cannotSee(source.what, { why: source.why }, source.hints) : [];
     }
   };
   for (const source of sources)

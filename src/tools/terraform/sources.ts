@@ -55,16 +55,15 @@ export function sourcesOfResource(resource: TerraformResource, root: TerraformRo
     (each) => each.mode === 'data' && resource.references.includes(each.address),
   );
   const read = upstream.flatMap((each) => manifestsFrom(each, root));
-  return read.length > 0
-    ? read
-    : [
-        unknownSource(
-          `${address} in ${root.path}`,
-          'its manifest cannot be worked out',
-          `${address} ${resource.needs.map(({ name }) => name)}`,
-        ),
-      ];
+  if (read.length > 0) return read;
+  const hints = `${address} ${resource.needs.map(({ name }) => name)}`;
+  return [unknownIn(root.path, address, 'its manifest cannot be worked out', hints)];
 }
+
+const unknownIn = (folder: string, address: string, why: string, hints: string): AppliedSource => ({
+  ...unknownSource(`${address} in ${folder}`, why, hints),
+  isPlaced: true,
+});
 
 /** The manifests that a data source would give. */
 function manifestsFrom(data: TerraformResource, root: TerraformRoot): AppliedSource[] {
@@ -135,14 +134,14 @@ function remoteModule({ address, type, values, block }: TerraformResource, { pat
     (!KUBERNETES_WORDS.test(`${name} ${Object.keys(values)}`) && !isHandedCluster && !values.chart)
   )
     return [];
-  const what = `${address} in ${path}`;
   if (isEngineChart(textAt(values, 'chart') ?? '')) return [];
   if (/(^|[/-])(eks|gke|aks|k3s|rke2?|talos|cluster|kubernetes-engine|kube-hetzner)([/-]|$)/.test(name))
-    return [{ type: 'platform', name: what }];
+    return [{ type: 'platform', name: `${address} in ${path}` }];
   const hints = JSON.stringify(values, (_, value) => (value === false ? undefined : value));
   return [
-    unknownSource(
-      what,
+    unknownIn(
+      path,
+      address,
       `its source ${shownAddress(readable(type))} is not in the repository`,
       `${address} ${name} ${hints}`,
     ),

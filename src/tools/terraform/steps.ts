@@ -7,7 +7,7 @@ import { apiOf, refOf } from '../../kube/object.ts';
 import type { ClusterBuilder } from '../../model/builder.ts';
 import { after, awaitsHealth, needsKind } from '../../model/links.ts';
 import type { Link, Step, StepDraft } from '../../model/types.ts';
-import type { AppliedRelease } from '../../render/applied-sources.ts';
+import type { AppliedRelease, AppliedSource } from '../../render/applied-sources.ts';
 import { unknownSource } from '../../render/applied-sources.ts';
 import { commandsIn, type WrittenCommand } from '../../render/shell/commands.ts';
 import { filesMentioning, isInstructions } from '../../render/shell/files.ts';
@@ -68,7 +68,7 @@ interface TerraformRun {
 function addResource(run: TerraformRun, resource: TerraformResource, start: Link[]): Step | undefined {
   const { workspace, cluster, root } = run;
   const { address, type, origin, doubt } = resource;
-  const sources = OUTLINED.test(type)
+  const sources: AppliedSource[] = OUTLINED.test(type)
     ? [unknownSource(address, 'only its name is read', `${address} ${textAt(resource.values, 'metadata', 0, 'name')}`)]
     : sourcesOfResource(resource, root);
   if (type === 'talos_machine_configuration_apply') sources.push({ type: 'platform', name: address });

@@ -74,7 +74,7 @@ function list(generator: JsonObject, at: FieldPath, { syntax }: Surroundings): J
 function git(generator: JsonObject, at: FieldPath, surroundings: Surroundings): JsonObject[] {
   const { checkout, syntax } = surroundings;
   const found = checkout.treeOf(generator);
-  if ('unseen' in found) throw new Stop(found.unseen, [...at, 'repoURL'], false);
+  if ('unseen' in found) throw new Stop(found.unseen, [...at, 'repoURL'], false, found.cause);
   return gitParameters(found.value, generator, at, surroundings).map((each) => withValues(each, generator, at, syntax));
 }
 

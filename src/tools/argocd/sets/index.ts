@@ -4,6 +4,7 @@ import { UnreadableError } from '../../../base/errors.ts';
 import { LimitError } from '../../../base/limits.ts';
 import { type FieldEdit, isKubeObject, type Manifest, originOf } from '../../../kube/object.ts';
 import { EVERYWHERE, holdsSecret, withSecretPaths } from '../../../kube/secret-paths.ts';
+import type { Obstacle } from '../../../render/obstacles.ts';
 import {
   type FieldPath,
   isObject,
@@ -27,7 +28,12 @@ import { Stop, Syntax } from './template.ts';
 export interface Expansion {
   readonly applications: Manifest[];
   /** Why a generator gave nothing. With `certain`, Argo CD fails in these or similar words. */
-  readonly stops: { readonly message: string; readonly origin: Origin; readonly certain: boolean }[];
+  readonly stops: {
+    readonly message: string;
+    readonly origin: Origin;
+    readonly certain: boolean;
+    readonly cause?: Obstacle;
+  }[];
   readonly files: SourceFile[];
 }
 
@@ -62,7 +68,7 @@ export function expandSet(
       const { path, certain } = error instanceof Stop ? error : { path: at, certain: false };
       const origin = originOf(set, ...path);
       const message = error instanceof LimitError ? `in ${origin.file.path}, ${error.message}` : error.message;
-      expansion.stops.push({ message, origin, certain });
+      expansion.stops.push({ message, origin, certain, cause: error instanceof Stop ? error.obstacle : undefined });
     }
   }
   return expansion;

@@ -1,4 +1,5 @@
 // An ApplicationSet's two template syntaxes. Each text is filled in by itself, keys included.
+import type { Obstacle } from '../../../render/obstacles.ts';
 import { APPLICATION_SET_FUNCTIONS, evaluateTemplate } from '../../../render/template/index.ts';
 import { type FieldPath, isObject, type Json, type JsonObject, textsAt, valueAt } from '../../../repo/json.ts';
 
@@ -9,6 +10,7 @@ export class Stop extends Error {
     message: string,
     readonly path: FieldPath,
     readonly certain: boolean,
+    readonly obstacle?: Obstacle,
   ) {
     super(message);
   }

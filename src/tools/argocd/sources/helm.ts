@@ -3,6 +3,7 @@
 import { matchesGlob } from '../../../base/glob.ts';
 import { EVERYWHERE, holdsSecret } from '../../../kube/secret-paths.ts';
 import type { ChartRequest, ChartSource } from '../../../render/chart.ts';
+import { whyUnrendered } from '../../../render/chart.ts';
 import { syntaxFailure } from '../../../render/read-files.ts';
 import { applySet } from '../../../render/set-values.ts';
 import {
@@ -59,12 +60,16 @@ export function addChart(
     const at = layers.findLast(({ values }) => values.applications ?? values.applicationsets)?.origin;
     output.add(embeddedIn(request.values, at ?? origin));
   } else {
-    const version = chart.status === 'unseen' && chart.version ? ` ${chart.version}` : '';
-    const why = chart.status === 'unseen' ? chart.why : `it does not render, and ${output.doubt}`;
-    // A wrapper chart may be named otherwise than what it installs.
-    const hints = /^dependency (\S+):/.exec(why)?.[1];
-    const isRecordable = chart.status === 'unseen' && chart.isRecordable;
-    output.unseen.push({ what: `chart ${chart.name}${version}`, chart: chart.name, why, origin, hints, isRecordable });
+    const { version, dependency, isRecordable } = chart.status === 'unseen' ? chart : {};
+    output.unseen.push({
+      what: `chart ${chart.name}${version ? ` ${version}` : ''}`,
+      chart: chart.name,
+      ...whyUnrendered(chart, `it does not render, and ${output.doubt}`),
+      origin,
+      // A wrapper chart may be named otherwise than what it installs.
+      hints: dependency,
+      isRecordable,
+    });
   }
 }
 

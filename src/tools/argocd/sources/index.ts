@@ -1,7 +1,7 @@
 import { remember } from '../../../base/collections.ts';
 import { UnreadableError } from '../../../base/errors.ts';
 import type { Manifest } from '../../../kube/object.ts';
-import { OBSTACLES } from '../../../render/obstacles.ts';
+import { whyUnseen } from '../../../render/obstacles.ts';
 import { syntaxFailure } from '../../../render/read-files.ts';
 import { withoutCredentials } from '../../../render/remote/url.ts';
 import { kustomizationIn } from '../../../render/survey.ts';
@@ -87,10 +87,10 @@ function renderRepository(job: SourceContext, written: string, mayBeChart: boole
   // The catalogue may know a chart that cannot be downloaded.
   const seemsChart = mayBeChart && /chart|helm/.test(textAt(source.fields, 'repoURL') ?? '');
   if ('value' in found) renderPath(job, mayBeChart ? unwrapped(found.value) : found.value, written);
-  else if (seemsChart && found.unseen === OBSTACLES.offline) renderHelmSource(job, undefined);
+  else if (seemsChart && found.cause === 'offline') renderHelmSource(job, undefined);
   else {
     const settledBy = checkout.settlementOf(source);
-    output.unseen.push({ what: describeSource(source), why: found.unseen, origin: source.at('repoURL'), settledBy });
+    output.unseen.push({ what: describeSource(source), ...whyUnseen(found), origin: source.at('repoURL'), settledBy });
   }
 }
 

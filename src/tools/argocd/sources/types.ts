@@ -1,6 +1,7 @@
 import type { Manifest } from '../../../kube/object.ts';
 import type { Defect, Unit, Unseen } from '../../../model/types.ts';
 import type { BuildFailure, BuildResult } from '../../../render/kustomize/types.ts';
+import { whyUnbuilt } from '../../../render/kustomize/types.ts';
 import type { Workspace } from '../../../render/workspace.ts';
 import type { Origin, SourceFile } from '../../../repo/source-file.ts';
 import type { FileTree } from '../../../repo/tree.ts';
@@ -53,7 +54,7 @@ export class Output {
     this.files.push(...build.files);
     this.kustomizations.push(...build.kustomizations);
     this.secrets.push(...(build.secrets ?? []));
-    if (build.status === 'unseen') this.unseen.push({ what: `kustomization ${path}`, why: build.why, origin });
+    if (build.status === 'unseen') this.unseen.push({ what: `kustomization ${path}`, ...whyUnbuilt(build), origin });
     if (build.status !== 'built') return build.status === 'failed' ? build.failure : undefined;
     this.add(build.manifests);
     this.unseen.push(...build.unseen);

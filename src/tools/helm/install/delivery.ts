@@ -1,4 +1,5 @@
 import { DATA_LIMIT } from '../../../kube/size.ts';
+import { claim, IS } from '../../../model/claim.ts';
 import { either, inSteps } from '../../../model/help.ts';
 import type { Defect, Unit } from '../../../model/types.ts';
 import type { RenderedChart } from '../../../render/chart.ts';
@@ -24,7 +25,7 @@ export function recordDefects(unit: Unit, { name, recordBytes }: RenderedChart, 
     {
       ...stuck(oversizedObject, unit),
       doubt: doubt ?? (recordBytes < DATA_LIMIT * MARGIN ? 'the size is an estimate, and near the limit' : undefined),
-      message: `the record of ${unit.title} is too large for a Secret`,
+      message: claim`the record of ${unit.title} ${IS} too large for a Secret`,
       label: `about ${(recordBytes / DATA_LIMIT).toFixed(1)} MiB, compressed`,
       origin: unit.origin,
       cause: `Helm stores the files of chart ${name} and all that it renders in one Secret, which may hold 1 MiB.`,

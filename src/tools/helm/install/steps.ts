@@ -186,6 +186,7 @@ function addBlindInstall(cluster: ClusterBuilder, unit: Unit, install: Install, 
       what,
       chart: chart.name,
       why: chart.why,
+      cause: chart.cause,
       origin: unit.origin,
       isRecordable: chart.isRecordable,
     });
