@@ -9,10 +9,13 @@ import { type Diagnosis, defineRule } from './rule.ts';
 import { deleterOf, protectionOf, storyOf } from './running/advice.ts';
 import type { Change } from './running/change.ts';
 import type { Deletion } from './running/deletions.ts';
+import { rootOf } from './running/deletions.ts';
 
 export interface CrdDeletedProblem extends Diagnosis {
   /** Keeps the CRDs from a release's upgrade, when it is run on the cluster first. */
   readonly keepCommand?: string;
+  /** The same change can keep them, with no guard. */
+  readonly needsNoGuard: boolean;
   /** Set where a release's upgrade deletes them: the values that would keep them rendered. */
   readonly switches?: readonly FieldPath[];
 }
@@ -92,6 +95,7 @@ function problemOf(change: Change, worst: CrdLoss, losses: readonly CrdLoss[]): 
     related,
     cause: `${switches[0] ? `${switches[0].join('.')} is now off. ` : ''}${storyOf(change, deletion)} Deleting a CRD deletes every object of its kind, and creating it again restores none.`,
     help: helpFor(change, deletion, crds),
+    needsNoGuard: !!rootOf(deletion).help,
     keepCommand: release?.keepCommand(crds),
     switches: isUpgrade ? switches : undefined,
   };
