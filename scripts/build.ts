@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
 import own from '../package.json';
 import { fileOf, LARGE_LIBRARIES, lazyLibraries } from './libraries.ts';
-import { asAscii, withPlainWrappers, withSharedShapes } from './tune.ts';
+import { asAscii, asScriptToo, withPlainWrappers, withSharedShapes } from './tune.ts';
 
 const outdir = process.argv[2] ?? 'dist';
 
@@ -21,13 +21,17 @@ const inline: Plugin = {
   },
 };
 
-/** A recording stays text until its facts are read, so a run pays only for the charts that it asks about. */
-const lazyRecordings: Plugin = {
-  name: 'lazy-recordings',
+/** V8 reads JSON sooner than code. A recording stays text until a run asks about its chart. */
+const dataAsText: Plugin = {
+  name: 'data-as-text',
   setup(bundler) {
+    const parsing = (value: unknown): string => `JSON.parse(${JSON.stringify(JSON.stringify(value))})`;
+    bundler.onLoad({ filter: /[\\/]data[\\/]kubernetes\.json$/ }, ({ path }) => ({
+      contents: `export default ${parsing(JSON.parse(readFileSync(path, 'utf8')))};`,
+    }));
     bundler.onLoad({ filter: /[\\/]data[\\/]charts[\\/].*\.json$/ }, ({ path }) => {
       const { versions, facts } = JSON.parse(readFileSync(path, 'utf8'));
-      const getter = `get facts() { return facts ??= JSON.parse(${JSON.stringify(JSON.stringify(facts))}); }`;
+      const getter = `get facts() { return facts ??= ${parsing(facts)}; }`;
       return { contents: `let facts; export default { versions: ${JSON.stringify(versions)}, ${getter} };` };
     });
   },
@@ -55,14 +59,14 @@ const bundles = await Promise.all([
     ...common,
     entryPoints: { cli: 'src/cli/main.ts', program: 'src/cli/program.ts', index: 'src/index.ts' },
     loader: { '.md': 'text' },
-    plugins: [inline, lazyRecordings, lazyLibraries],
+    plugins: [inline, dataAsText, lazyLibraries],
   }),
   build({ ...common, entryPoints: LARGE_LIBRARIES.map((name) => ({ in: name, out: fileOf(name) })) }),
 ]);
 for (const name of ['program', ...LARGE_LIBRARIES.map(fileOf)]) {
   const file = join(outdir, `${name}.js`);
   const code = readFileSync(file, 'utf8');
-  writeFileSync(file, asAscii(name === 'program' ? withSharedShapes(withPlainWrappers(code)) : code));
+  writeFileSync(file, asAscii(asScriptToo(name === 'program' ? withSharedShapes(withPlainWrappers(code)) : code)));
 }
 // With a name and a `bin`, the folder is a package by itself, which `coldstart init` copies for CI.
 const manifest = { name: own.name, version: own.version, type: 'commonjs', bin: { coldstart: 'cli.js' } };

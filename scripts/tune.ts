@@ -23,6 +23,15 @@ export function withPlainWrappers(code: string): string {
   return code.replace(/\b(__esm|__commonJS)\(\s*\{\s*"[^"]*"/g, '$1({load');
 }
 
+/**
+ * Required, the file is a module as before. Run as a script, it gives the module's body as a function, so the loader
+ * need not copy the source to wrap it. The parentheses tell V8 to compile that function at once.
+ */
+export function asScriptToo(code: string): string {
+  const use = '(body) => (this === globalThis ? body : body(require, module, exports))';
+  return `(${use})((function (require, module, exports) {${code}\n}));\n`;
+}
+
 /** esbuild leaves regular expressions as they are, and one wide character would make V8 hold the whole source at twice the size. */
 export function asAscii(code: string): string {
   return code.replace(/[\x80-\uffff]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);

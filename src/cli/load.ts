@@ -38,9 +38,8 @@ export function loadProgram(folder: string): { program: Program; scripts: Readon
   function run(filename: string): unknown {
     const code = codeFileOf(filename);
     const cachedData = existsSync(code) ? readFileSync(code) : undefined;
-    // The build escapes all but ASCII, which is read fastest this way.
-    const source = `(require, module, exports) => {${readFileSync(filename, 'latin1')}\n}`;
-    const script = new Script(source, { filename, cachedData });
+    // The build escapes all but ASCII, which is read fastest this way, and makes the script give a function.
+    const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData });
     scripts.set(filename, script);
     const module = { exports: {} };
     script.runInThisContext()(load, module, module.exports);

@@ -1,6 +1,6 @@
-import { runInNewContext } from 'node:vm';
+import { compileFunction, runInNewContext } from 'node:vm';
 import { describe, expect, it } from 'vitest';
-import { asAscii, withSharedShapes } from '../../scripts/tune.ts';
+import { asAscii, asScriptToo, withSharedShapes } from '../../scripts/tune.ts';
 
 describe('what the build rewrites', () => {
   it('is the first spread of an object, and no text, pattern, list or call', () => {
@@ -20,4 +20,12 @@ describe('what the build rewrites', () => {
     expect(code).toMatch(/^[ -~]+$/);
     expect(runInNewContext(code)).toBe(true);
   });
+});
+
+it('makes a file that works both as a module and as a script', () => {
+  const code = asScriptToo('"use strict"; module.exports = require("name") // a last comment');
+  const [required, loaded] = [{ exports: {} }, { exports: {} }];
+  compileFunction(code, ['require', 'module', 'exports']).call(required.exports, String, required, required.exports);
+  runInNewContext(code)(String, loaded, loaded.exports);
+  expect([required.exports, loaded.exports]).toEqual(['name', 'name']);
 });
