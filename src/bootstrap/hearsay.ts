@@ -11,6 +11,7 @@ import type { ClusterBuilder } from '../model/builder.ts';
 import { kindSuggester, Mentions } from '../model/kinship.ts';
 import type { Hearsay, Reason } from '../model/types.ts';
 import { isUrl } from '../render/applied-sources.ts';
+import { normaliseUrl } from '../render/remote/url.ts';
 import { commandsIn, commandsLike, joinedLinesOf } from '../render/shell/commands.ts';
 import { filesMentioning, isDocument, isInstructions, isPipeline, isScript } from '../render/shell/files.ts';
 import type { Workspace } from '../render/workspace.ts';
@@ -24,7 +25,7 @@ interface Remark {
   readonly line: number;
   readonly text: string;
   readonly words: Mentions;
-  /** It is a command that installs something from outside the repository, or makes an object. */
+  /** It is a command or a numbered step that installs something from outside the repository, or makes an object. */
   readonly isCommand: boolean;
 }
 
@@ -43,6 +44,7 @@ const INSTALLS = [
   'microk8s enable',
   'minikube addons enable',
 ];
+const INSTALL_STEP = /^\s*\d+[.)] +\W*install\b/i;
 const CLAIM =
   /install|requir|prerequisit|depends on|assum|manual|by hand|already|beforehand|ships|bundled|built.in|\b(kubectl|oc) /i;
 const PREREQUISITES = /requi[rs]|prereq|prérequis|depend|assum|before|voraussetz|требован|전제|사전|前提|先决/i;
@@ -65,11 +67,13 @@ export function hearsayOf(workspace: Workspace, cluster: ClusterBuilder, readsSc
       (remark) => (readsScripts || !isScript(remark.path)) && (!hasProvider || isProcedure(remark)) && isAbout(remark),
     );
     if (found) return `${found.path}:${found.line} suggests that it is put on the cluster beforehand`;
-    return (hasProvider ? undefined : fromPlatform(workspace, reason)) ?? fromCompanion(workspace, reason);
+    const ofAbsent = hasProvider ? undefined : (fromPlatform(workspace, reason) ?? fromSibling(workspace, reason));
+    return ofAbsent ?? fromCompanion(workspace, reason);
   };
 }
 
-function matcherOf({ type, target }: Reason): (remark: Remark) => boolean {
+function matcherOf(reason: Reason): (remark: Remark) => boolean {
+  const { type, target } = reason;
   const names = ({ text }: Remark): boolean => text.split(/[^\w.-]+/).includes(target.name);
   if (type === 'namespace')
     return (remark) =>
@@ -79,7 +83,7 @@ function matcherOf({ type, target }: Reason): (remark: Remark) => boolean {
         : /namespace|\bNS\b|네임스페이스|命名空间|名前空間/i
       ).test(remark.text);
   if (type === 'object') return (remark) => names(remark) && /\b(kubectl|oc) /.test(remark.text);
-  if (type !== 'kind' || isBuiltInGroup(target.apiVersion) || engineServing(target.apiVersion)) return () => false;
+  if (!mayBePrepared(reason)) return () => false;
   const suggests = kindSuggester(target, chartsProviding(groupOf(target.apiVersion), target.kind));
   return ({ words, text }) => suggests(words) && !/create (ns|namespace|secret|configmap)\b/.test(text);
 }
@@ -107,10 +111,29 @@ const COMPANION =
   /\b(companion|separate|sibling|another) (\w+ )?repo(sitory)?\b[^\n]{0,100}\b(terraform|opentofu|bootstrap|platform)/i;
 const isTopPage = (path: string): boolean => !path.includes('/') && isDocument(path);
 
-function fromCompanion({ survey }: Workspace, { type }: Reason): string | undefined {
-  if (type !== 'kind' && type !== 'namespace') return undefined;
+/** Nobody adds a version to the kinds of Kubernetes or of an engine. */
+function mayBePrepared({ type, target: { apiVersion } }: Reason): boolean {
+  return type === 'namespace' || (type === 'kind' && !isBuiltInGroup(apiVersion) && !engineServing(apiVersion));
+}
+
+function fromCompanion({ survey }: Workspace, reason: Reason): string | undefined {
+  if (!mayBePrepared(reason)) return undefined;
   const page = survey.mentioning('repo', isTopPage).find(({ text }) => COMPANION.test(text));
   return page && `${page.path} says that another repository prepares the cluster`;
+}
+
+/** What nothing here provides may come from another repository of the same owner, if a page at the top links to one. */
+function fromSibling({ survey, gitRemotes }: Workspace, reason: Reason): string | undefined {
+  if (!mayBePrepared(reason)) return undefined;
+  const own = gitRemotes().map(normaliseUrl);
+  const isSibling = (link: string): boolean =>
+    !own.includes(link) && own.some((url) => posix.dirname(url) === posix.dirname(link));
+  for (const { path, text } of survey.mentioning('://', isTopPage)) {
+    const links = text.match(/https?:\/\/[\w.-]+\/[\w.-]+\/[\w.-]*\w/g) ?? [];
+    const sibling = links.map(normaliseUrl).find(isSibling);
+    if (sibling) return `${path} links to ${sibling}, which may prepare the cluster`;
+  }
+  return undefined;
 }
 
 /** A unit that is committed suspended stays so, unless the procedure has a person resume it. */
@@ -149,7 +172,7 @@ function remarksOf(file: SourceFile): Remark[] {
     const isComment = /^\s*#/.test(text);
     if (isComment) isPrerequisite = isDocument(path) && PREREQUISITES.test(text);
     const isStep = steps.has(line);
-    const isCommand = !isComment && (isStep || installs.has(line));
+    const isCommand = !isComment && (isStep || installs.has(line) || INSTALL_STEP.test(text));
     if (isCommand || isPrerequisite || CLAIM.test(text))
       found.push({ path, line, text, isCommand, words: new Mentions(isStep ? `${path} ${text}` : text) });
   }

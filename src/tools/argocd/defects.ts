@@ -6,6 +6,8 @@ import { type Manifest, namespaceOf, originOf, refOf } from '../../kube/object.t
 import { podUseOf, runsPods } from '../../kube/pod.ts';
 import type { Applied, Inventory } from '../../model/inventory.ts';
 import type { Defect } from '../../model/types.ts';
+import { fieldsOf } from '../../render/survey.ts';
+import { textAt } from '../../repo/json.ts';
 import { buildDefect } from '../../rules/build-error.ts';
 import { manualChildDefect } from '../../rules/endless-wait.ts';
 import { metadataDefects } from '../../rules/invalid-object.ts';
@@ -25,6 +27,7 @@ import { projectDefects } from './projects.ts';
 import { syncerOf } from './start.ts';
 import { describeWave, isHook } from './tasks.ts';
 import { type ArgoUnit, isArgoUnit } from './unit.ts';
+import { since } from './version.ts';
 import { applicationVoice } from './voice.ts';
 
 export function addApplicationDefects(context: ArgoContext, node: ApplicationNode, unit: ArgoUnit): void {
@@ -91,7 +94,17 @@ function homelessDefects(node: ApplicationNode, unit: ArgoUnit, inventory: Inven
   const { apiVersion, kind, metadata } = first.object;
   const clusterError = `Namespace for ${metadata.name} ${apiVersion.includes('/') ? '' : '/'}${apiVersion}, Kind=${kind} is missing.`;
   const destination = originOf(node.manifest, 'spec', 'destination');
-  return [{ ...noDestinationDefect(unit, first, all, destination), clusterError, doubt: node.output.anyDoubt }];
+  const doubt = node.output.anyDoubt ?? doubtAboutStamping(node, unit, all);
+  return [{ ...noDestinationDefect(unit, first, all, destination), clusterError, doubt }];
+}
+
+/** Argo CD has Kustomize 5.8 from 3.3 on, and only from that does a kustomization's namespace pass over its charts. */
+function doubtAboutStamping({ output }: ApplicationNode, unit: ArgoUnit, all: readonly Manifest[]): string | undefined {
+  const isStamping = output.kustomizations.some((file) => textAt(fieldsOf(file), 'namespace'));
+  const areOfCharts = output.charts.length > 0 && all.every(({ generated }) => generated);
+  return isStamping && areOfCharts && !since(unit.version, 303)
+    ? "Kustomize before 5.8, which Argo CD has before 3.3, gives a chart's objects the namespace of the kustomization"
+    : undefined;
 }
 
 /** A child without automated sync is a fault only where a wave of an automated parent waits for it. */

@@ -115,7 +115,10 @@ export function installationOf(
   const label = installed.map(({ object }) => labelOf(object, 'app.kubernetes.io/version')).find(Boolean);
   const version =
     configured ?? textAt(root.instance?.object, 'spec', 'distribution', 'version') ?? label ?? ofBootstrap();
-  const { releases, newer } = releasesOf(version) ?? { releases: releasesServing(all), newer: false };
+  const { releases, newer } = releasesOf(version, newestIn(root.instance)) ?? {
+    releases: releasesServing(all),
+    newer: false,
+  };
   const namespace = root.kustomization.object.metadata.namespace ?? 'flux-system';
   const crds = installed.map(({ object }) => object).filter(isCrd);
   const listed = textsAt(root.instance?.object, 'spec', 'components');
@@ -156,11 +159,23 @@ export function describeFlux({ releases, newer }: Installation): string {
   return `Flux 2.${first}${releases.length > 1 ? ` to 2.${releases.at(-1)}` : ''}${newer ? ' or later' : ''}`;
 }
 
-function releasesOf(version?: string): Pick<Installation, 'releases' | 'newer'> | undefined {
+/** For each release of Flux from 2.4 on, the first minor version of Flux Operator whose manifests hold it. */
+const FIRST_OPERATORS = [10, 15, 21, 30, 42, 53];
+const NEWEST_KNOWN_OPERATOR = 58;
+
+/** The operator picks from the releases in its artifact of manifests, so a tag on that caps a range. */
+function newestIn(instance: Manifest | undefined): number {
+  const artifact = textAt(instance?.object, 'spec', 'distribution', 'artifact') ?? '';
+  const minor = Number(/\/flux-operator-manifests:v0\.(\d+)\./.exec(artifact)?.[1]);
+  return minor <= NEWEST_KNOWN_OPERATOR ? 3 + FIRST_OPERATORS.filter((first) => first <= minor).length : NEWEST + 1;
+}
+
+function releasesOf(version: string | undefined, cap: number): Pick<Installation, 'releases' | 'newer'> | undefined {
   const [, minor] = /^v?2\.(\d+)(\.(\d+|x))?$/.exec(version ?? '') ?? [];
   if (minor) return { releases: [Math.min(Number(minor), NEWEST)], newer: Number(minor) > NEWEST };
   // A range gets the newest release in it.
-  const newest = version && [...RELEASES, NEWEST + 1].findLast((release) => satisfies(`2.${release}.99`, version));
+  const newest =
+    version && [...RELEASES, NEWEST + 1].findLast((release) => release <= cap && satisfies(`2.${release}.99`, version));
   return typeof newest === 'number' ? { releases: [Math.min(newest, NEWEST)], newer: newest > NEWEST } : undefined;
 }
 

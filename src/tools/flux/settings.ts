@@ -1,7 +1,7 @@
 // The ConfigMaps and Secrets that `substituteFrom` and `valuesFrom` name.
 
 import { type KubeObject, type Manifest, type ObjectRef, originOf } from '../../kube/object.ts';
-import { isOpaque } from '../../kube/opaque.ts';
+import { isCiphertext, isOpaque } from '../../kube/opaque.ts';
 import { type Json, listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
 import type { Origin } from '../../repo/source-file.ts';
 
@@ -30,7 +30,9 @@ export function dataOf(object?: KubeObject): Map<string, string | undefined> {
     Object.entries(objectAt(object, field)).map(([key, value]) => {
       const written = String(value ?? '');
       const text = encoded && !isOpaque(written) ? Buffer.from(written, 'base64').toString() : written;
-      return [key, text.startsWith('ENC[') || (encoded && isOpaque(written)) ? undefined : text];
+      // SOPS leaves the keys of a YAML or JSON file readable, and wraps any other file whole.
+      const isEncrypted = text.startsWith('ENC[') || (isCiphertext(text) && !/\.(ya?ml|json)$/.test(key));
+      return [key, isEncrypted || (encoded && isOpaque(written)) ? undefined : text];
     });
   return new Map([...entries('data', isSecret), ...(isSecret ? entries('stringData', false) : [])]);
 }

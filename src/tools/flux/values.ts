@@ -1,7 +1,7 @@
 // A HelmRelease's values: `valuesFrom` in order, then `values`.
 
 import { describe, type Manifest } from '../../kube/object.ts';
-import { isOpaque, opaqueValue } from '../../kube/opaque.ts';
+import { isCiphertext, isOpaque, opaqueValue } from '../../kube/opaque.ts';
 import { isSecretKey, scalarsIn, secretPathsBelow } from '../../kube/secret-paths.ts';
 import { applySet } from '../../render/set-values.ts';
 import type { FieldPath } from '../../repo/json.ts';
@@ -60,7 +60,8 @@ function withReference(before: Values, inline: JsonObject, reference: SettingsRe
   const lacksKey = source && showsItsKeys(source) && !data.has(key);
   if (lacksKey && optional) return before;
   if (lacksKey) return { ...before, valuesFailure: valuesFailure ?? { target, key, origin, problem: 'absent' } };
-  const text = data.get(key);
+  // An encrypted file cannot stand in for one value.
+  const text = targetPath && isCiphertext(data.get(key)) ? undefined : data.get(key);
   if (text === undefined) doubt ??= `we cannot read the values in ${describe(target)}`;
   const added = targetPath
     ? setValue(values, targetPath, text ?? opaqueValue(key), entry)
