@@ -19,17 +19,24 @@ const FEWEST_UNITS_IN_USE = 10;
 const ownUnitsOf = ({ units }: ClusterBuilder): Unit[] =>
   units.filter(({ type, isGroup }) => type !== 'given' && !isGroup);
 
-/** Nothing says that the cluster starts empty. coldstart does not understand prose, and a large cluster has most likely run. */
+/** A cluster that someone has documented, or that is large, has most likely run. */
+export function seemsInUse(workspace: Workspace, cluster: ClusterBuilder): boolean {
+  return ownUnitsOf(cluster).length >= FEWEST_UNITS_IN_USE || !!guideIn(workspace);
+}
+
+/** Nothing says that the cluster starts empty, and coldstart does not understand prose. */
 function guessOfPreparation(workspace: Workspace, cluster: ClusterBuilder): Entry['guess'] {
-  const guide = remember(guides, workspace, () => guideIn(workspace));
-  if (!guide && ownUnitsOf(cluster).length < FEWEST_UNITS_IN_USE) return undefined;
+  if (!seemsInUse(workspace, cluster)) return undefined;
+  const guide = guideIn(workspace);
   const where = guide ? `as a page such as ${guide} may describe` : 'by hand or from another repository';
   return { what: `the cluster may be prepared beforehand, ${where}`, affects: 'absent' };
 }
 
 const guides = new WeakMap<Workspace, string | undefined>();
 
-function guideIn({ survey, tree }: Workspace): string | undefined {
+const guideIn = (workspace: Workspace): string | undefined => remember(guides, workspace, () => findGuide(workspace));
+
+function findGuide({ survey, tree }: Workspace): string | undefined {
   const isLong = (path: string): boolean =>
     (ifReadable(() => tree.file(path)?.text) ?? '').split(/\s+/, SHORTEST_GUIDE).length === SHORTEST_GUIDE;
   // A vendored chart's pages are about that chart.

@@ -8,6 +8,7 @@ import type { ClusterBuilder } from '../model/builder.ts';
 import { served } from '../model/facts.ts';
 import type { Survey } from '../render/survey.ts';
 import type { Workspace } from '../render/workspace.ts';
+import { seemsInUse } from './guessed-entries.ts';
 
 const PIN = /\b(?:k8s|kubernetes|cluster|k3s|rke2)[_-]?version["']?[ \t]*[:=][ \t]*["']?v?1\.(\d+)/gi;
 /** The release of a distribution, or the tag of a node's image. */
@@ -18,13 +19,14 @@ const STATED = /\b(?:kubernetes|k8s|k3s|eks|gke|aks)(?: version)?:? v?1\.(\d+)\b
 const isPage = (path: string): boolean => path.endsWith('.md');
 const pins = new WeakMap<Survey, number | undefined>();
 
-export function addRemovedApis({ survey }: Workspace, cluster: ClusterBuilder): void {
+export function addRemovedApis(workspace: Workspace, cluster: ClusterBuilder): void {
+  const { survey } = workspace;
   const removed = cluster.steps.flatMap(({ applies }) => applies.map(({ object }) => object).filter(isRemoved));
   if (removed.length === 0) return;
   const [, configured] = /^v?1\.(\d+)/.exec(cluster.settings.kubernetes ?? cluster.seen?.kubernetes ?? '') ?? [];
   const minor = configured ? Number(configured) : remember(pins, survey, () => newestPin(survey));
   if (minor === undefined) {
-    doubtIfOld(cluster, removed);
+    doubtIfOld(workspace, cluster, removed);
     return;
   }
   const apis = new Set(removed.filter((object) => minor < removedIn(object)).map(apiOf));
@@ -33,13 +35,14 @@ export function addRemovedApis({ survey }: Workspace, cluster: ClusterBuilder): 
 
 const FEWEST_OLD_OBJECTS = 3;
 
-/** One old object is an oversight. Several that outnumber the newer ones of their kinds speak of an old cluster. */
-function doubtIfOld(cluster: ClusterBuilder, removed: readonly KubeObject[]): void {
+/** Old objects that outnumber the newer ones of their kinds speak of an old cluster, if they are several or have run. */
+function doubtIfOld(workspace: Workspace, cluster: ClusterBuilder, removed: readonly KubeObject[]): void {
   const kinds = new Set(removed.map(({ kind }) => kind));
   const isNewer = ({ object }: Manifest): boolean => kinds.has(object.kind) && !isRemoved(object);
   const { hearsay, steps } = cluster;
   const newer = steps.flatMap(({ unit, applies }) => (unit.type === 'given' ? [] : applies.filter(isNewer)));
-  if (!hearsay || removed.length < Math.max(FEWEST_OLD_OBJECTS, newer.length + 1)) return;
+  const isInUse = !workspace.config.cluster?.length && seemsInUse(workspace, cluster);
+  if (!hearsay || removed.length < Math.max(isInUse ? 1 : FEWEST_OLD_OBJECTS, newer.length + 1)) return;
   cluster.hearsay = (reason, hasProvider) =>
     reason.type === 'kind' && isRemoved(reason.target)
       ? 'the repository seems to be written for an older Kubernetes'

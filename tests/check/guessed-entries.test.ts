@@ -124,5 +124,6 @@ it.each(['version: v1.24.6+k3s1\n', 'image: kindest/node:v1.24.6\n'])('takes Kub
   const cron = object('batch/v1beta1', 'CronJob', 'default/one', { spec: { schedule: '@daily', jobTemplate: job } });
   const files = { ...SYNC_FILE, 'clusters/main/cron.yaml': cron };
   expect(await severities(files)).toEqual(['error']);
+  expect(await severities({ ...files, ...GUIDE })).toEqual(['warning']);
   expect(await severities({ ...files, 'nodes/pin.yaml': pin })).toEqual([]);
 });
