@@ -5,6 +5,7 @@ import {
   openSync,
   readdirSync,
   readFileSync,
+  readSync,
   realpathSync,
   statSync,
 } from 'node:fs';
@@ -100,8 +101,11 @@ function entryOf(item: Pick<Dirent, 'isFile' | 'isDirectory'>): TreeEntry | unde
 function readLimited(path: string, shown: string): Uint8Array {
   const descriptor = permitted(shown, () => openSync(path, 'r'));
   try {
-    if (fstatSync(descriptor).size > LIMITS.fileBytes) throw new LimitError(shown, 'fileBytes');
-    return readFileSync(descriptor);
+    const { size } = fstatSync(descriptor);
+    if (size > LIMITS.fileBytes) throw new LimitError(shown, 'fileBytes');
+    // One read nearly always gets the whole file, and readFileSync would first ask for its size again.
+    const bytes = Buffer.allocUnsafe(size);
+    return size > 0 && readSync(descriptor, bytes, 0, size, 0) === size ? bytes : readFileSync(descriptor);
   } finally {
     closeSync(descriptor);
   }

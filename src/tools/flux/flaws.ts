@@ -100,7 +100,8 @@ const unlessOpaque = (value: Json, flaw: Flaw | undefined): Flaw[] => (!flaw || 
 function mapFlaws(value: Json, { fields, required }: Shape, path: FieldPath, flux: Installation): Flaw[] {
   if (!isObject(value)) return unlessOpaque(value, typeViolationOf(value, 'object', path));
   const absent = required.filter((name) => (value[name] ?? null) === null);
-  const wrong = Object.entries(value).flatMap(([name, item]): Flaw[] => {
+  const wrong = Object.keys(value).flatMap((name): Flaw[] => {
+    const item = value[name];
     if (item === null || item === undefined) return [];
     const field = fields.get(name);
     if (field) return fieldFlaws(item, field, [...path, name], flux);

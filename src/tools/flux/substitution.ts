@@ -193,9 +193,10 @@ function spotsIn(object: KubeObject): Spot[] {
     const path: (string | number)[] = [];
     const visit = (value: Json | undefined): void => {
       if (typeof value === 'string' && EXPRESSION.test(value)) found.push({ path: [...path], text: value });
+      if (typeof value !== 'object') return;
       for (const [key, child] of childrenOf(value)) {
         path.push(key);
-        if (EXPRESSION.test(String(key))) found.push({ path: [...path] });
+        if (typeof key === 'string' && EXPRESSION.test(key)) found.push({ path: [...path] });
         visit(child);
         path.pop();
       }
