@@ -49,17 +49,17 @@ export class Api {
     this.agent = new Agent({ ca: authority, keepAlive: true });
   }
 
-  private open(method: string, path: string, body?: object, headers: object = {}): Promise<IncomingMessage> {
+  open(method: string, path: string, body?: Buffer | string, headers: object = {}): Promise<IncomingMessage> {
     const options = { method, agent: this.agent, headers: { authorization: `Bearer ${this.token}`, ...headers } };
     return new Promise((resolve, reject) => {
       request(SERVER + path, options, resolve)
         .on('error', reject)
-        .end(body && JSON.stringify(body));
+        .end(body);
     });
   }
 
   async send(method: string, path: string, body?: object, type = 'application/json') {
-    const response = await this.open(method, path, body, { 'content-type': type });
+    const response = await this.open(method, path, body && JSON.stringify(body), { 'content-type': type });
     const answer = await text(response);
     const status = response.statusCode ?? 0;
     return { ok: status < 300, status, body: (answer.startsWith('{') ? JSON.parse(answer) : answer) as Json };

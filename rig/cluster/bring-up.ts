@@ -25,6 +25,7 @@ import { startApiServer, startControllerManager } from './control-plane.ts';
 import { Holds } from './holds.ts';
 import { Journal } from './journal.ts';
 import type { Programs } from './programs.ts';
+import { providersWrittenSince } from './proxy.ts';
 import { type Cluster, settle, unitsDown } from './settle.ts';
 
 const PROVIDES = /CustomResourceDefinition|WebhookConfiguration|Namespace\b|Secret|ConfigMap/g;
@@ -108,11 +109,15 @@ export async function bringUp(site: Site, programs: Programs, job: Job): Promise
   const commits: Ending[] = [];
   let objects: KubeObject[] = [];
   const audits: Json[] = [];
+  let startedAt = 0;
   for (const folder of job.commits) {
     if (commits.length > 0 || job.commits.length === 1) await holds.begin();
     await runFirst(programs, folder);
     await engine.push(folder);
-    if (commits.length === 0) Object.assign(versions, await engine.start());
+    if (commits.length === 0) {
+      startedAt = Date.now();
+      Object.assign(versions, await engine.start());
+    }
     const ending = await endingOf(cluster);
     const before = objects;
     if (job.commits.length > 1 || job.wantsGroundwork) objects = await census(api);
@@ -133,6 +138,7 @@ export async function bringUp(site: Site, programs: Programs, job: Job): Promise
     versions,
     standIns: [...journal.standIns].sort(),
     units: units.sort((a, b) => provided(b.inventory) - provided(a.inventory)).map(({ object }) => idOf(object)),
+    writes: job.engine === 'argocd' ? await providersWrittenSince(api, startedAt) : undefined,
     groundwork: job.wantsGroundwork ? groundworkIn(objects) : undefined,
     ...(job.audit && { audits, state: stateOf(await everythingOn(api)) }),
   };

@@ -9,20 +9,23 @@ import { certificateFor } from './tls.ts';
 
 const ETCD = 'http://127.0.0.1:2379';
 
+export const kubeconfigOf = (cluster: object, user: object = {}): string =>
+  JSON.stringify({
+    apiVersion: 'v1',
+    kind: 'Config',
+    'current-context': 'rig',
+    clusters: [{ name: 'rig', cluster }],
+    users: [{ name: 'rig', user }],
+    contexts: [{ name: 'rig', context: { cluster: 'rig', user: 'rig', namespace: 'argocd' } }],
+  });
+
 /** Starts etcd on `data`, and an API server. */
 export async function startApiServer(site: Site, programs: Programs, data: string): Promise<Api> {
   const [authority, key, token] = [join(site.prepared, 'ca.crt'), join(site.prepared, 'key'), randomUUID()];
   writeFiles(site.work, {
     'serving.crt': certificateFor(site.prepared, 'IP:127.0.0.1'),
     'tokens.csv': `${token},admin,1,system:masters\n`,
-    kubeconfig: JSON.stringify({
-      apiVersion: 'v1',
-      kind: 'Config',
-      'current-context': 'rig',
-      clusters: [{ name: 'rig', cluster: { server: SERVER, 'certificate-authority': authority } }],
-      users: [{ name: 'rig', user: { token } }],
-      contexts: [{ name: 'rig', context: { cluster: 'rig', user: 'rig', namespace: 'argocd' } }],
-    }),
+    kubeconfig: kubeconfigOf({ server: SERVER, 'certificate-authority': authority }, { token }),
   });
   programs.start('etcd', {
     'data-dir': data,

@@ -1,9 +1,11 @@
 // Loses races. A unit that is held is created with a mark that makes its controller pass it over.
+// A request that is held waits in a proxy.
 import { once } from 'node:events';
 import type { Context, Engine, Unit } from '../engines/engine.ts';
 import type { KubeObject } from '../types.ts';
 import { idOf } from './api.ts';
 import { OWN_WEBHOOK } from './journal.ts';
+import { isRequest, RequestProxy } from './proxy.ts';
 import { admissionServer } from './tls.ts';
 
 /** Holds every Pod, in place of a unit. */
@@ -13,16 +15,18 @@ export const PODS = 'pods';
 export const namesOf = (id: string): string[] => [id, id.replace(/\/.*\//, '/')];
 
 export class Holds {
-  /** The names that no unit has ever been released for. */
+  /** The names that nothing has ever been released for. */
   readonly unused: Set<string>;
-  /** The names that no unit has been released for in this commit. */
+  /** The names that nothing has been released for in this commit. */
   private pending = new Set<string>();
+  private readonly proxy: RequestProxy;
 
   constructor(
     private readonly context: Context,
     private readonly engine: Engine,
   ) {
     this.unused = new Set(context.job.hold.filter((name) => name !== PODS));
+    this.proxy = new RequestProxy(context.api, (hold) => this.pending.has(hold));
   }
 
   /** Holds the job's units for the next commit, whether or not they exist yet. */
@@ -35,7 +39,8 @@ export class Holds {
 
   /** Has every unit pass the rig on its way into the cluster. */
   async intercept(): Promise<void> {
-    const { api, programs, site } = this.context;
+    const { api, job, programs, site } = this.context;
+    if (job.hold.some(isRequest)) await this.proxy.listen();
     let isCalled = false;
     const server = admissionServer(site.prepared, 'IP:127.0.0.1', ({ object }) => {
       isCalled = true;
@@ -76,16 +81,26 @@ export class Holds {
     return !!object.metadata[field]?.[key] && !!this.nameOf(object);
   }
 
+  /** Releases the units, or once they are free, the requests. */
   async release(): Promise<boolean> {
     const { field, key } = this.engine.holdMark;
     const held = this.engine.units().filter((unit) => this.has(unit));
     for (const { object, collection } of held) {
-      const name = this.nameOf(object) ?? '';
-      for (const names of [this.pending, this.unused]) names.delete(name);
+      this.end(this.nameOf(object) ?? '');
       await collection.patch(object, { metadata: { [field]: { [key]: null } } });
       this.context.journal.noteProgress(`${idOf(object)} is released`);
     }
-    return held.length > 0;
+    if (held.length > 0) return true;
+    const requests = this.proxy.release();
+    for (const name of requests) {
+      this.end(name);
+      this.context.journal.noteProgress(`${name} is released`);
+    }
+    return requests.length > 0;
+  }
+
+  private end(name: string): void {
+    for (const names of [this.pending, this.unused]) names.delete(name);
   }
 
   private nameOf(object: KubeObject): string | undefined {

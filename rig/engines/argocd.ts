@@ -1,6 +1,8 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { conditionOf, idOf, type Watched } from '../cluster/api.ts';
+import { kubeconfigOf } from '../cluster/control-plane.ts';
+import { isRequest, PROXY } from '../cluster/proxy.ts';
 import { readFiles, writeFiles } from '../files.ts';
 import { CannotJudge, type Json, type KubeObject } from '../types.ts';
 import { applicationUnit, failureOf, refresh, setUnit } from './argocd-units.ts';
@@ -79,11 +81,13 @@ export class ArgoCd implements Engine {
   }
 
   async start(): Promise<Record<string, string>> {
-    const { api, programs, site } = this.context;
+    const { api, job, programs, site } = this.context;
     const parameters = (await api.get('/api/v1/namespaces/argocd/configmaps/argocd-cmd-params-cm'))?.data ?? {};
     const settings = join(site.work, 'tmp');
+    writeFiles(site.work, { proxied: kubeconfigOf({ server: PROXY }) });
     const start = (name: string, flags: Record<string, string | number | boolean>) =>
       programs.start('argocd', flags, {
+        ...(job.hold.some(isRequest) && { KUBECONFIG: join(site.work, 'proxied') }),
         ARGOCD_BINARY_NAME: `argocd-${name}`,
         ARGOCD_FAKE_IN_CLUSTER: 'true',
         ARGOCD_GPG_ENABLED: 'false',

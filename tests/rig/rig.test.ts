@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { obstacleTo } from '../../rig/case.ts';
 import { lossesBetween } from '../../rig/cluster/census.ts';
+import { writeIn } from '../../rig/cluster/proxy.ts';
 import { layoutFor } from '../../rig/generate/layout.ts';
 import { filesOf } from '../../rig/generate/repository.ts';
 import { shrink } from '../../rig/generate/shrink.ts';
@@ -78,4 +79,14 @@ describe.each(['flux', 'argocd'])('the generator for %s', (engine) => {
     expect(smallest.parts.map(({ name }) => name)).toEqual(['crd', 'namespace', 'widget']);
     expect(Object.values(filesOf(smallest)).join()).not.toMatch(/dependsOn|sync-wave|wait:|HelmRelease|retry:/);
   });
+});
+
+it.each([
+  ['POST', '/api/v1/namespaces?fieldManager=x', 'Namespace', 'write:Namespace/a'],
+  ['PATCH', '/api/v1/namespaces/a?force=true', 'Namespace', 'write:Namespace/a'],
+  ['POST', '/api/v1/namespaces/shop/services', 'Service', 'write:Service/shop/a'],
+  ['POST', '/api/v1/namespaces/shop/services?dryRun=All', 'Service', undefined],
+  ['PATCH', '/api/v1/namespaces/shop/services/a', undefined, undefined],
+])('holds %s %s of a %s as %s', (method, url, kind, hold) => {
+  expect(writeIn({ method, url }, JSON.stringify({ kind, metadata: { name: 'a', namespace: 'shop' } }))).toBe(hold);
 });
