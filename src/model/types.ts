@@ -249,7 +249,7 @@ export interface Label {
   readonly origin: Origin;
 }
 
-/** A fault that an engine sees by itself, whatever the order. */
+/** A fault that an engine sees by itself, whatever the order unless it has `race`. */
 export interface Defect {
   /** The rule that it is reported under. */
   readonly rule: { readonly id: string };
@@ -257,6 +257,8 @@ export interface Defect {
   readonly outcome: 'stuck' | 'gives-up' | 'silent';
   /** Why it may not happen; it is then a warning. */
   readonly doubt?: string;
+  /** It happens only in some orders, and in none if one of these facts is sure to hold before its step starts. */
+  readonly race?: readonly (readonly [Fact, Step])[];
   readonly unit: Unit;
   readonly objects: readonly ObjectRef[];
   readonly message: Message;
@@ -265,6 +267,8 @@ export interface Defect {
   readonly related?: readonly Label[];
   readonly cause?: string;
   readonly clusterError?: string;
+  /** Other texts that the failure leaves, for `why`. */
+  readonly symptom?: RegExp;
   readonly help: Help;
   /** A value that fixes it, where the repository shows one: the path or the name that was meant. */
   readonly suggestion?: string;

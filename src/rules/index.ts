@@ -112,11 +112,12 @@ export interface AnalysedCluster extends SolvedCluster {
 
 export function problemsIn(input: RuleInput): Problem[] {
   const guess = doubtFromGuess(input.model, 'all');
+  const possible = input.model.defects.filter(({ race }) => !race || !input.solution.areOrdered(race).includes(true));
   return [
-    ...input.model.defects.map((defect): Diagnosis & Pick<Problem, 'rule'> => ({
+    ...possible.map((defect): Diagnosis & Pick<Problem, 'rule'> => ({
       ...defect,
       rule: defect.rule.id as RuleId,
-      certain: true,
+      certain: !defect.race,
       defect,
     })),
     ...RULES.flatMap(({ id, check }) => [...(check?.(input) ?? [])].map((found) => ({ ...found, rule: id }))),

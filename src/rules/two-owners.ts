@@ -1,9 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { essenceOf } from '../kube/essence.ts';
-import type { RefusedChange } from '../kube/immutable.ts';
-import { refusedChanges } from '../kube/immutable.ts';
-import type { KubeObject } from '../kube/object.ts';
-import { describe, type ObjectRef, originOf } from '../kube/object.ts';
+import { type RefusedChange, refusedChanges } from '../kube/immutable.ts';
+import { describe, type KubeObject, type ObjectRef, originOf, refOf } from '../kube/object.ts';
 import { isOpaque } from '../kube/opaque.ts';
 import { either, inSteps } from '../model/help.ts';
 import type { Applied } from '../model/inventory.ts';
@@ -138,5 +136,24 @@ export function sharedDefect(
       'on a running cluster, give it the sync option Prune=false and let that sync, or its old owner deletes it',
       'keep it in one Application',
     ),
+  };
+}
+
+/** `creator` can write an empty Namespace over the one of `owner`, and `waiter` demands that `owner` is in sync. */
+export function overwrittenNamespaceDefect(owner: Applied, creator: Applied, waiter: Unit): Defect {
+  const [own, other] = [owner.step.unit, creator.step.unit];
+  const namespace = refOf(owner.manifest.object);
+  return {
+    rule: twoOwners,
+    outcome: 'gives-up',
+    unit: waiter,
+    objects: [namespace, ...[own, other, waiter].flatMap(({ ref }) => ref ?? [])],
+    message: `${waiter.title} can wait for ever for ${own.title}: ${other.title} can overwrite its ${describe(namespace)}`,
+    commonCause: `${describe(namespace)} is overwritten`,
+    label: `${own.title} applies this`,
+    origin: originOf(owner.manifest, 'metadata', 'name'),
+    related: [{ label: 'CreateNamespace=true applies it too', origin: originOf(creator.manifest) }],
+    cause: `If that write comes second, it removes the Namespace's labels and annotations. ${own.title} then stays OutOfSync until a person syncs it, and the health check of Applications demands Synced.`,
+    help: `set spec.syncPolicy.automated.selfHeal: true on ${own.title}`,
   };
 }

@@ -25,6 +25,7 @@ import { idleOrderDefects } from './idle-order.ts';
 import { accountOf, impersonationDefects } from './impersonation.ts';
 import { installedObjects, installsArgo } from './installation.ts';
 import { type ApplicationNode, type Deployer, filesOf } from './load.ts';
+import { overwrittenNamespaces } from './overwritten-namespaces.ts';
 import { doubtAboutChart, doubtAboutRival, guessOfLayer } from './premises.ts';
 import { loadSeed, type Seed } from './seed.ts';
 import { addSetSteps } from './set-steps.ts';
@@ -76,7 +77,9 @@ export function addArgoCluster(
   const layer = guessOfLayer([...units.values()]);
   if (layer) cluster.guess(layer);
   if (context.isHub) addAppliedByHand(context);
-  cluster.later.push((inventory) => cluster.defects.push(...sharedDefects(inventory)));
+  cluster.later.push((inventory) =>
+    cluster.defects.push(...sharedDefects(inventory), ...overwrittenNamespaces(cluster, inventory)),
+  );
   return [...seed.nodes.values()]
     .filter(({ type, parent }) => type === 'application' && !parent)
     .map((node) => inherently(synced(node)));

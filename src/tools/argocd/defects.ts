@@ -25,6 +25,7 @@ import { tasksBehindHealth } from './health.ts';
 import type { ApplicationNode, Deployer } from './load.ts';
 import { projectDefects } from './projects.ts';
 import { syncerOf } from './start.ts';
+import { neverSyncs } from './sync-steps.ts';
 import { describeWave, isHook } from './tasks.ts';
 import { type ArgoUnit, isArgoUnit } from './unit.ts';
 import { since } from './version.ts';
@@ -66,13 +67,12 @@ function isDeletedOnSuccess({ object }: Manifest): boolean {
 }
 
 /** Hooks that never run, and hooks that are deleted while an ordinary workload needs them. */
-function hookDefects({ waves, output }: ApplicationNode, unit: ArgoUnit, inventory: Inventory): Defect[] {
+function hookDefects(node: ApplicationNode, unit: ArgoUnit, inventory: Inventory): Defect[] {
+  const { waves, output } = node;
   const tasks = waves.flatMap((wave) => wave.tasks);
   const hooks = tasks.filter((task) => task.isHook).map(({ manifest }) => manifest);
   const unique = hooks.filter(({ object }) => !runsPods(object) && inventory.find(refOf(object)).length === 1);
-  const isWhole = output.unseen.length + output.failures.length + output.wrongPaths.length === 0;
-  if (hooks.length > 0 && hooks.length === tasks.length) {
-    if (!isWhole || unit.syncedBy !== 'automation') return [];
+  if (neverSyncs(node, unit)) {
     const others = inventory.all.flatMap(({ manifest, step }) => (step.unit === unit ? [] : manifest));
     const user = unique.map((hook) => podUseOf(hook, others)).find(Boolean);
     return [{ ...onlyHooksDefect(unit, user), doubt: output.anyDoubt }];

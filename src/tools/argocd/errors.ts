@@ -4,7 +4,7 @@ import { conditionIn, conditionsOf } from '../../kube/conditions.ts';
 import { type JsonObject, listAt, textAt, valueAt } from '../../repo/json.ts';
 import type { StatusReport, StatusRow, ToolErrors } from '../errors.ts';
 import { isAutomated } from './api.ts';
-import { partsOfApplication, rerunInArgocd } from './live.ts';
+import { partsOfApplication, rerunInArgocd, staysOutOfSync } from './live.ts';
 
 const SYNC = /^(Synced|OutOfSync|Unknown)$/;
 const HEALTH = /^(Healthy|Progressing|Degraded|Suspended|Missing|Unknown)$/;
@@ -87,7 +87,7 @@ function statusOf(object: JsonObject): StatusReport {
   // An automated sync is not tried again for the same revision once its retries are spent.
   if ((phase === 'Failed' || phase === 'Error') && sync !== 'Synced') return { message, state: 'gave-up' };
   if (!phase && errors.length === 0 && !isAutomated(object)) return { message, state: 'suspended' };
-  const isFailing = errors.length + refused.length > 0 || health === 'Degraded';
+  const isFailing = errors.length + refused.length > 0 || health === 'Degraded' || staysOutOfSync(object);
   return { message, waitsFor, state: isFailing ? 'failing' : 'progressing' };
 }
 

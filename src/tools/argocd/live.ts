@@ -48,6 +48,19 @@ export function partsOfApplication(object: KubeObject): LiveParts {
   };
 }
 
+/** Without selfHeal, a revision that has been synced is not synced again, whatever has happened to its objects. */
+export function staysOutOfSync(application: Json | undefined): boolean {
+  const { sync, health, operationState } = objectAt(application, 'status');
+  const revisionsOf = (at: Json | undefined): string => `${textAt(at, 'revision') ?? textsAt(at, 'revisions')}`;
+  return (
+    textAt(sync, 'status') === 'OutOfSync' &&
+    textAt(health, 'status') === 'Healthy' &&
+    textAt(operationState, 'phase') === 'Succeeded' &&
+    revisionsOf(sync) === revisionsOf(valueAt(operationState, 'syncResult')) &&
+    valueAt(application, 'spec', 'syncPolicy', 'automated', 'selfHeal') !== true
+  );
+}
+
 export function rerunInArgocd(verb: Rerun, { kind, namespace, name }: Name, { object }: Aim): Suggestion[] {
   if (kind === 'ApplicationSet') return [];
   const command = (start: string): string => commandLine(start, namespace ? `${namespace}/${name}` : name);
@@ -55,7 +68,7 @@ export function rerunInArgocd(verb: Rerun, { kind, namespace, name }: Name, { ob
     command: command('argocd app sync'),
     risk: 'it applies the newest commit and runs the hooks again, on the server that `argocd context` names; it prunes nothing',
   };
-  if (verb === 'reset' || verb === 'resume') return [sync];
+  if (verb === 'reset' || verb === 'resume' || (verb === 'retry' && staysOutOfSync(object))) return [sync];
   // A sync has no timeout, keeps its commit, and does not apply a refused object again while it waits.
   const hasRefusal = resultsOf(object).some((each) => textAt(each, 'status') === 'SyncFailed');
   if (textAt(operationOf(object), 'phase') !== 'Running' || (verb === 'retry' && !hasRefusal)) return [];

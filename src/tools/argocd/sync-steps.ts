@@ -31,6 +31,13 @@ export function addSyncSteps(
   new Sync(context, node, unit).add(start);
 }
 
+/** Hooks do not count towards the sync status, so automation never syncs an Application that holds nothing else. */
+export function neverSyncs({ waves, output }: ApplicationNode, { syncedBy }: ArgoUnit): boolean {
+  const isWhole = output.unseen.length + output.failures.length + output.wrongPaths.length === 0;
+  const tasks = waves.flatMap((wave) => wave.tasks);
+  return isWhole && syncedBy === 'automation' && tasks.length > 0 && tasks.every(({ isHook }) => isHook);
+}
+
 /** The namespace that CreateNamespace makes, unless the Application holds it. */
 export function createdNamespaceOf({ manifest, manifests }: ApplicationNode): Manifest | undefined {
   const name = destinationNamespaceOf(manifest.object);
@@ -66,10 +73,24 @@ class Sync {
   add(start: readonly Link[]): void {
     const { context, node, unit } = this;
     const rendered = context.cluster.step(unit, 'renders its sources', start, { free: true });
-    let last = this.#isJudged ? this.#prepare(rendered) : rendered;
-    for (const wave of node.waves) last = this.#wave(wave, last);
+    const last = this.#isJudged && !this.#doubt && neverSyncs(node, unit) ? this.#idle(rendered) : this.#sync(rendered);
     last.provides.push(synced(node));
     addApplicationHealth(context, node, unit, rendered, this.#writes);
+  }
+
+  #sync(rendered: StepDraft): StepDraft {
+    let last = this.#isJudged ? this.#prepare(rendered) : rendered;
+    for (const wave of this.node.waves) last = this.#wave(wave, last);
+    return last;
+  }
+
+  /** No hook can fail, and no namespace is created. The hooks stay known, since what needs one is reported with them. */
+  #idle(rendered: StepDraft): StepDraft {
+    const { context, node, unit } = this;
+    this.#addBlindSpots(rendered);
+    this.#addCapabilities(rendered);
+    context.cluster.step(unit, 'holds hooks', [after(rendered)], { applies: node.manifests, background: true });
+    return rendered;
   }
 
   #isGated({ object }: Manifest): boolean {

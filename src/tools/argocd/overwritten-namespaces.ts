@@ -1,0 +1,59 @@
+// CreateNamespace looks for the namespace, and applies it a moment later. By then another Application may have made it.
+
+import { groupKind, type KubeObject, refOf } from '../../kube/object.ts';
+import type { ClusterBuilder } from '../../model/builder.ts';
+import { exists } from '../../model/facts.ts';
+import type { Applied, Inventory } from '../../model/inventory.ts';
+import { isDeclared } from '../../model/preinstalled.ts';
+import type { Defect } from '../../model/types.ts';
+import { valueAt } from '../../repo/json.ts';
+import { overwrittenNamespaceDefect } from '../../rules/two-owners.ts';
+import { hasOption, syncsWith } from './api.ts';
+import { isHook } from './tasks.ts';
+import type { ArgoUnit } from './unit.ts';
+
+const isOfApplication = ({ step }: Applied): boolean => step.unit.type === 'argocd-application';
+const isOwned = ({ step, manifest }: Applied): boolean => step.unit.manifests.includes(manifest);
+const applicationOf = ({ step }: Applied): KubeObject => (step.unit as ArgoUnit).manifest.object;
+const managesMetadata = (creator: Applied): boolean =>
+  !!valueAt(applicationOf(creator), 'spec', 'syncPolicy', 'managedNamespaceMetadata');
+
+/** The Namespaces that can lose their tracking mark, where a parent then waits for their Application to be Synced. */
+export function* overwrittenNamespaces({ preinstalled }: ClusterBuilder, inventory: Inventory): Generator<Defect> {
+  for (const copies of inventory.duplicates()) {
+    const owner = copies.filter(isOfApplication).find(isOwned);
+    if (!owner || groupKind(owner.manifest.object) !== 'Namespace' || isHook(owner.manifest.object)) continue;
+    const { parent, applicationHealth, syncedBy, manifest } = owner.step.unit as ArgoUnit;
+    const heals = valueAt(manifest.object, 'spec', 'syncPolicy', 'automated', 'selfHeal') === true;
+    if (parent?.type !== 'argocd-application' || !applicationHealth.insistsOnSynced) continue;
+    if (heals || syncedBy !== 'automation') continue;
+    const target = refOf(owner.manifest.object);
+    const isNew = copies.every(isOfApplication) && !isDeclared(preinstalled, { type: 'namespace', target });
+    for (const creator of copies.filter((copy) => isOfApplication(copy) && !isOwned(copy))) {
+      const race = overwrites(creator, owner) && raceOf(creator, owner, isNew);
+      if (!race) continue;
+      yield {
+        ...overwrittenNamespaceDefect(owner, creator, parent),
+        race,
+        symptom: /^OutOfSync, Healthy$/,
+        doubt: applicationHealth.doubt ?? owner.step.doubt,
+        clusterError: `waiting for healthy state of argoproj.io/Application/${manifest.object.metadata.name}`,
+      };
+    }
+  }
+}
+
+/** A client-side apply removes only what an earlier one wrote, and Replace only ever creates. */
+function overwrites(creator: Applied, owner: Applied): boolean {
+  const option = 'ServerSideApply=true';
+  if (syncsWith(applicationOf(creator), 'Replace=true')) return false;
+  if (managesMetadata(creator) || syncsWith(applicationOf(creator), option)) return true;
+  return !syncsWith(applicationOf(owner), option) && !hasOption(owner.manifest.object, option);
+}
+
+/** With managedNamespaceMetadata, the namespace is applied even if it exists. Otherwise both must find it missing. */
+function raceOf(creator: Applied, owner: Applied, isNew: boolean): Defect['race'] {
+  if (managesMetadata(creator)) return [[creator.step.done, owner.step]];
+  const namespace = exists(refOf(owner.manifest.object));
+  return isNew ? [creator, owner].map(({ step }) => [namespace, step]) : undefined;
+}
