@@ -7,6 +7,7 @@ import { entryAt, joinPath } from '../repo/tree.ts';
 import { asGuess, whySetAside } from '../tools/candidates.ts';
 import { TOOLS, toolNamed } from '../tools/index.ts';
 import type { Entry, Tool } from '../tools/tool.ts';
+import { withUnmodelledTool } from '../tools/unmodelled.ts';
 import { asExample, withGuessesRecorded } from './guessed-entries.ts';
 import type { PassedOver } from './result.ts';
 
@@ -49,10 +50,10 @@ export function detect(workspace: Workspace, only?: EngineName): Detected {
   };
   const searches = [
     () => tools.flatMap((tool) => tool.declared?.(workspace) ?? []),
-    () => guessedIn(1),
+    () => withInstalledPassedOver(guessedIn(1), () => guessedIn(2).filter((entry) => !reasonFor(entry))),
     () => guessedIn(2),
     () => tools.flatMap((tool) => tool.fragment?.(workspace) ?? []).map((entry) => asGuess(entry)),
-    () => guessedIn(3),
+    () => guessedIn(3).map((entry) => withUnmodelledTool(workspace, entry)),
   ];
   const reasonFor = ({ passedOver, path }: Entry): string | undefined =>
     passedOver ?? whySetAside(workspace.tree, path);
@@ -91,6 +92,16 @@ function withStraysPassedOver(entries: readonly Entry[], reasonFor: (entry: Entr
   return entries.map((entry) => {
     const root = entry.isRootless && !entry.passedOver && rooted.find(({ engine }) => engine !== entry.engine);
     return root ? { ...entry, passedOver: `it has no root, and lies beside ${root.engine} in ${root.path}` } : entry;
+  });
+}
+
+/** Objects with no root, in a chart or values that another tool installs, are a part of that tool's cluster. */
+function withInstalledPassedOver(entries: readonly Entry[], findInstallers: () => Entry[]): Entry[] {
+  const installers = entries.some(({ isRootless, passedOver }) => isRootless && !passedOver) ? findInstallers() : [];
+  return entries.map((entry) => {
+    const files = (installers.length > 0 && entry.isRootless && !entry.passedOver && entry.rootFiles?.()) || [];
+    const owner = files.length > 0 && installers.find(({ covers }) => files.every((file) => covers?.(file)));
+    return owner ? { ...entry, passedOver: `${owner.engine} in ${owner.path} installs it` } : entry;
   });
 }
 

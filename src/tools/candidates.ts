@@ -1,6 +1,7 @@
 // What every tool's search for entries shares.
 
 import { posix } from 'node:path';
+import { groupBy } from '../base/collections.ts';
 import { ifReadable } from '../base/errors.ts';
 import type { Manifest } from '../kube/object.ts';
 import type { Survey } from '../render/survey.ts';
@@ -25,7 +26,8 @@ const ASIDE: readonly (readonly [RegExp, string])[] = [
 const DISOWNED =
   /^[^a-z]*(deprecated|archived|obsolete|disregard|do not use|(this|these) \w+ (is|are) (deprecated|archived|obsolete|no longer))\b/i;
 const TESTS = /^_*(tests?|e2e|demos?)_*$/i;
-const ENVIRONMENTS = /^(clusters?|envs?|environments?|overlays?|stages?|sites?|regions?)$/i;
+/** A folder called `cluster` most often holds the parts of one. */
+const ENVIRONMENTS = /^(clusters|envs?|environments?|overlays?|stages?|sites?|regions?)$/i;
 const ENVIRONMENT = /^(prod(uction)?|prd|stag(e|ing)|stg|dev(elopment)?|qa|uat|live)(\b|\d|_)/i;
 
 /** Why a path is probably no real cluster's, going by its name and its README. */
@@ -34,7 +36,7 @@ export function whySetAside(tree: FileTree, path: string): string | undefined {
   for (const [index, name] of segments.entries()) {
     const parent = segments.slice(0, index).join('/') || '.';
     const isFixture = TESTS.test(name) && !holdsEnvironments(tree, parent);
-    const what = isFixture ? 'a fixture' : ASIDE.find(([pattern]) => pattern.test(name))?.[1];
+    const what = isFixture ? 'a fixture' : ASIDE.find(([pattern]) => pattern.test(ownPartOf(tree, parent, name)))?.[1];
     if (what) return `the name ${name} marks it as ${what}`;
     const readme = joinPath(parent, name, 'README.md');
     if (name !== '.' && DISOWNED.test(ifReadable(() => tree.file(readme)?.text) ?? ''))
@@ -43,10 +45,20 @@ export function whySetAside(tree: FileTree, path: string): string | undefined {
   return undefined;
 }
 
-/** Whether the folders in this one are clusters or environments, going by their names. */
+/** Beside `shop-main`, the name `shop-sample` says no more than `sample`. */
+function ownPartOf(tree: FileTree, parent: string, name: string): string {
+  const [, prefix, own] = /^(.+[-_])(sample|example|template)$/.exec(name) ?? [];
+  if (!prefix || !own) return name;
+  return [...(tree.list(parent)?.keys() ?? [])].some((other) => other !== name && other.startsWith(prefix))
+    ? own
+    : name;
+}
+
+/** Whether the folders in this one may be clusters or environments, going by their names. */
 export function holdsEnvironments(tree: FileTree, folder: string): boolean {
   const entries = [...(tree.list(folder) ?? [])];
   return (
+    posix.basename(folder) === 'cluster' ||
     ENVIRONMENTS.test(posix.basename(folder)) ||
     entries.some(([name, { type }]) => type === 'directory' && ENVIRONMENT.test(name))
   );
@@ -61,6 +73,26 @@ export function isInEnvironments(path: string): boolean {
 export function environmentIn(path: string): string | undefined {
   const names = path.split('/');
   return names.find((name, index) => ENVIRONMENT.test(name) || ENVIRONMENTS.test(names[index - 1] ?? ''));
+}
+
+const FEWEST_OVERLAYS = 3;
+
+/** One overlay for each name that several apps have beside an overlay in use, and that is itself applied nowhere. */
+export function unusedEnvironments(
+  { survey, tree }: Workspace,
+  isApplied: (folder: string) => boolean,
+): { path: string; passedOver: string }[] {
+  const overlays = survey.kustomizationFolders.filter(
+    (folder) => ENVIRONMENTS.test(posix.basename(posix.dirname(folder))) && !whySetAside(tree, folder),
+  );
+  const applied = overlays.filter(isApplied);
+  const apps = new Set(applied.map((folder) => posix.dirname(folder)));
+  return [...groupBy(overlays, (folder) => posix.basename(folder))].flatMap(([name, folders]) => {
+    const path = folders.find((folder) => apps.has(posix.dirname(folder)));
+    const isUnused = !folders.some((folder) => applied.includes(folder) || survey.listersOf(folder).length > 0);
+    const passedOver = `${folders.length} apps have an overlay ${name} that no root names, which may be another cluster's`;
+    return path && isUnused && folders.length >= FEWEST_OVERLAYS ? [{ path, passedOver }] : [];
+  });
 }
 
 /** A dump of a running cluster records what was there once, and starts nothing. */

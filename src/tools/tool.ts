@@ -30,6 +30,8 @@ export interface Entry {
   readonly passedOver?: string;
   /** It has no root, so it may be a leftover, and what later searches find is listed beside it. */
   readonly isRootless?: boolean;
+  /** The files that declare what it starts with. */
+  rootFiles?(): string[];
   /** Whether it applies what is at a path, which is then no cluster of its own. */
   covers?(path: string): boolean;
   /** Writes its units and steps, to run after `cluster.start`. Returns what a tool that runs next has to wait for. */

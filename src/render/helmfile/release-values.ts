@@ -14,7 +14,7 @@ import { StateError, unlessUnknown } from './stops.ts';
 import type { HelmfileRelease } from './types.ts';
 
 type State = { readonly fields: Fields; readonly renderer: Renderer; readonly data: Struct };
-type ReleaseValues = Pick<HelmfileRelease, 'values' | 'unknownValues' | 'error'>;
+type ReleaseValues = Pick<HelmfileRelease, 'values' | 'valueFiles' | 'unknownValues' | 'error'>;
 
 export function releaseValues(release: Fields, origin: Origin, { fields, renderer, data }: State): ReleaseValues {
   const merger = new Merger(renderer, data);
@@ -66,7 +66,8 @@ class Merger {
   }
 
   result(): ReleaseValues {
-    if (!isUnknown(JSON.stringify(this.#values))) return { values: this.#values, unknownValues: [] };
+    const valueFiles = this.#layers.map(({ origin }) => origin.file.path);
+    if (!isUnknown(JSON.stringify(this.#values))) return { values: this.#values, valueFiles, unknownValues: [] };
     // Each unknown value is blamed on the last entry that has it.
     const origins = new Map<string, Origin>();
     for (const { values, origin } of this.#layers)
@@ -76,7 +77,7 @@ class Merger {
       const origin = origins.get(`${path.join('.')} ${why}`) ?? this.#origin;
       if (origin) unknownValues.push({ path, why, origin });
     });
-    return { values: values as JsonObject, unknownValues };
+    return { values: values as JsonObject, valueFiles, unknownValues };
   }
 
   /** Helmfile prints a map under `valuesTemplate` as YAML, and renders that. */

@@ -108,6 +108,8 @@ export interface HelmfileRelease extends ReleaseFlags {
   readonly needs: readonly ReleaseNeed[];
   /** `values`, `secrets`, `set` and `setString`, merged. */
   readonly values: JsonObject;
+  /** The files that those are written in. */
+  readonly valueFiles?: readonly string[];
   /** Each has a placeholder in `values`. The empty path says that any value may be set. */
   readonly unknownValues: readonly (Gap & { readonly path: FieldPath })[];
   /**

@@ -93,10 +93,12 @@ function waysTo(path: string): string[] {
   return [path, ...path.split('/').map((_, index, segments) => `${segments.slice(0, index + 1).join('/')}/`)];
 }
 
-export function reaches(seed: Seed, path: string): boolean {
-  const reach = reachOf(seed);
-  return waysTo(path).some((way) => reach.has(way));
+export function reachedBy(seeds: readonly Seed[]): (path: string) => boolean {
+  const reach = new Set(seeds.flatMap((seed) => [...reachOf(seed)]));
+  return (path) => waysTo(path).some((way) => reach.has(way));
 }
+
+export const reaches = (seed: Seed, path: string): boolean => reachedBy([seed])(path);
 
 /** Likely roots come first, so most candidates are known to be reached before they have to be rendered alone. */
 export function unreached(workspace: Workspace, candidates: readonly string[]): Seed[] {

@@ -8,10 +8,18 @@ import { kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { textAt } from '../../repo/json.ts';
 import { byteOrder, commonFolder, entryAt, isWithin, joinPath } from '../../repo/tree.ts';
-import { isExported, isInEnvironments, whySetAside } from '../candidates.ts';
+import { environmentIn, isExported, isInEnvironments, unusedEnvironments, whySetAside } from '../candidates.ts';
 import type { Entry } from '../tool.ts';
 import { isDeployer, sourcesOf } from './api.ts';
-import { candidatesIn, isNamedLikeRoot, isOmitted, jsonnetCandidates, reaches, unreached } from './candidates.ts';
+import {
+  candidatesIn,
+  isNamedLikeRoot,
+  isOmitted,
+  jsonnetCandidates,
+  reachedBy,
+  reaches,
+  unreached,
+} from './candidates.ts';
 import { destinationOf, labelOfDestination } from './destinations.ts';
 import { isInsideValues } from './embedded.ts';
 import { rootChartAt } from './environments.ts';
@@ -54,12 +62,15 @@ export function guessRoots(workspace: Workspace, within = '.'): ArgoRoot[] {
   const listed = seeds.filter(isLeftOut).length * 2 > seeds.length ? seeds : seeds.filter((seed) => !isLeftOut(seed));
   const copies = copiesAmong(workspace, listed);
   const active = listed.filter((seed) => !copies.some(({ path }) => path === folderOf(workspace, seed.path)));
-  const isReached = (path: string): boolean => seeds.some((seed) => reaches(seed, path));
+  const isReached = reachedBy(seeds);
   const aside = all.filter((path) => !inUse.includes(path) && !isReached(path));
   const unread = jsonnet && !isReached(jsonnet) ? [jsonnet] : [];
   const passed = [
     ...uniqueBy(aside, (path) => folderOf(workspace, path)).map((path) => passOver(path, whyAside(path))),
     ...copies,
+    ...unusedEnvironments(workspace, (folder) => isReached(folder) || inUse.includes(folder))
+      .filter(({ path }) => isWithin(path, within))
+      .map(({ path, passedOver }) => passOver(path, passedOver)),
   ];
   if (active.some(hasChildren) || unread.length === 0) {
     const others = unread.map((path) => passOver(path, 'coldstart does not evaluate Jsonnet'));
@@ -239,6 +250,13 @@ function whyIncidental({ survey, tree }: Workspace, groups: readonly Group[]): s
 const sizeOf = (groups: readonly Group[]): number =>
   groups.flatMap(({ members }) => members).reduce((sum, { nodes }) => sum + nodes.size, 0);
 
+/** Two large apps of apps in the same place of their folders, which declare the same Applications. */
+const areRivalRoots = (one: Group, other: Group): boolean =>
+  [one, other].every((group) => group.members.some(hasChildren) && sizeOf([group]) > MANY_APPS) &&
+  one.members.some((ours) => other.members.some(({ path }) => posix.basename(path) === posix.basename(ours.path))) &&
+  lieSideBySide(one, other) &&
+  collide(one, other);
+
 /** Many small roots to pick from, of which none leads and few rival another. */
 function isCatalogue(groups: readonly Group[], rivals: readonly Group[]): boolean {
   const total = sizeOf(groups);
@@ -246,18 +264,37 @@ function isCatalogue(groups: readonly Group[], rivals: readonly Group[]): boolea
     rivals.length * 2 < groups.length &&
     groups.every((group) => sizeOf([group]) * 4 < total) &&
     !rivals.some((one) =>
-      rivals.some((other) => areEnvironments(one.path, other.path) || liesInAnotherCluster(one, other)),
+      rivals.some(
+        (other) =>
+          areEnvironments(one.path, other.path) || liesInAnotherCluster(one, other) || areRivalRoots(one, other),
+      ),
     )
   );
 }
 
 /** Roots that rival none of the clusters go onto each of them. */
 function clustersOf(workspace: Workspace, own: Group[], others: Group[], rest: Group[]): ArgoRoot[] {
-  const byCluster = groupBy(own, (group) =>
-    collidesWithAny(group, own.filter(sharesClusterWith(group))) || isEnvironment(workspace, group.path)
-      ? group.path
-      : (clusterFolderIn(group.path) ?? group.path),
-  );
+  const depth = commonFolder(own.map(({ path }) => path))
+    .split('/')
+    .filter((name) => name !== '.').length;
+  const topOf = ({ path }: Group): string => path.split('/', depth + 1).join('/');
+  // The roots in one folder that rival only those of other folders are the layers of one cluster.
+  const homeOf = (group: Group): string => {
+    const fellows = own.filter((other) => topOf(other) === topOf(group));
+    const areLayers = (one: Group, other: Group): boolean =>
+      !collide(one, other) &&
+      !areEnvironments(one.path, other.path) &&
+      environmentIn(one.path) === environmentIn(other.path);
+    return fellows.every((one) => collidesWithAny(one, own) && fellows.every((other) => areLayers(one, other)))
+      ? topOf(group)
+      : group.path;
+  };
+  const byCluster = groupBy(own, (group) => {
+    if (isEnvironment(workspace, group.path)) return group.path;
+    const folder = clusterFolderIn(group.path);
+    if (!folder) return homeOf(group);
+    return collidesWithAny(group, own.filter(sharesClusterWith(group))) ? group.path : folder;
+  });
   const shared = others.filter((group) => !collidesWithAny(group, [...own, ...others]));
   const roots = [...byCluster.values()].map((groups) => ({
     path: commonFolder(groups.map(({ path }) => path)),

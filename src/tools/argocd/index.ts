@@ -16,6 +16,7 @@ import { applicationLifecycle, applicationSetLifecycle } from './lifecycle.ts';
 import { liveArgocd } from './live.ts';
 import { finishApplicationMoves } from './repairs/finish-moves.ts';
 import { ARGOCD_REPAIRS } from './repairs/index.ts';
+import type { Seed } from './seed.ts';
 import { readEntry, surveySeed } from './seed.ts';
 import { rootStartedBy } from './started-by.ts';
 import { argocdTraces } from './traces.ts';
@@ -82,8 +83,19 @@ function entriesOf(workspace: Workspace, root: ArgoRoot): Entry[] {
     guess: root.guess,
     passedOver: root.passedOver,
     isRootless: root.isRootless,
+    rootFiles: () => rootFilesOf(surveySeed(workspace, root)),
     covers: root.isRootless ? (path) => reaches(surveySeed(workspace, root), path) : undefined,
     destination: destinations.length > 1 ? destination : undefined,
     build: (cluster) => addArgoCluster(workspace, cluster, root, destination),
   }));
+}
+
+/** A root chart that does not render by itself may hold the root of all the others. */
+function rootFilesOf({ output, given }: Seed): string[] {
+  const charts = output.unseen.flatMap(({ chart, origin }) =>
+    chart && origin?.file.path === joinPath(chart, 'Chart.yaml') ? origin.file.path : [],
+  );
+  return charts.length > 0
+    ? charts
+    : given.flatMap(({ object, origin }) => (isDeployer(object) ? origin.file.path : []));
 }

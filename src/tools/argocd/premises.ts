@@ -6,12 +6,16 @@ import { definitionOf } from '../../kube/crd.ts';
 import type { Manifest } from '../../kube/object.ts';
 import { groupKind } from '../../kube/object.ts';
 import type { Guess, Unit } from '../../model/types.ts';
-import { commandsIn } from '../../render/shell/commands.ts';
+import { commandsApplying, commandsIn } from '../../render/shell/commands.ts';
 import { isScript } from '../../render/shell/files.ts';
+import { kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
+import { joinPath } from '../../repo/tree.ts';
 import { API_VERSION } from './api.ts';
+import { isNamedLikeRoot } from './candidates.ts';
 import { isFromValues } from './embedded.ts';
+import { filesWithDeployers } from './written.ts';
 
 const mentionsFile = ({ text }: SourceFile, path: string): boolean => text.includes(posix.basename(path));
 
@@ -44,6 +48,21 @@ export function doubtAboutRival({ survey, config }: Workspace, { object, origin 
   );
   if (!rival || scripts.some((script) => mentionsFile(script, path))) return undefined;
   return `${rival.path} applies its own ${object.metadata.name}, so ${path} may not be in use`;
+}
+
+/** A kustomization that lists some of the Applications beside it leaves the others out on purpose, unless one is their root. */
+export function doubtAboutListing(workspace: Workspace, { origin }: Manifest): string | undefined {
+  const { survey, tree, config } = workspace;
+  const { path } = origin.file;
+  const folder = posix.dirname(path);
+  const own = kustomizationIn(tree, folder);
+  if (!own || survey.listersOf(path).length > 0 || isNamedLikeRoot(posix.basename(path))) return undefined;
+  const listsOthers = filesWithDeployers(survey).some(
+    (file) => posix.dirname(file.path) === folder && survey.listersOf(file.path).includes(folder),
+  );
+  const isNamed = config.cluster?.some(({ entry }) => joinPath(entry) === path);
+  if (!listsOthers || isNamed || commandsApplying(workspace, path).length > 0) return undefined;
+  return `${own.path} leaves ${posix.basename(path)} out and no command applies it, so it may not be in use`;
 }
 
 /** Applications that use several foreign kinds, and install no chart or CRD at all, are a layer on top of a platform. */

@@ -13,7 +13,7 @@ import type { Workspace } from '../../render/workspace.ts';
 import { mergeMaps } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import type { FileTree } from '../../repo/tree.ts';
-import { entryAt, joinPath } from '../../repo/tree.ts';
+import { entryAt, isWithin, joinPath } from '../../repo/tree.ts';
 import { isMadeByHand } from '../paths.ts';
 import { isDeployer, isProject } from './api.ts';
 import { Checkout } from './checkout.ts';
@@ -83,6 +83,17 @@ export function readEntry(workspace: Workspace, path: string): Output {
   return output;
 }
 
+/** A root chart that an earlier step installs is rendered with that step's values, and not with its own defaults. */
+function asInstalled(workspace: Workspace, path: string, installed: readonly Manifest[]): Output | undefined {
+  const root = rootChartAt(workspace, path);
+  if (!root || root.isDeclared || root.chart !== path) return undefined;
+  const own = installed.filter(({ origin }) => isWithin(origin.file.path, joinPath(root.chart, 'templates')));
+  if (!own.some(({ object }) => isDeployer(object))) return undefined;
+  const output = new Output();
+  output.add(own);
+  return output;
+}
+
 /** The values files of a root chart, the one that wins first. */
 function valuesOf(tree: FileTree, { chart, values }: RootChart): SourceFile[] {
   const environments = environmentFiles(tree, chart);
@@ -126,15 +137,16 @@ export function surveySeed(workspace: Workspace, { paths, shared = [], strays = 
   return seed;
 }
 
-/** `paths` are applied together, and the first names the entry. */
+/** `paths` are applied together, and the first names the entry. `installed` is what earlier steps have applied. */
 export function loadSeed(
   workspace: Workspace,
   { paths: own, shared = [], strays = [] }: SeedPaths,
   { apis, kubeVersion }: Pick<RenderContext, 'apis' | 'kubeVersion'>,
+  installed: readonly Manifest[] = [],
 ): Seed {
   const paths = [...own, ...shared, ...strays];
   const [path = '.'] = paths;
-  const outputs = paths.map((each) => readEntry(workspace, each));
+  const outputs = paths.map((each) => asInstalled(workspace, each, installed) ?? readEntry(workspace, each));
   const output = outputs.reduce(merged, new Output());
   const chart = rootChartAt(workspace, path)?.chart;
   const isFile = chart === undefined && entryAt(workspace.tree, path)?.type === 'file';

@@ -10,6 +10,7 @@ export function rootStartedBy(installed: readonly Installed[], entries: () => En
   if (roots.size === 0) return undefined;
   return entries().find((entry) => {
     const trial = new ClusterBuilder(entry.path, entry.engine);
+    trial.given('the releases', manifests);
     entry.build(trial);
     return trial.units.some(({ ref, parent }) => ref && !parent && roots.has(keyOf(ref)));
   });

@@ -11,18 +11,15 @@ import type { FileTree } from '../../repo/tree.ts';
 import { byteOrder, commonFolder, entryAt, isWithin, joinPath } from '../../repo/tree.ts';
 import { holdsEnvironments, isInEnvironments, whySetAside } from '../candidates.ts';
 import { isA, KUSTOMIZATION } from './api.ts';
+import { withoutBuiltParts } from './built-reach.ts';
 import { pathOf, writtenKustomizations } from './checkout.ts';
-import { appliedFolders, appliersOf, holdersOf, holdsFluxObjects } from './reach.ts';
+import type { Candidate } from './reach.ts';
+import { appliedFolders, appliersOf, holdersOf, holdsFluxObjects, isClusterFolder } from './reach.ts';
 import type { FluxRoot } from './roots.ts';
 import { syncFilesOf } from './roots.ts';
 
 /** A path that is written to be replaced by an overlay or a person. */
 const PLACEHOLDER = /non-?existent|placeholder|(change|replace)[-_]?me|<[^>]+>/i;
-
-export interface Candidate {
-  readonly path: string;
-  readonly passedOver?: string;
-}
 
 /** The Kustomizations that apply their own manifest, and that no other applies. Someone made them by hand. */
 export function selfAppliers(workspace: Workspace, roots: readonly string[]): Manifest[] {
@@ -64,13 +61,25 @@ export function siblingsOf(workspace: Workspace, roots: readonly FluxRoot[]): Ca
   };
   const hasMoreThanSync = (folder: string): boolean =>
     [...(tree.list(folder)?.keys() ?? [])].some((name) => name !== 'flux-system');
-  return candidates.flatMap((path): Candidate[] => {
+  const namesIn = (folder: string): string[] =>
+    [...(tree.list(folder)?.keys() ?? [])].filter((name) => !/^(kustomization\.|readme|\.)/i.test(name));
+  // Lying beside a root is not enough, since the apps of its cluster may lie there too.
+  const looksLikeCluster = (folder: string): boolean =>
+    isInEnvironments(folder) ||
+    synced.includes(folder) ||
+    paths.some((root) => namesIn(root).some((name) => namesIn(folder).includes(name)));
+  const siblings = candidates.flatMap((path): Candidate[] => {
     if (SHARED.test(posix.basename(path))) return [];
     if (isUsed(path)) return unappliedAround(workspace, path, paths);
     if (hasMoreThanSync(path) && holdsFluxObjects(workspace, path)) return [{ path }];
     const passedOver = 'no sync file names it, and it holds nothing of its own for Flux';
     return isClusterFolder(path) ? [{ path, passedOver }] : [];
   });
+  return withoutBuiltParts(workspace, siblings, roots).map((each) =>
+    each.passedOver || looksLikeCluster(each.path)
+      ? each
+      : { ...each, passedOver: 'nothing applies it, and it is laid out like no root' },
+  );
 }
 
 /** A cluster that has no root yet may be laid out otherwise than the others, and start elsewhere in its folder. */
@@ -113,8 +122,11 @@ function lookalikesOf(tree: FileTree, path: string, roots: readonly string[]): s
 export function guessEntries(workspace: Workspace): Candidate[] {
   const { tree } = workspace;
   const isReal = ({ path, passedOver }: Candidate): boolean => !passedOver && !whySetAside(tree, path);
-  const found = withoutLeftovers(workspace, candidatesAround(workspace, kustomizationFiles(workspace)), isReal);
-  const all = found.some(isReal) ? found : [...found, ...candidatesAround(workspace, releaseFiles(workspace))];
+  const around = withoutBuiltParts(workspace, candidatesAround(workspace, kustomizationFiles(workspace)));
+  const found = withoutLeftovers(workspace, around, isReal);
+  const all = found.some(isReal)
+    ? found
+    : [...found, ...withoutBuiltParts(workspace, candidatesAround(workspace, releaseFiles(workspace)))];
   const whole = joined(workspace, all.filter(isReal));
   const clusters = whole ? [{ path: whole }] : byEnvironment(workspace, all.filter(isReal));
   return uniqueBy([...clusters, ...all.filter((each) => !isReal(each))], ({ path }) => path).sort((left, right) =>
@@ -247,8 +259,6 @@ function candidatesAround(workspace: Workspace, files: readonly string[]): Candi
     ...[...aggregates].map((path) => ({ path, passedOver: 'it only gathers folders that are applied one by one' })),
   ].sort((left, right) => byteOrder(left.path, right.path));
 }
-
-const isClusterFolder = (folder: string): boolean => posix.basename(posix.dirname(folder)) === 'clusters';
 
 /** A kustomization that gathers clusters, or what their Kustomizations apply, is there for linting. */
 function listsClusters(workspace: Workspace, lister: string, listed: string): boolean {

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import { remember, uniqueBy } from '../../base/collections.ts';
+import { uniqueBy } from '../../base/collections.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { byteOrder, commonFolder, entryAt, isWithin } from '../../repo/tree.ts';
-import { asGuess } from '../candidates.ts';
+import { asGuess, unusedEnvironments } from '../candidates.ts';
 import { meantFolder } from '../paths.ts';
 import type { Entry, Tool } from '../tool.ts';
 import { addFluxCluster } from './cluster.ts';
@@ -21,7 +21,7 @@ import {
 import { fluxLaunch } from './launch.ts';
 import { helmReleaseLifecycle, kustomizationLifecycle, resourceSetLifecycle } from './lifecycle.ts';
 import { liveFlux } from './live.ts';
-import { holdsFluxObjects } from './reach.ts';
+import { appliersOf, holdsFluxObjects } from './reach.ts';
 import { FLUX_CHORES, FLUX_REPAIRS } from './repairs/index.ts';
 import { keepCrds } from './repairs/keep-crds.ts';
 import { declaredRoots, type FluxRoot, guessedRoot, renamed, writtenRoot } from './roots.ts';
@@ -30,7 +30,13 @@ import { fluxTraces } from './traces.ts';
 import { kustomizationVoice, releaseVoice } from './voice.ts';
 
 const declared = new WeakMap<Workspace, FluxRoot[]>();
-const rootsOf = (workspace: Workspace): FluxRoot[] => remember(declared, workspace, () => findRoots(workspace));
+
+function rootsOf(workspace: Workspace): FluxRoot[] {
+  const roots = declared.get(workspace) ?? findRoots(workspace);
+  // A chart that is still being rendered may apply a folder that lies like a cluster.
+  if (workspace.pending.isSettled) declared.set(workspace, roots);
+  return roots;
+}
 
 /** The roots that are written down, and the clusters beside them that were never bootstrapped. */
 function findRoots(workspace: Workspace): FluxRoot[] {
@@ -49,7 +55,11 @@ function findRoots(workspace: Workspace): FluxRoot[] {
     workspace,
     roots.map(({ path }) => path),
   ).filter(({ path }) => !beside.some((other) => isWithin(other.path, path)));
-  const siblings = [...beside, ...unapplied].map(({ path, passedOver }): FluxRoot => {
+  const overlays = unusedEnvironments(
+    workspace,
+    (folder) => roots.length > 0 && appliersOf(workspace, folder).length > 0,
+  ).filter(({ path }) => ![...roots, ...beside].some((root) => root.path.split('/').includes(posix.basename(path))));
+  const siblings = [...beside, ...unapplied, ...overlays].map(({ path, passedOver }): FluxRoot => {
     const what = `${path} lies like a cluster, and no sync file names it`;
     return { ...guessedRoot(workspace, path), guess: { what, affects: 'start' }, passedOver };
   });

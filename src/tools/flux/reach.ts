@@ -9,6 +9,13 @@ import type { Workspace } from '../../render/workspace.ts';
 import { isWithin } from '../../repo/tree.ts';
 import { isLocal, pathOf, writtenKustomizations } from './checkout.ts';
 
+export interface Candidate {
+  readonly path: string;
+  readonly passedOver?: string;
+}
+
+export const isClusterFolder = (folder: string): boolean => posix.basename(posix.dirname(folder)) === 'clusters';
+
 /** The folders that include a path directly: by listing it, or by having no kustomization file. */
 function includersOf({ survey, tree }: Workspace, path: string): readonly string[] {
   const parent = posix.dirname(path);

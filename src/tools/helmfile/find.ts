@@ -77,11 +77,13 @@ function filesUsedBy(workspace: Workspace, path: string): Set<string> {
   return new Set(files.flatMap((file) => [file, posix.dirname(file)]));
 }
 
-/** Whether a path lies in a chart or a folder of manifests that the state installs in some environment. */
+/** Whether a path is a values file, or lies in a chart or a folder of manifests, that the state installs in some environment. */
 export function isUsedBy(workspace: Workspace, state: string, path: string): boolean {
   return [undefined, ...definedEnvironments(workspace, state)]
     .flatMap((name) => helmfileAt(workspace, state, name).states)
     .flatMap(({ releases }) => releases)
-    .map(({ chart }) => (chart.type === 'helm' ? chart.source : chart))
-    .some((chart) => 'path' in chart && !!chart.path && isWithin(path, chart.path));
+    .some(({ chart, valueFiles }) => {
+      const source = chart.type === 'helm' ? chart.source : chart;
+      return valueFiles?.includes(path) || ('path' in source && !!source.path && isWithin(path, source.path));
+    });
 }

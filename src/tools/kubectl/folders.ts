@@ -11,7 +11,7 @@ import { filesMentioning, isDocument, isScript, mayHoldCommands } from '../../re
 import { fieldsOf, isComponent, kustomizationIn, manifestsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { textsAt } from '../../repo/json.ts';
-import { type FileTree, isWithin, isYamlOrJson } from '../../repo/tree.ts';
+import { type FileTree, isWithin, isYamlOrJson, joinPath } from '../../repo/tree.ts';
 import { chartFoldersIn, environmentIn, isInEnvironments, isMostlyCharts, whySetAside } from '../candidates.ts';
 import type { Entry } from '../tool.ts';
 
@@ -69,11 +69,15 @@ export function afterLooseFolders({ tree }: Workspace, entry: Entry, folders: re
   };
 }
 
+/** Why each folder is neither a cluster nor a part of one. */
+export const unusedAmong = (workspace: Workspace, folders: readonly string[]): Map<string, string> =>
+  new Map([...unusedVariants(workspace, folders), ...gatherers(workspace, folders)]);
+
 /**
  * Why each folder is an unused variant of one app, such as a staging issuer, and no environment. That takes a script
  * that sets up several other apps with its sibling, while no script or page names the folder itself.
  */
-export function unusedVariants(workspace: Workspace, folders: readonly string[]): Map<string, string> {
+function unusedVariants(workspace: Workspace, folders: readonly string[]): Map<string, string> {
   const variants = folders.filter((folder) => environmentIn(folder) === posix.basename(folder));
   const scripts = variants.length > 1 ? workspace.survey.mentioning('apply', isScript) : [];
   const reasons = new Map<string, string>();
@@ -89,6 +93,29 @@ export function unusedVariants(workspace: Workspace, folders: readonly string[])
     }
   }
   return reasons;
+}
+
+const TAILORING = /^(patches|images|replicas|replacements|components|helm|transformers)|Generator$/;
+
+/** Why each kustomization only gathers the bases that environments build on. A command that applies it makes it one too. */
+function gatherers(workspace: Workspace, folders: readonly string[]): Map<string, string> {
+  const { survey, tree } = workspace;
+  const environments = folders.filter((folder) => isInEnvironments(folder) && !whySetAside(tree, folder));
+  const isBase = (path: string): boolean => {
+    const holders = new Set([path]);
+    for (const each of holders) for (const lister of survey.listersOf(each)) holders.add(lister);
+    return environments.some((folder) => holders.has(folder));
+  };
+  const onlyGathers = (folder: string): boolean => {
+    const fields = fieldsOf(kustomizationIn(tree, folder));
+    const listed = ['resources', 'bases']
+      .flatMap((field) => textsAt(fields, field))
+      .map((each) => joinPath(folder, each));
+    if (Object.keys(fields).some((field) => TAILORING.test(field))) return false;
+    return listed.filter(isBase).length * 2 > listed.length && !isNamedWhole(workspace, folder);
+  };
+  const found = folders.filter((folder) => !isInEnvironments(folder) && onlyGathers(folder));
+  return new Map(found.map((folder) => [folder, 'it only gathers the bases of the environments']));
 }
 
 const isForPeople = (path: string): boolean => isScript(path) || isDocument(path);

@@ -34,7 +34,7 @@ import {
   looseFolders,
   mentionsApply,
   syncedFromElsewhere,
-  unusedVariants,
+  unusedAmong,
 } from './folders.ts';
 import { clustersAmong, inWorkingOrder } from './parts.ts';
 import { addApplySteps, addOrderedSteps } from './steps.ts';
@@ -92,7 +92,7 @@ export const kubectl: Tool = {
     const hasTop = folders.includes('.') && !!kustomizationIn(tree, '.');
     const isLeftOut = (path: string): boolean =>
       hasTop && path !== '.' && (!isInEnvironments(path) || listsOnlyUrls(tree, path));
-    const unused = unusedVariants(workspace, folders);
+    const unused = unusedAmong(workspace, folders);
     const others = folders.filter(
       (path) =>
         isCovered(path) || whySetAside(tree, path) || unused.has(path) || isLeftOut(path) || (hasTop && path === '.'),
@@ -155,7 +155,7 @@ function partsIn(workspace: Workspace, path: string): string[] {
   const { tree, flags } = workspace;
   if (flags.recursive || !tree.list(path) || (isAppliedWhole(tree, path) && !hasPartsAt(workspace, path))) return [];
   const folders = guessFolders(workspace);
-  const unused = unusedVariants(workspace, folders);
+  const unused = unusedAmong(workspace, folders);
   return folders.filter((folder) => isWithin(folder, path) && !whySetAside(tree, folder) && !unused.has(folder));
 }
 

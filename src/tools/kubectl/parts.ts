@@ -33,9 +33,10 @@ export function clustersAmong(folders: readonly string[], read: (folder: string)
   // Apps in their own namespaces may give their objects the same names.
   const areAlternatives = (one: string, other: string): boolean =>
     overlap(one, other, byName) && (overlap(one, other, byFile) || overlap(one, other, keyOfManifest));
+  const apps = appsAmongOverlays(folders, read);
   // `prod-monitoring` adds to `prod`, whereas `prod-eu` is built from the same files.
   const environmentFor = (folder: string): string | undefined => {
-    if (isOnlyDefault(folders, folder)) return undefined;
+    if (isOnlyDefault(folders, folder) || apps.includes(folder)) return undefined;
     const main = folders.find(
       (other) =>
         folder.startsWith(`${other}-`) &&
@@ -74,6 +75,31 @@ export function clustersAmong(folders: readonly string[], read: (folder: string)
   );
   const joined = named.length > 0 || shared.length === 0 ? named : [{ folders: shared }];
   return [...joined, ...apart];
+}
+
+/** Folders that people also fill with apps. */
+const LOOSELY_NAMED = /^(overlays?|sites?|stages?)$/i;
+
+/** Overlays that have nothing in common, and whose names are no environment's and recur nowhere, are apps. */
+function appsAmongOverlays(folders: readonly string[], read: (folder: string) => readonly Manifest[]): string[] {
+  const isOwnName = (folder: string): boolean =>
+    environmentIn(folder) === posix.basename(folder) &&
+    !isInEnvironments(posix.basename(folder)) &&
+    folders.every((other) => other === folder || environmentIn(other) !== environmentIn(folder));
+  const traitsOf = (folder: string): string[] => [
+    ...new Set(
+      read(folder)
+        .filter(({ object }) => object.kind !== 'Namespace')
+        .flatMap(({ object, origin }) => [`${object.kind} ${object.metadata.name}`, origin.file.path]),
+    ),
+  ];
+  return [...groupBy(folders, (folder) => posix.dirname(folder))].flatMap(([parent, siblings]) => {
+    if (siblings.length < 2 || !LOOSELY_NAMED.test(posix.basename(parent)) || !siblings.every(isOwnName)) return [];
+    const traits = siblings.map(traitsOf);
+    const areUnrelated =
+      traits.every((each) => each.length > 0) && new Set(traits.flat()).size === traits.flat().length;
+    return areUnrelated ? siblings : [];
+  });
 }
 
 /** An app's only overlay, when it is called `default`, is named after no cluster. */
