@@ -1,0 +1,101 @@
+// How two groups of roots relate: as rivals, as environments, or as a part and its whole.
+
+import { posix } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { groupKind, keyOfManifest } from '../../kube/object.ts';
+import { textAt } from '../../repo/json.ts';
+import { joinPath } from '../../repo/tree.ts';
+import { destinationOf, labelOfDestination } from './destinations.ts';
+import type { Deployer } from './load.ts';
+import type { Seed } from './seed.ts';
+import { clusterFolderIn } from './settings.ts';
+
+/** Candidates that lie side by side. */
+export interface Group {
+  readonly path: string;
+  readonly members: readonly Seed[];
+  readonly marks: ReadonlySet<string>;
+}
+
+const ENVIRONMENT = /(^|[-_.])(prod(uction)?|prd|stag(e|ing)|stg|dev(elopment)?|test|qa|uat)($|[-_.\d])/;
+
+const COMMON = /^(base|common|default|all|shared)$/;
+
+/** The one name in which two paths differ, as `envs/dev/root.yaml` and `envs/live/root.yaml` do, with what is around it. */
+function differenceOf(one: string, other: string): { parent: string; names: string[] } | undefined {
+  const [ours, theirs] = [one.split('/'), other.split('/')];
+  const [index, second] = ours.flatMap((segment, at) => (segment === theirs[at] ? [] : [at]));
+  if (ours.length !== theirs.length || index === undefined || second || index < ours.length - 2) return undefined;
+  return { parent: joinPath(...ours.slice(0, index)), names: [ours[index] ?? '', theirs[index] ?? ''] };
+}
+
+export const areSiblings = (one: string, other: string): boolean => !!differenceOf(one, other);
+
+/** A lone root is named after its file or its folder, depending on what we can see it sync. */
+export function lieSideBySide(one: Group, other: Group): boolean {
+  const fileOf = ({ path, members: [first, second] }: Group): string => (first && !second ? first.path : path);
+  return areSiblings(one.path, other.path) || areSiblings(fileOf(one), fileOf(other));
+}
+
+export function areEnvironments(one: string, other: string): boolean {
+  const { parent = '.', names } = differenceOf(one, other) ?? {};
+  const isCluster = (name: string): boolean =>
+    ENVIRONMENT.test(name) ||
+    (clusterFolderIn(joinPath(parent, name)) === joinPath(parent, name) && !COMMON.test(name));
+  return !!names?.every(isCluster);
+}
+
+/** Environments that are told apart by their namespaces, and install nothing twice, are made to run side by side. */
+export function shareCluster(one: Group, other: Group): boolean {
+  const namespacesOf = ({ members }: Group): string[] =>
+    members.flatMap(({ nodes, namespace }) =>
+      [...nodes.values()]
+        .flatMap(({ manifest }) => textAt(manifest.object, 'spec', 'destination', 'namespace') ?? [])
+        .filter((each) => each !== namespace),
+    );
+  const [ours, theirs] = [namespacesOf(one), namespacesOf(other)];
+  const areApart = ours.length > 0 && theirs.length > 0 && !ours.some((each) => theirs.includes(each));
+  return areApart && !collide(one, other) && !clusterFolderIn(one.path);
+}
+
+export const sharesClusterWith =
+  (group: Group) =>
+  (other: Group): boolean =>
+    clusterFolderIn(group.path) === clusterFolderIn(other.path);
+
+export function liesInAnotherCluster(one: Group, other: Group): boolean {
+  const [ours, theirs] = [clusterFolderIn(one.path), clusterFolderIn(other.path)];
+  return !!ours && !!theirs && ours !== theirs && posix.dirname(ours) === posix.dirname(theirs);
+}
+
+export function isBroken({ nodes, output }: Seed): boolean {
+  const fails = (node: Deployer): boolean =>
+    node.type === 'application' && node.output.failures.length + node.output.wrongPaths.length > 0;
+  return output.failures.length > 0 || [...nodes.values()].some(fails);
+}
+
+/** Another overlay of a workload repeats the Applications that a larger root elsewhere has, as they are. */
+export function isPartOf(group: Group, other: Group): boolean {
+  if (group.marks.size >= other.marks.size || areSiblings(group.path, other.path)) return false;
+  const isThere = ({ key, manifest }: Deployer): boolean =>
+    other.members.some(({ nodes }) => isDeepStrictEqual(nodes.get(key)?.manifest.object.spec, manifest.object.spec));
+  return group.members.every(({ nodes }) => nodes.size > 0 && [...nodes.values()].every(isThere));
+}
+
+/** Roots that declare the same Application, or provide the same workload or CRD to one destination, exclude each other. */
+export const collide = (one: Group, other: Group): boolean =>
+  one !== other && [...one.marks].some((mark) => other.marks.has(mark));
+
+export const collidesWithAny = (group: Group, others: readonly Group[]): boolean =>
+  others.some((other) => collide(group, other));
+
+/** The keys of a seed's Applications, and of their children's workloads and CRDs by destination. */
+export function marksOf({ nodes, clusters }: Seed): string[] {
+  return [...nodes.values()].flatMap(({ key, manifest, manifests, parent }) => {
+    const destination = labelOfDestination(destinationOf(manifest.object, clusters));
+    const telling = parent
+      ? manifests.filter(({ object }) => /^apps\/|CustomResourceDefinition$/.test(groupKind(object)))
+      : [];
+    return [key, ...telling.map((each) => `${destination} ${keyOfManifest(each)}`)];
+  });
+}
