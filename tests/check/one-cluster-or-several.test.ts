@@ -112,6 +112,8 @@ describe('Argo CD', () => {
     const files = { ...app('shop', 'shop'), ...apps, 'apps/gone.yaml': application('gone', 'gone') };
     expect((await errorsIn({ ...files, ...listing('apps', 'one.yaml', 'absent.yaml') })).join()).not.toContain('gone');
     expect((await errorsIn({ ...files, ...listing('apps', 'one.yaml', 'gone.yaml') })).join()).toContain('gone');
+    const rooted = { ...files, ...listing('apps', 'gone.yaml'), 'apps/all.yaml': application('all', 'apps') };
+    expect((await errorsIn(rooted)).join()).toContain('gone');
   });
 
   it('lists an overlay of several apps that no Application syncs', async () => {

@@ -17,7 +17,7 @@ import { type ArgoContext, installed, synced } from './context.ts';
 import { addApplicationDefects, sharedDefects } from './defects.ts';
 import { destinationOf, labelOfDestination, secretTypeOf } from './destinations.ts';
 import { isInsideValues } from './embedded.ts';
-import { type RootChart, blankValueOf, rootChartAt } from './environments.ts';
+import { blankValueOf, type RootChart, rootChartAt } from './environments.ts';
 import type { ArgoRoot } from './guess.ts';
 import { HealthChecks } from './health-checks.ts';
 import { idleOrderDefects } from './idle-order.ts';
@@ -25,7 +25,7 @@ import { accountOf, impersonationDefects } from './impersonation.ts';
 import { installedObjects, installsArgo } from './installation.ts';
 import { type ApplicationNode, type Deployer, filesOf } from './load.ts';
 import { overwrittenNamespaces } from './overwritten-namespaces.ts';
-import { doubtAboutChart, doubtAboutRival, guessOfLayer, doubtAboutListing } from './premises.ts';
+import { doubtAboutChart, doubtAboutListing, doubtAboutRival, guessOfLayer } from './premises.ts';
 import { loadSeed, type Seed } from './seed.ts';
 import { addSetSteps } from './set-steps.ts';
 import type { SettingsMap } from './settings.ts';
@@ -279,7 +279,7 @@ function doubtAboutLineage(workspace: Workspace, node: Deployer): string | undef
       doubtAboutChart(workspace, manifest) ??
       (parent
         ? doubtAboutLineage(workspace, parent)
-        : (doubtAboutRival(workspace, manifest) ?? doubtAboutListing(workspace, manifest))),
+        : (doubtAboutRival(workspace, manifest) ?? doubtAboutListing(workspace, node))),
   );
 }
 

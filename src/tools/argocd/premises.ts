@@ -10,11 +10,13 @@ import { commandsApplying, commandsIn } from '../../render/shell/commands.ts';
 import { isScript } from '../../render/shell/files.ts';
 import { kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
+import { textAt } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { joinPath } from '../../repo/tree.ts';
-import { API_VERSION } from './api.ts';
+import { API_VERSION, isDeployer, sourcesOf } from './api.ts';
 import { isNamedLikeRoot } from './candidates.ts';
 import { isFromValues } from './embedded.ts';
+import type { Deployer } from './load.ts';
 import { filesWithDeployers } from './written.ts';
 
 const mentionsFile = ({ text }: SourceFile, path: string): boolean => text.includes(posix.basename(path));
@@ -51,12 +53,15 @@ export function doubtAboutRival({ survey, config }: Workspace, { object, origin 
 }
 
 /** A kustomization that lists some of the Applications beside it leaves the others out on purpose, unless one is their root. */
-export function doubtAboutListing(workspace: Workspace, { origin }: Manifest): string | undefined {
+export function doubtAboutListing(workspace: Workspace, { manifest, manifests }: Deployer): string | undefined {
   const { survey, tree, config } = workspace;
-  const { path } = origin.file;
+  const { path } = manifest.origin.file;
   const folder = posix.dirname(path);
   const own = kustomizationIn(tree, folder);
-  if (!own || survey.listersOf(path).length > 0 || isNamedLikeRoot(posix.basename(path))) return undefined;
+  if (!own || survey.listersOf(path).length > 0) return undefined;
+  const syncsFolder = sourcesOf(manifest).some(({ fields }) => joinPath(textAt(fields, 'path') ?? '') === folder);
+  if (syncsFolder || manifests.some(({ object }) => isDeployer(object)) || isNamedLikeRoot(posix.basename(path)))
+    return undefined;
   const listsOthers = filesWithDeployers(survey).some(
     (file) => posix.dirname(file.path) === folder && survey.listersOf(file.path).includes(folder),
   );
