@@ -1,6 +1,9 @@
 // Hides the values of Secrets in text.
 import escapeRegExp from 'escape-string-regexp';
 
+/** In YAML or JSON, however it is quoted. */
+export const SECRET_KIND = /kind["']?:\s*["']?Secret\b/;
+
 const MASK = '***';
 /** A shorter value cannot be told from the ordinary words and names in our own text. */
 export const SHORTEST_SECRET = 6;
@@ -38,12 +41,17 @@ function base64Search(values: readonly string[]): (text: string) => boolean {
   return (text) => spellings.some((spelling) => text.includes(spelling));
 }
 
-function spellingsOf(value: string): string[] {
+/** How a file or a message may hold a whole value: bare, between either sort of quotes, or in base64. */
+export function encodingsOf(value: string): string[] {
   const quoted = JSON.stringify(value).slice(1, -1);
   const quotedByGo = quoted.replace(/[<>&]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
+  return [value, Buffer.from(value).toString('base64'), quoted, quotedByGo, value.replaceAll("'", "''")];
+}
+
+function spellingsOf(value: string): string[] {
   const lines = value.split('\n').filter((line) => line.trim().length >= SHORTEST_PIECE);
   const recased = value.length >= SHORTEST_SECRET ? [value.toLowerCase(), value.toUpperCase()] : [];
-  const spellings = [value, Buffer.from(value).toString('base64'), quoted, quotedByGo, ...lines, ...recased];
+  const spellings = [...encodingsOf(value), ...lines, ...recased];
   return [value, ...spellings.map((spelling) => spelling.trim())].filter((spelling) => spelling.trim());
 }
 

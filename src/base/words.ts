@@ -7,10 +7,16 @@ export function plural(count: number, word: string): string {
   return `${numeral(count)} ${word}${count === 1 ? '' : 's'}`;
 }
 
+/** The first `most` items, and the others. A single other is shown too, since counting it takes as much room. */
+export function firstFew<Item>(items: readonly Item[], most: number): [shown: Item[], hidden: Item[]] {
+  const end = items.length > most + 1 ? most : items.length;
+  return [items.slice(0, end), items.slice(end)];
+}
+
 /** `a, b and c`, or `a, b, c and 4 more`. */
 export function listed(items: Iterable<string>, most = 3): string {
-  const unique = [...new Set(items)];
-  const shown = unique.length > most + 1 ? [...unique.slice(0, most), `${numeral(unique.length - most)} more`] : unique;
+  const [shown, hidden] = firstFew([...new Set(items)], most);
+  if (hidden.length > 0) shown.push(`${numeral(hidden.length)} more`);
   return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : (shown[0] ?? '');
 }
 

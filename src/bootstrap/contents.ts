@@ -3,7 +3,8 @@
 import { groupBy } from '../base/collections.ts';
 import { UnreadableError } from '../base/errors.ts';
 import { withoutComments } from '../base/words.ts';
-import { isEngineChart } from '../catalog/engines.ts';
+import { isEngineChart, targetNamespaceOf } from '../catalog/engines.ts';
+import { resourceEntryOf } from '../catalog/entries.ts';
 import { standIn } from '../catalog/objects.ts';
 import { platformObjects } from '../catalog/platforms/index.ts';
 import { runningChart } from '../catalog/running-chart.ts';
@@ -292,9 +293,8 @@ function adopterOf(
   chartName: string,
 ): RenderedChart | undefined {
   const isNamesake = ({ manifest, ref }: Unit): boolean => {
-    const spec = manifest?.object.spec;
-    const target = textAt(spec, 'targetNamespace') ?? textAt(spec, 'destination', 'namespace') ?? ref?.namespace;
-    return (textAt(spec, 'releaseName') ?? ref?.name) === name && target === namespace;
+    const target = targetNamespaceOf(manifest?.object) ?? ref?.namespace;
+    return (textAt(manifest?.object, 'spec', 'releaseName') ?? ref?.name) === name && target === namespace;
   };
   const charts = (among: readonly Unit[]): RenderedChart[] =>
     among.flatMap((unit) => unit.charts ?? []).map(({ chart }) => chart);
@@ -302,7 +302,8 @@ function adopterOf(
 }
 
 /** The release that k3s's Helm controller makes of a HelmChart. */
-function releaseOfHelmChart(tree: FileTree, { metadata, spec }: KubeObject): AppliedSource {
+function releaseOfHelmChart(tree: FileTree, chart: KubeObject): AppliedSource {
+  const { metadata, spec } = chart;
   const values = new ReleaseValues();
   values.add(valueAt(spec, 'valuesContent') ?? null);
   for (const [key, value] of Object.entries(objectAt(spec, 'set'))) values.set(`${key}=${value}`);
@@ -311,7 +312,7 @@ function releaseOfHelmChart(tree: FileTree, { metadata, spec }: KubeObject): App
     repository: textAt(spec, 'repo'),
     version: valueAt(spec, 'version')?.toString(),
   };
-  const namespace = textAt(spec, 'targetNamespace') ?? metadata.namespace ?? 'default';
+  const namespace = resourceEntryOf(chart).release?.(chart).namespace || 'default';
   return chartSource(tree, reference, {
     ...values.fields,
     name: metadata.name,

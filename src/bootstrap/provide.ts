@@ -1,6 +1,7 @@
 // Puts what a bootstrap applies on the cluster. A bootstrap is not judged: it only provides.
 
 import { operatorOf } from '../catalog/controllers.ts';
+import { INSTALLERS } from '../catalog/engines.ts';
 import { PLATFORMS } from '../catalog/platforms/index.ts';
 import { isCrd } from '../kube/crd.ts';
 import { describe, groupKind, keyOf, type Manifest, type ObjectRef, originOf, refOf } from '../kube/object.ts';
@@ -28,8 +29,6 @@ export interface BootstrapStep extends BootstrapCommand {
   /** What it applies that we could not read. */
   readonly unseen: readonly Unseen[];
 }
-
-const INSTALLERS = /^((kustomize|helm)\.toolkit\.fluxcd\.io\/|argoproj\.io\/Application)/;
 
 /** `guess` is why the whole bootstrap may not run. */
 export function provide(
@@ -105,7 +104,7 @@ function lacksValues({ object, generated }: Manifest, isFromCommand: boolean): b
   );
 }
 
-const isInstaller = ({ object }: Manifest): boolean => INSTALLERS.test(groupKind(object));
+const isInstaller = ({ object }: Manifest): boolean => INSTALLERS.has(groupKind(object));
 const shownRef = (ref: ObjectRef): ObjectRef => ({
   ...ref,
   name: readable(ref.name),

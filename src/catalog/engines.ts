@@ -1,6 +1,7 @@
 // The objects and controllers of the tools that install things from inside a cluster.
 
 import { groupKind, groupOf, type ObjectType } from '../kube/object.ts';
+import { textAt } from '../repo/json.ts';
 
 /** Objects that make some engine install further things. */
 export const INSTALLERS = new Set([
@@ -26,3 +27,7 @@ export const appliesFolder = (type: ObjectType): boolean =>
 
 export const isEngineChart = (name: string): boolean =>
   /^(flux-operator|flux-instance|flux2|flux2-sync|argo-cd)$/.test(name);
+
+/** The namespace that an installer puts its objects in, where that is not simply its own. */
+export const targetNamespaceOf = (installer: unknown): string | undefined =>
+  textAt(installer, 'spec', 'targetNamespace') ?? textAt(installer, 'spec', 'destination', 'namespace');

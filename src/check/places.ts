@@ -1,3 +1,4 @@
+import { SECRET_KIND } from '../base/secrets.ts';
 import type { Unit } from '../model/types.ts';
 import { valueAt } from '../repo/json.ts';
 import { lineOf, locate } from '../repo/locate.ts';
@@ -5,7 +6,7 @@ import type { Origin } from '../repo/source-file.ts';
 import { lineageOf } from '../rules/situation.ts';
 import type { Place } from './result.ts';
 
-const MAY_HOLD_SECRETS = /kind["']?:\s*["']?Secret\b["']?\s*(?:[,}#]|$)|secretGenerator|stringData/m;
+const MAY_HOLD_SECRETS = new RegExp(`${SECRET_KIND.source}["']?\\s*(?:[,}#]|$)|secretGenerator|stringData`, 'm');
 const NAMES_ONLY = /^[\s-]*(apiVersion|kind|name|namespace|metadata|resources):[^{[]*$|^\s*- [\w./-]+\s*$/;
 const BLOCK_HEADER = /^\s*(resource|module)( +"[\w-]{1,100}"){1,2} *\{\s*$/;
 const LONGEST_LINE = 400;

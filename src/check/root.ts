@@ -55,6 +55,9 @@ export function prefixInGit(root: string): string {
   return '';
 }
 
+/** The way up from a root with this prefix to the top, with a final slash; empty where they are the same. */
+export const upToTop = (prefix: string): string => prefix.replace(/[^/]+/g, '..');
+
 function rootAround(path: string, cwd: string): string {
   const start = statSync(path).isDirectory() ? path : dirname(path);
   return markedRootAbove(start) ?? (isInside(start, cwd) ? cwd : start);

@@ -2,6 +2,7 @@
 
 import { SHORTEST_SECRET, secretMasker } from '../base/secrets.ts';
 import { holdsOpaqueText, withVariablesNamed } from '../kube/opaque.ts';
+import type { ClusterModel } from '../model/cluster.ts';
 
 const NEVER_SUBSTITUTED = new Set(['rule', 'severity', 'verdict', 'engine', 'entry', 'clusters', 'file', 'lines']);
 
@@ -24,3 +25,6 @@ export function withoutSecrets<T>(result: T, secrets: ReadonlySet<string>): T {
   };
   return scrub(result) as T;
 }
+
+export const secretsOf = (clusters: readonly { readonly model: Pick<ClusterModel, 'secrets'> }[]): Set<string> =>
+  new Set(clusters.flatMap(({ model }) => [...model.secrets]));

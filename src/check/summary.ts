@@ -1,11 +1,11 @@
 import { groupBy, uniqueBy } from '../base/collections.ts';
 import { listed } from '../base/words.ts';
 import { describe, groupKind, keyOf } from '../kube/object.ts';
-import { exists } from '../model/facts.ts';
 import type { Reason, Unit } from '../model/types.ts';
 import { byteOrder } from '../repo/tree.ts';
 import { type AnalysedCluster, isChangeRule } from '../rules/index.ts';
 import { approximationsIn, verdictOf } from '../rules/verdict.ts';
+import { usesOfPrerequisites } from './prerequisites.ts';
 import type { ClusterResult, PrerequisiteResult } from './result.ts';
 import { withoutSecrets } from './secrets.ts';
 import { guessesOf, settlementOf } from './settle.ts';
@@ -13,7 +13,9 @@ import { guessesOf, settlementOf } from './settle.ts';
 export function summaryOf(cluster: AnalysedCluster): ClusterResult {
   const { model, solution, problems, ignored } = cluster;
   const units = model.units.filter(({ type, isGroup }) => type !== 'given' && !isGroup);
-  const assumed = solution.assumed.flatMap(({ link }) => (link.reason ? [{ what: needOf(link.reason), link }] : []));
+  const assumed = solution.assumed.flatMap(({ link }) =>
+    link.reason ? [{ what: describeNeed(link.reason), link }] : [],
+  );
   const verdict = verdictOf(
     cluster,
     [...problems, ...ignored].filter(({ rule }) => !isChangeRule(rule)),
@@ -40,31 +42,15 @@ export function summaryOf(cluster: AnalysedCluster): ClusterResult {
   return withoutSecrets(summary, model.secrets);
 }
 
-function needOf({ type, target }: Reason): string {
+export function describeNeed({ type, target, webhook }: Reason): string {
+  if (webhook) return `webhook ${webhook.name}`;
   if (type === 'kind') return `kind ${groupKind(target)}`;
   if (type === 'consumer') return `a Pod that uses ${describe(target)}`;
   return type === 'namespace' ? `namespace ${target.name}` : describe(target);
 }
 
-function prerequisitesOf({ model, solution }: AnalysedCluster): PrerequisiteResult[] {
-  const awaited = solution.byHand.flatMap(({ step, link: { reason } }) => {
-    // The model lists what Pods name, whether or not anything waits for them, and knows what charts make themselves.
-    if (
-      !reason ||
-      (step.background && solution.providersOf(exists(reason.target)).length === 0 && reason.purpose === 'Pod')
-    )
-      return [];
-    const [first] = reason.manifests;
-    return [
-      {
-        target: reason.target,
-        purpose: first
-          ? describe(model.inventory.refOf(first))
-          : `${step.unit.title} (${reason.purpose ?? reason.type})`,
-      },
-    ];
-  });
-  return [...groupBy([...awaited, ...model.prerequisites], ({ target }) => keyOf(target)).values()]
+function prerequisitesOf(cluster: AnalysedCluster): PrerequisiteResult[] {
+  return [...groupBy(usesOfPrerequisites(cluster), ({ target }) => keyOf(target)).values()]
     .flatMap((uses) =>
       uses.slice(0, 1).map(({ target: { kind, namespace, name } }) => ({
         kind,

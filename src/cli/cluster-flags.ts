@@ -1,8 +1,9 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { messageOf, UsageError } from '../base/errors.ts';
 import type { ClusterClient } from '../cluster/client.ts';
 import { ApiError } from '../cluster/errors.ts';
 import type { TargetOptions } from '../cluster/kubeconfig.ts';
+import { addSomeFlags } from './repo-flags.ts';
 
 export interface ClusterFlags extends TargetOptions {
   /** In milliseconds; 0 is no limit. */
@@ -35,10 +36,21 @@ export function addClusterFlags(command: Command): Command {
 
 /** For a command that reads the whole cluster, and whose `--namespace` is the repository's. */
 export function addWholeClusterFlags(command: Command): Command {
-  for (const option of addClusterFlags(new Command()).options) {
-    if (option.long !== '--namespace') command.addOption(option);
-  }
-  return command;
+  return addSomeFlags(command, addClusterFlags, (long) => long !== '--namespace');
+}
+
+/** A cluster that is named and then not read would give a false sense of proof. */
+export function refuseClusterWithoutLive({
+  live,
+  kubeconfig,
+  context,
+}: {
+  live?: boolean;
+  kubeconfig?: string;
+  context?: unknown;
+}): void {
+  if (!live && (kubeconfig || context))
+    throw new UsageError(`--${context ? 'context' : 'kubeconfig'} has no use without --live`, 'add --live');
 }
 
 function parseDuration(text: string): number {

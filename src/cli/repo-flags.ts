@@ -1,5 +1,5 @@
 // The flags that every command which reads a repository shares.
-import { type Command, Option } from 'commander';
+import { Command, Option } from 'commander';
 import type { ToolFlags } from '../render/workspace.ts';
 import { ENGINE_NAMES, type EngineName } from '../repo/config.ts';
 
@@ -36,6 +36,25 @@ export function addRepoFlags(command: Command): Command {
     .option('--set <key=value>', 'a value for a chart; may be repeated', collect)
     .option('--wait', 'Helm waits for the objects of a chart')
     .option('--atomic', 'Helm waits, and removes a release that fails');
+}
+
+/** Adds only the wanted ones of the flags that `add` declares. */
+export function addSomeFlags(
+  command: Command,
+  add: (command: Command) => Command,
+  isWanted: (long: string) => boolean,
+): Command {
+  for (const option of add(new Command()).options) if (isWanted(option.long ?? '')) command.addOption(option);
+  return command;
+}
+
+export function addBaselineFlags(command: Command, usualName: string): Command {
+  return command
+    .option('--baseline <file>', `leave out the findings in this file (default: ${usualName} at the root)`)
+    .option('--no-baseline', 'report the findings of the baseline too')
+    .addOption(
+      new Option('--update-baseline', 'accept the current findings, by writing them to the baseline').conflicts('base'),
+    );
 }
 
 /** An option that takes one of some words. The first is the default. */

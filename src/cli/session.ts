@@ -6,10 +6,14 @@ import { Command } from 'commander';
 import { LIMITS, LimitError } from '../base/limits.ts';
 import { type AnalyseOptions, type Analysis, analyse } from '../check/analyse.ts';
 import { pathFrom, resolveTarget } from '../check/root.ts';
+import type { Target } from '../cluster/kubeconfig.ts';
 import { shellQuoted } from '../render/placeholders.ts';
 import { readNamedFile } from '../repo/named-file.ts';
 import type { TextOptions } from '../report/diagnostic.ts';
 import { inertJson, painter, printable } from '../report/style.ts';
+import { contextText } from '../report/words.ts';
+import type { Severity } from '../rules/rule.ts';
+import { SEVERITIES } from '../rules/rule.ts';
 import { print } from './print.ts';
 import { progressOn } from './progress.ts';
 import type { OutputFlags, RepoFlags } from './repo-flags.ts';
@@ -47,9 +51,9 @@ export function warn(message: string): void {
   process.stderr.write(`warning: ${printable(message)}\n`);
 }
 
-/** Says which cluster is about to be read. */
-export function announceContext({ context, server }: { readonly context: string; readonly server: URL }): void {
-  process.stderr.write(`${printable(`Reading context ${context} (${server.origin})`)}\n`);
+/** Says which cluster is about to be read or changed. */
+export function announceContext(target: Target, doing = 'Reading'): void {
+  process.stderr.write(`${printable(`${doing} ${contextText(target)}`)}\n`);
 }
 
 export async function readStandardInput(): Promise<string> {
@@ -83,4 +87,11 @@ export function repoArgsOf(paths: readonly string[], flags: RepoFlags): string[]
     return [given || []].flat().flatMap((each) => (each === true ? [`${option.long}`] : [`${option.long}`, `${each}`]));
   });
   return [...words, ...paths].map(shellQuoted);
+}
+
+/** Whether a finding is at least as bad as `--fail-on` says. */
+export function reachesLevel(findings: readonly { readonly severity: Severity }[], level: Severity | 'never'): boolean {
+  return (
+    level !== 'never' && findings.some(({ severity }) => SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(level))
+  );
 }

@@ -3,8 +3,9 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { groupBy, uniqueBy } from '../base/collections.ts';
+import { isSopsDocument } from '../kube/opaque.ts';
 import { exactText, markOf } from '../repo/exact-text.ts';
-import { type FieldPath, valueAt } from '../repo/json.ts';
+import type { FieldPath } from '../repo/json.ts';
 import type { Origin, SourceFile } from '../repo/source-file.ts';
 import { byteOrder, entryAt, type FileTree, isWritablePath, isYaml, joinPath } from '../repo/tree.ts';
 import { SEPARATOR } from '../repo/yaml.ts';
@@ -104,8 +105,7 @@ export function editDocuments({ text }: SourceFile, edits: readonly NodeEdit[], 
 }
 
 function editDocument(body: string, edits: readonly NodeEdit[], style: Style): string {
-  // The checksum of a SOPS file covers its readable fields too.
-  if (edits.some(({ type, at }) => type !== 'add-document' && valueAt(at.document?.value, 'sops')))
+  if (edits.some(({ type, at }) => type !== 'add-document' && isSopsDocument(at.document)))
     decline('it is encrypted with SOPS');
   const settings = edits.filter((edit) => edit.type === 'set');
   for (const [first, ...rest] of groupBy(settings, ({ at }) => JSON.stringify(at.path)).values()) {

@@ -2,20 +2,31 @@
 
 import { posix } from 'node:path';
 import { documentsIn, kustomizationIn } from '../render/survey.ts';
-import { type Json, type JsonObject, textsAt } from '../repo/json.ts';
+import { type Json, type JsonObject, listAt, textsAt } from '../repo/json.ts';
 import type { SourceFile } from '../repo/source-file.ts';
 import { entryAt, type FileTree, isYaml, joinPath } from '../repo/tree.ts';
+import type { NodeEdit } from './draft.ts';
 import { decline, type Edit, type Intent } from './repair.ts';
 import { blockOf, type Style, styleOf } from './yaml/style.ts';
 
 export const KUSTOMIZE_HEAD = { apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization' };
 
 /** Lists a file or folder in a kustomization file, with `./` if its neighbours have that. */
-export function listIn(kustomization: SourceFile, name: string): Edit {
+export function listIn(kustomization: SourceFile, name: string): NodeEdit {
   const [document] = documentsIn(kustomization);
   const listed = textsAt(document?.value, 'resources');
   const value = listed.length > 0 && listed.every((each) => each.startsWith('./')) ? `./${name}` : name;
   return { type: 'append', at: { file: kustomization, document, path: ['resources'] }, value };
+}
+
+/** Takes a file or folder out of a kustomization file, however its entries spell it. */
+export function unlistIn(kustomization: SourceFile, name: string): NodeEdit[] {
+  const [document] = documentsIn(kustomization);
+  return listAt(document?.value, 'resources').flatMap((entry, index) =>
+    joinPath(`${entry}`) === name
+      ? { type: 'remove', at: { file: kustomization, document, path: ['resources', index] }, keepEmpty: true }
+      : [],
+  );
 }
 
 /** A new file that the folder's build picks up. It gets a number if its name is taken. */

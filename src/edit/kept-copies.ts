@@ -8,15 +8,14 @@ import { describe, refOf } from '../kube/object.ts';
 import type { ClusterModel } from '../model/cluster.ts';
 import type { Applied } from '../model/inventory.ts';
 import type { Unit } from '../model/types.ts';
-import { documentsIn, kustomizationIn } from '../render/survey.ts';
-import { textsAt } from '../repo/json.ts';
+import { kustomizationIn } from '../render/survey.ts';
 import type { FileTree } from '../repo/tree.ts';
-import { joinPath } from '../repo/tree.ts';
 import type { AnalysedCluster } from '../rules/index.ts';
 import type { Occasion } from '../rules/running/lifecycle.ts';
 import { lineageOf } from '../rules/situation.ts';
 import { twoOwners } from '../rules/two-owners.ts';
 import type { Clearance, Evidence } from './evidence.ts';
+import { unlistIn } from './files.ts';
 import type { Candidate, Context, Edit, Repair } from './repair.ts';
 import { single } from './repair.ts';
 
@@ -99,9 +98,5 @@ function guardedWith({ cluster }: Context, model: ClusterModel, owner: Unit, cop
 
 function unlisting(tree: FileTree, path: string): Edit[] {
   const file = kustomizationIn(tree, posix.dirname(path));
-  const [document] = file ? documentsIn(file) : [];
-  const index = textsAt(document?.value, 'resources').findIndex((name) => joinPath(name) === posix.basename(path));
-  return file && index >= 0
-    ? [{ type: 'remove', at: { file, document, path: ['resources', index] }, keepEmpty: true }]
-    : [];
+  return file ? unlistIn(file, posix.basename(path)) : [];
 }

@@ -102,8 +102,11 @@ export type Repair = (problem: Problem, context: Context) => readonly Proposal[]
 export type Chore = (context: Context) => Candidate[];
 
 /** The same cluster, before or after an edit. */
-export function modelAmong(clusters: readonly AnalysedCluster[], { entry }: ClusterModel): ClusterModel | undefined {
-  return clusters.find(({ model }) => model.entry === entry)?.model;
+export function modelAmong(
+  clusters: readonly AnalysedCluster[],
+  { entry, engine }: ClusterModel,
+): ClusterModel | undefined {
+  return clusters.find(({ model }) => model.entry === entry && model.engine === engine)?.model;
 }
 
 /** The usual candidate: one change. */

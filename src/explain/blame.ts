@@ -1,6 +1,7 @@
 import { addTo, groupBy, uniqueBy } from '../base/collections.ts';
 import type { Fact } from '../model/facts.ts';
 import type { Link, Step, Unit } from '../model/types.ts';
+import { holdsBackForEver, roleOf } from '../order/graph.ts';
 import type { AnalysedCluster, Problem } from '../rules/index.ts';
 import type { Handover } from './links.ts';
 
@@ -10,7 +11,7 @@ export interface Trace {
   readonly chain: readonly Handover[];
 }
 
-const holdsBack = ({ role, once }: Link): boolean => (role === 'wait' || role === 'need') && !once;
+const holdsBack = (link: Link): boolean => holdsBackForEver({ role: roleOf(link) });
 
 /** Which steps some problems hold up. Unlike the solver, it also knows the faults that engines meet by themselves. */
 export class Blame {

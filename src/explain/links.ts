@@ -3,6 +3,7 @@
 import { addTo } from '../base/collections.ts';
 import { exists } from '../model/facts.ts';
 import type { Link, Reason, Step, Unit } from '../model/types.ts';
+import { holdsBackFirstRun, roleOf } from '../order/graph.ts';
 import type { Origin } from '../repo/source-file.ts';
 import type { Problem } from '../rules/index.ts';
 import { declarationOf, describeHopFrom } from '../rules/situation.ts';
@@ -37,9 +38,7 @@ export function originOfLink({ step, link }: Pick<Handover, 'step' | 'link'>): O
 }
 
 /** Whether the step cannot succeed without the fact, whatever else has happened. */
-export function binds({ role, once }: Link): boolean {
-  return role !== 'wish' && !once;
-}
+export const binds = (link: Link): boolean => holdsBackFirstRun({ role: roleOf(link) });
 
 export function problemsByUnit(problems: readonly Problem[]): Map<Unit, Problem[]> {
   const byUnit = new Map<Unit, Problem[]>();

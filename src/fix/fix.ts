@@ -3,7 +3,7 @@
 import { groupBy, remember, uniqueBy } from '../base/collections.ts';
 import type { AnalyseOptions } from '../check/analyse.ts';
 import type { Finding } from '../check/result.ts';
-import { withoutSecrets } from '../check/secrets.ts';
+import { secretsOf, withoutSecrets } from '../check/secrets.ts';
 import { changesTo, pathOf } from '../edit/draft.ts';
 import type { Evidence, LiveCluster } from '../edit/evidence.ts';
 import type { Chore } from '../edit/repair.ts';
@@ -208,8 +208,8 @@ class Run {
       const why = underWay ? undefined : (this.#refusals.get(keyOf(task))?.why ?? 'no known fix fits it');
       return { rule, severity, message, location, help, underWay, why };
     });
-    const secrets = new Set(clusters.flatMap(({ model }) => [...model.secrets]));
-    const words = withoutSecrets({ changes, remaining, next: [...this.#next] }, secrets);
+
+    const words = withoutSecrets({ changes, remaining, next: [...this.#next] }, secretsOf(clusters));
     return { root: analysis.root, files, ...words, notices: this.original.analysis.workspace.notices() };
   }
 }

@@ -1,12 +1,13 @@
 // Compares what each cluster receives before and after an edit.
 
-import { isDeepStrictEqual } from 'node:util';
 import { groupBy } from '../base/collections.ts';
 import type { Intent } from '../edit/repair.ts';
+import { modelAmong } from '../edit/repair.ts';
 import { describe, type KubeObject, keyOf, refOf } from '../kube/object.ts';
 import type { ClusterModel } from '../model/cluster.ts';
 import type { Unit } from '../model/types.ts';
-import { type FieldPath, isObject, type Json, pathStartsWith, withValue } from '../repo/json.ts';
+import { type FieldPath, pathStartsWith, withValue } from '../repo/json.ts';
+import { changedFields } from '../repo/json-diff.ts';
 import type { AnalysedCluster } from '../rules/index.ts';
 import { lineageOf } from '../rules/situation.ts';
 
@@ -49,9 +50,9 @@ export function unintendedDifference(
 ): string | undefined {
   if (after.length > before.length) return 'the repository would seem to have a further cluster';
   for (const { model } of before) {
-    const next = after.find((other) => other.model.entry === model.entry && other.model.engine === model.engine);
+    const next = modelAmong(after, model);
     if (!next) return `${model.entry} would no longer be a cluster`;
-    const difference = differenceIn(model, next.model, intents);
+    const difference = differenceIn(model, next, intents);
     if (difference) return `${model.entry} would ${difference}`;
   }
   return undefined;
@@ -78,7 +79,7 @@ function differenceIn(before: ClusterModel, after: ClusterModel, intents: readon
     if (!same && !may('move', copy)) return `no longer receive ${nameOf(copy)} from ${copy.unit.title}`;
     const isMeant = (path: FieldPath): boolean =>
       allowing('change', copy).some(({ field = [] }) => pathStartsWith(path, field));
-    const changed = changedFields(copy.object, successor.object).find((path) => !isMeant(path));
+    const changed = changedFields(copy.object, successor.object, {}).find((path) => !isMeant(path));
     return changed && `receive ${nameOf(copy)} with another ${changed.join('.')}`;
   }
   const difference = [...old.values()].flat().map(differenceOf).find(Boolean);
@@ -89,13 +90,4 @@ function differenceIn(before: ClusterModel, after: ClusterModel, intents: readon
       return `also receive ${nameOf(copies[0] as Copy)}`;
   }
   return undefined;
-}
-
-function changedFields(left: Json | undefined, right: Json | undefined): FieldPath[] {
-  if (left === right) return [];
-  const [one, two] = [left ?? {}, right ?? {}];
-  if (!isObject(one) || !isObject(two)) return isDeepStrictEqual(left, right) ? [] : [[]];
-  return [...new Set([...Object.keys(one), ...Object.keys(two)])].flatMap((key) =>
-    changedFields(one[key], two[key]).map((path) => [key, ...path]),
-  );
 }

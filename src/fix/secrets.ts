@@ -1,19 +1,21 @@
 // Where a file's text holds the values of Secrets, so that a repair neither shows them nor writes them elsewhere.
+
 import { isMap, isNode, isSeq, LineCounter, parseAllDocuments, visit, type YAMLMap } from 'yaml';
+import { encodingsOf, SECRET_KIND } from '../base/secrets.ts';
+import { secretsOf } from '../check/secrets.ts';
 import type { Texts } from '../edit/draft.ts';
 import { isOpaque } from '../kube/opaque.ts';
-import { insideJson } from '../repo/json.ts';
 import type { FileTree } from '../repo/tree.ts';
 import { isYamlOrJson } from '../repo/tree.ts';
 import type { AnalysedCluster } from '../rules/index.ts';
 
-const MAY_HOLD_SECRET = /\bkind["']?: *["']?Secret\b|\bstringData\b|\bsecretGenerator\b|path["']?: *["']?\/data\b/;
+const HOLDS_VALUES = /\bstringData\b|\bsecretGenerator\b|path["']?: *["']?\/data\b/;
 const TEMPLATE_ACTION = /\{\{.*?\}\}/g;
 
 /** The numbers, from 1, of the lines with a Secret's values: in its manifest, its generator or a patch. */
 export function secretLinesOf(text: string): Set<number> {
   const lines = new Set<number>();
-  if (!MAY_HOLD_SECRET.test(text)) return lines;
+  if (!SECRET_KIND.test(text) && !HOLDS_VALUES.test(text)) return lines;
   const lineCounter = new LineCounter();
   const plain = text.replace(TEMPLATE_ACTION, (action) => ' '.repeat(action.length));
   const add = (node: unknown): void => {
@@ -58,21 +60,16 @@ function valuesIn(map: YAMLMap): unknown[] {
 export function leakIn(texts: Texts, tree: FileTree, clusters: readonly AnalysedCluster[]): string | undefined {
   const old = [...texts.keys()].flatMap((path) => tree.file(path) ?? []);
   const read = clusters.flatMap(({ model }) => [...model.files].filter(({ path }) => isYamlOrJson(path)));
-  const secrets = new Set(clusters.flatMap(({ model }) => [...model.secrets].flatMap(spellingsOf)));
+  const secrets = [...secretsOf(clusters)].flatMap(encodingsOf);
   const isKnown = (secret: string): boolean => [...old, ...read].some(({ text }) => showsOpenly(text, secret));
   for (const [path, text] of texts) {
     if (!text) continue;
     if (isOpaque(text) && !old.some((file) => isOpaque(file.text)))
       return `${path} would have to hold the value of a variable that we cannot know`;
-    if ([...secrets].some((secret) => showsOpenly(text, secret) && !isKnown(secret)))
+    if (secrets.some((secret) => showsOpenly(text, secret) && !isKnown(secret)))
       return `${path} would have to hold a value from a Secret`;
   }
   return undefined;
-}
-
-/** Bare, and between either sort of quotes. */
-function spellingsOf(secret: string): string[] {
-  return [secret, secret.replaceAll("'", "''"), insideJson(secret)];
 }
 
 function showsOpenly(text: string, secret: string): boolean {

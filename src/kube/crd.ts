@@ -31,7 +31,7 @@ export function definitionOf(crd: KubeObject): Definition | undefined {
 }
 
 function readDefinition(crd: KubeObject): Definition | undefined {
-  const group = textAt(crd, 'spec', 'group');
+  const group = groupDefinedBy(crd);
   const kind = textAt(crd, 'spec', 'names', 'kind');
   if (!group || !kind) return undefined;
   const listed = listAt(crd, 'spec', 'versions');
@@ -75,3 +75,5 @@ function defaultsToUnready(version: unknown): boolean {
     (!!ready && textAt(ready, 'status') !== 'True')
   );
 }
+
+export const groupDefinedBy = (crd: KubeObject | undefined): string | undefined => textAt(crd, 'spec', 'group');

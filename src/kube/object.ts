@@ -74,8 +74,8 @@ export function refOf(object: KubeObject): ObjectRef {
 }
 
 /** `Kind namespace/name`, as findings name an object. */
-export function describe({ kind, namespace, name }: Omit<ObjectRef, 'apiVersion'>): string {
-  return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
+export function describe({ kind, namespace, name }: { kind?: string; namespace?: string; name: string }): string {
+  return `${kind ? `${kind} ` : ''}${namespace ? `${namespace}/` : ''}${name}`;
 }
 
 export function annotationOf(object: KubeObject, key: string): string | undefined {

@@ -1,6 +1,7 @@
 // A value that we cannot know is replaced by a marker, which is a valid name and survives templating.
 
 import type { Json } from '../repo/json.ts';
+import { valueAt } from '../repo/json.ts';
 import type { ObjectRef } from './object.ts';
 
 const MARKER = 'unknown-value-of-';
@@ -55,3 +56,7 @@ export function isOpaque(value: Json | undefined): boolean {
 /** We cannot tell which object this names. */
 export const isOpaqueRef = ({ apiVersion, namespace, name }: ObjectRef): boolean =>
   isOpaque(name) || isOpaque(namespace) || isOpaque(apiVersion);
+
+/** SOPS has encrypted this document, and its checksum covers the readable fields too. */
+export const isSopsDocument = (document: { readonly value: Json } | undefined): boolean =>
+  !!valueAt(document?.value, 'sops');

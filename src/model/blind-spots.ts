@@ -2,6 +2,7 @@
 
 import { addTo, remember } from '../base/collections.ts';
 import { isSlipOf } from '../base/suggest.ts';
+import { targetNamespaceOf } from '../catalog/engines.ts';
 import { chartsProviding } from '../catalog/known-chart.ts';
 import { isBuiltInGroup } from '../kube/built-in.ts';
 import type { ObjectRef } from '../kube/object.ts';
@@ -158,11 +159,7 @@ function cluesOf({ unit, subject, background }: Step, spot: BlindSpot): Clues {
     ? [...JSON.stringify(fields, without(VALUES)).matchAll(PLACES)].map((match) => match[2] ?? match[3])
     : [];
   const name = owner?.object.metadata.name ?? unit.ref?.name ?? '';
-  const namespace =
-    textAt(owner?.object, 'spec', 'targetNamespace') ??
-    textAt(owner?.object, 'spec', 'destination', 'namespace') ??
-    owner?.object.metadata.namespace ??
-    unit.ref?.namespace;
+  const namespace = targetNamespaceOf(owner?.object) ?? owner?.object.metadata.namespace ?? unit.ref?.namespace;
   // A CRD that is awaited along with a release is one that the release installs.
   const awaited = listAt(unit.parent?.manifest?.object, 'spec', 'healthChecks')
     .flatMap((check) => (isWhole && textAt(check, 'kind') === 'CustomResourceDefinition' ? textAt(check, 'name') : []))
@@ -182,3 +179,6 @@ function cluesOf({ unit, subject, background }: Step, spot: BlindSpot): Clues {
 
 /** What a step hides from us, in words. */
 export const unseenIn = ({ blindSpots }: Step): string[] => blindSpots.map(({ what }) => what);
+
+/** The names under which a model's `unseen` lists a unit with these steps, or a part of it. */
+export const unseenNamesOf = ({ title }: Unit, steps: readonly Step[]): string[] => [title, ...steps.flatMap(unseenIn)];

@@ -25,7 +25,9 @@ export interface Edge<S extends Step> {
   waived?: 'fault' | 'by-hand';
 }
 
-export type Binds = <S extends Step>(edge: Edge<S>) => boolean;
+export type Binds = (edge: Pick<Edge<Step>, 'role'>) => boolean;
+
+export const roleOf = ({ once, role }: Link): Edge<Step>['role'] => (once ? 'conflict' : role);
 
 export const holdsBackStart: Binds = ({ role }) => role === 'wait' || role === 'sequence';
 export const holdsBackForEver: Binds = ({ role }) => role === 'wait' || role === 'need';
@@ -64,14 +66,14 @@ export class Graph<S extends Step> {
 
   #connect(from: StepNode<S>, link: Link): void {
     const to = this.fact(link.assumed ?? link.fact);
-    const role = link.once ? 'conflict' : link.role;
+
     const edge: Edge<S> = {
       index: this.edges.length,
       from,
       to,
       link,
       assumed: !!link.assumed,
-      role,
+      role: roleOf(link),
       waived: undefined,
     };
     from.edges.push(edge);

@@ -1,7 +1,7 @@
 // Stand-ins for what a script or configuration learns only when it runs.
 
 import { posix } from 'node:path';
-import { opaqueValue, replaceOpaque } from '../kube/opaque.ts';
+import { isOpaque, opaqueValue, replaceOpaque } from '../kube/opaque.ts';
 import { isWithin } from '../repo/tree.ts';
 
 const PREFIX = opaqueValue('');
@@ -69,3 +69,9 @@ export function inFolder(folder: string, command: string): string {
   if (folder === '.') return command;
   return command.includes('\n') ? `(${cd} || exit\n${command}\n)` : `(${cd} && ${command})`;
 }
+
+/** Whether a name is known, and is one word to a shell and no flag. An absent namespace passes too. */
+export const isPlainWord = (name = 'default'): boolean => /^[a-z\d][\w.:-]*$/i.test(name) && !isOpaque(name);
+
+export const isPlainName = ({ namespace, name }: { namespace?: string; name: string }): boolean =>
+  isPlainWord(namespace) && isPlainWord(name);

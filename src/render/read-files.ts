@@ -1,6 +1,7 @@
 // Reads manifests as `kubectl apply -f` does.
 
 import { expandLists, isKubeObject, type KubeObject, type Manifest } from '../kube/object.ts';
+import { noMatchesFor } from '../kube/schema/server-error.ts';
 import { type Json, textAt, valueAt } from '../repo/json.ts';
 import { below, type Origin, type SourceFile } from '../repo/source-file.ts';
 import { entryAt, type FileTree, isYamlOrJson, walkFiles } from '../repo/tree.ts';
@@ -67,10 +68,11 @@ function notAnObject(value: Json, origin: Origin): BuildFailure {
       help: 'kubectl reads every YAML and JSON file of a folder as manifests: complete this one or move it elsewhere',
     };
   }
-  if (textAt(value, 'apiVersion')?.startsWith('kustomize.config.k8s.io/')) {
+  const apiVersion = textAt(value, 'apiVersion');
+  if (apiVersion?.startsWith('kustomize.config.k8s.io/')) {
     return {
       message: `${path} is a kustomization file, which is read here as a manifest`,
-      toolError: `no matches for kind "${textAt(value, 'kind')}" in version "${textAt(value, 'apiVersion')}"`,
+      toolError: noMatchesFor({ apiVersion, kind: textAt(value, 'kind') ?? '' }),
       origin,
       help: 'apply its folder with -k',
     };

@@ -1,17 +1,19 @@
 import { groupBy } from '../base/collections.ts';
+import { firstFew, plural } from '../base/words.ts';
 import type { ApplyOutcome, ApplyResult, ApplyTask, Holdup, Refusal } from '../cluster/apply/types.ts';
 import type { Target } from '../cluster/kubeconfig.ts';
 import { describe, originOf, qualifiedKind } from '../kube/object.ts';
 import { locate } from '../repo/locate.ts';
 import type { Origin } from '../repo/source-file.ts';
 import { printable } from './style.ts';
+import { columnAt, contextText } from './words.ts';
 
 /** Objects named under one holdup. Whatever failed or was skipped is always listed in full. */
 const NAMED = 10;
 
-export function targetLine({ context, server }: Target, objects: number, dryRun: string): string {
+export function targetLine(target: Target, objects: number, dryRun: string): string {
   const verb = { client: 'Planning', server: 'Trying' }[dryRun] ?? 'Applying';
-  return lines(`${verb} ${count(objects)} on context ${context} (${server.origin})`);
+  return lines(`${verb} ${plural(objects, 'object')} on ${contextText(target)}`);
 }
 
 /** Such as `deployment.apps/web created`, which scripts already parse. */
@@ -29,7 +31,7 @@ export function warningLine({ ref }: ApplyTask, message: string): string {
 
 export function waitingLine({ what, why, tasks }: Holdup): string {
   const [first] = tasks;
-  const who = first && tasks.length === 1 ? describe(first.ref) : count(tasks.length);
+  const who = first && tasks.length === 1 ? describe(first.ref) : plural(tasks.length, 'object');
   return lines(`waiting for ${what}${why ? `: ${why}` : ''} (holds ${who})`);
 }
 
@@ -75,17 +77,20 @@ export function summaryText(
       ...(skipped.get(task) ?? []).map(({ ref }) => `   = skipped for it: ${describe(ref)}`),
     );
   });
-  const unfinished = holdups.map(({ what, why, tasks: held }) =>
-    lines(
+  const unfinished = holdups.map(({ what, why, tasks: held }) => {
+    const [shown, { length }] = firstFew(held, NAMED);
+    return lines(
       `${stop}: still waiting for ${what}${why ? `: ${why}` : ''}`,
-      ...held.slice(0, NAMED).map(({ ref }) => `   = holds ${describe(ref)}`),
-      ...(held.length > NAMED ? [`   = and ${held.length - NAMED} more`] : []),
-    ),
-  );
+      ...shown.map(({ ref }) => `   = holds ${describe(ref)}`),
+      ...(length > 0 ? [`   = and ${length} more`] : []),
+    );
+  });
   const tally = groupBy(tasks, (task) => wordFor(outcomes.get(task)));
   const counts = WORDS.flatMap((word) => (tally.has(word) ? `${tally.get(word)?.length} ${word}` : []));
   const next = holdups.length > 0 ? ' Run the same command again to go on.' : '';
-  return [...failures, ...unfinished, lines(`${count(tasks.length)}: ${counts.join(', ')}.${next}`)].join('\n');
+  return [...failures, ...unfinished, lines(`${plural(tasks.length, 'object')}: ${counts.join(', ')}.${next}`)].join(
+    '\n',
+  );
 }
 
 const WORDS = ['created', 'configured', 'unchanged', 'not tried', 'failed', 'skipped', 'unfinished'] as const;
@@ -97,13 +102,7 @@ function wordFor(outcome: ApplyOutcome | undefined): (typeof WORDS)[number] {
 }
 
 function place(origin: Origin | undefined): string[] {
-  if (!origin) return [];
-  const { file, line, column } = locate(origin);
-  return [`  --> ${file}:${line}:${column}`];
-}
-
-function count(objects: number): string {
-  return `${objects} object${objects === 1 ? '' : 's'}`;
+  return origin ? [`  --> ${columnAt(locate(origin))}`] : [];
 }
 
 function lines(...texts: string[]): string {

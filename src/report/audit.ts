@@ -1,9 +1,10 @@
 // The result of `audit` as text that fits a screen, and as Markdown.
 
 import { groupBy } from '../base/collections.ts';
-import { listed, plural } from '../base/words.ts';
+import { firstFew, listed, plural } from '../base/words.ts';
 import type { AuditFinding, AuditRemark, AuditResult, AuditUser } from '../cluster/audit/types.ts';
 import { describe } from '../kube/object.ts';
+import { failsForGood } from '../rules/rule.ts';
 import { headingLine, helpLines, remarker, type TextOptions } from './diagnostic.ts';
 import { byReason } from './gaps.ts';
 import { bullets, folded, markdownText, remedyLines } from './markdown-text.ts';
@@ -49,8 +50,7 @@ function groupsOf({ findings }: AuditResult): [AuditFinding, ...AuditFinding[]][
 function groupText(group: [AuditFinding, ...AuditFinding[]], most: number, options: TextOptions): string {
   const { verbose, width } = options;
   const remark = remarker(options, 2);
-  const shown = group.length > most + 1 ? group.slice(0, most) : group;
-  const hidden = group.slice(shown.length);
+  const [shown, hidden] = firstFew(group, most);
   const lines = shown.flatMap((finding) => {
     const details = detailsOf(finding, verbose).join('; ');
     return [
@@ -111,14 +111,14 @@ function summaryLines(result: AuditResult): string[] {
     ignored > 0 && `${ignored} ignored`,
     !!baselined && `${baselined} in the baseline`,
   ];
-  const fails = verdict === 'stuck' || verdict === 'gives-up';
+
   return [
     answer,
     `${counts.filter(Boolean).join('; ')}.`,
     ...(unseen.some(({ what }) => what === 'secrets')
       ? ['Secrets could not be listed, so those made by hand and the values of releases were not checked.']
       : []),
-    ...(fails
+    ...(failsForGood(verdict)
       ? [`The rebuild itself ${verdict === 'stuck' ? 'is stuck' : 'can give up'}. To see why, run: coldstart check`]
       : []),
     ...(findings.length > 0 ? ['To accept what you do not fix now, run: coldstart audit --update-baseline'] : []),

@@ -1,7 +1,7 @@
 // The text of the `crds` commands.
 
 import { groupBy } from '../base/collections.ts';
-import { listed, plural } from '../base/words.ts';
+import { firstFew, listed, plural } from '../base/words.ts';
 import type { Adoption } from '../cluster/crds/adopt.ts';
 import type { CrdChange, CrdDiff } from '../crds/diff/diff.ts';
 import type { CrdList, ListedCrd } from '../crds/list.ts';
@@ -59,7 +59,7 @@ function rowsOf({ name, versions, installers, usedBy }: ListedCrd, verbose = fal
 export function diffText({ from, to, compared, changes }: CrdDiff, options: TextOptions): string {
   const sections = [...groupBy(changes, ({ crd }) => crd)].map(([crd, own]) => {
     const safe = own.filter(({ breaking }) => !breaking);
-    const shown = options.verbose || safe.length <= SAFE_SHOWN + 1 ? safe : safe.slice(0, SAFE_SHOWN);
+    const [shown] = firstFew(safe, options.verbose ? safe.length : SAFE_SHOWN);
     return textOf([
       options.paint('bold', printable(crd)),
       ...[...own.filter(({ breaking }) => breaking), ...shown].flatMap((change) => changeLines(change, options)),
@@ -81,7 +81,7 @@ function changeLines(
   { paint, verbose }: TextOptions,
 ): string[] {
   const place = [version, field].filter(Boolean).join(' ');
-  const shown = verbose ? affected : affected.slice(0, AFFECTED_SHOWN);
+  const [shown] = firstFew(affected, verbose ? affected.length : AFFECTED_SHOWN);
   return [
     `  ${breaking ? paint('red', 'breaking') : paint('green', 'safe    ')}  ${printable(place ? `${place}: ${message}` : message)}`,
     ...shown.map(({ location, ...ref }) => `            hits ${printable(describe(ref) + inBrackets(location))}`),

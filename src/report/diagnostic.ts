@@ -3,6 +3,7 @@
 import { listed, plural } from '../base/words.ts';
 import type { Finding, Forecast, Place, RemedyResult, Severity } from '../check/result.ts';
 import { type Paint, printable, wrapped } from './style.ts';
+import { columnAt } from './words.ts';
 
 export const SEVERITY_COLOURS = { error: 'red', warning: 'yellow', note: 'cyan' } as const satisfies Record<
   Severity,
@@ -72,8 +73,8 @@ export function diagnostic(finding: Finding, options: TextOptions, showClusters 
   const gutter = (number: number | string = ''): string => paint('blue', `${String(number).padStart(digits)} |`);
 
   const excerpt = ({ label, location, lines }: Place, primary: boolean): string[] => {
-    const { file, line, column, endLine, endColumn } = location;
-    const head = `${pad}${paint('blue', primary ? '-->' : '...')} ${printable(file)}:${line}:${column}`;
+    const { line, column, endLine, endColumn } = location;
+    const head = `${pad}${paint('blue', primary ? '-->' : '...')} ${printable(columnAt(location))}`;
     const mark = (text: string): string => paint(primary ? colour : 'blue', text);
     if (lines.length === 0) return [head, `${gutter()} ${mark(printable(label))}`];
     const length = Math.max(1, (endLine === line ? endColumn : column) - column);

@@ -1,14 +1,14 @@
 // The findings of `check` as text. Errors get code frames, the rest a few lines for each remedy.
 
 import { groupBy } from '../base/collections.ts';
-import { numeral } from '../base/words.ts';
+import { firstFew, numeral } from '../base/words.ts';
 import type { CheckResult, Finding, RemedyResult } from '../check/result.ts';
 import { isChangeRule } from '../rules/index.ts';
 import type { Severity } from '../rules/rule.ts';
 import { diagnostic, headingLine, helpLines, remarker, type TextOptions } from './diagnostic.ts';
 import { countOf, type EditPlace, type Group, groupsOf, headlineOf, inTurns } from './groups.ts';
 import { printable, wrapped } from './style.ts';
-import { inBrackets, lineAt } from './words.ts';
+import { columnAt, inBrackets } from './words.ts';
 
 /** Groups are shown whole until they have taken `lines`. Then `more` get only their message and place. */
 const ROOM: Record<Severity, { lines: number; more: number }> = {
@@ -63,16 +63,14 @@ function headingOf(group: Group, options: TextOptions): string {
   const [first] = group.findings;
   return [
     headingLine(first, `: ${headlineOf(group)}`, options),
-    ` ${options.paint('blue', '-->')} ${printable(lineAt(first.location))}:${first.location.column}`,
+    ` ${options.paint('blue', '-->')} ${printable(columnAt(first.location))}`,
   ].join('\n');
 }
 
 /** A note may have steps for each of many units. */
 function shortened({ steps }: RemedyResult): RemedyResult {
-  const hidden = steps.length - MOST_FOR_NOTE;
-  return {
-    steps: hidden > 1 ? [...steps.slice(0, MOST_FOR_NOTE), `${hidden} more steps; --verbose shows them`] : steps,
-  };
+  const [shown, { length }] = firstFew(steps, MOST_FOR_NOTE);
+  return { steps: length > 0 ? [...shown, `${length} more steps; --verbose shows them`] : shown };
 }
 
 function helpOf({ findings: [first], edit }: Group, options: TextOptions): string[] {
@@ -83,8 +81,7 @@ function helpOf({ findings: [first], edit }: Group, options: TextOptions): strin
       ? `: settles ${numeral(new Set(some.flatMap(({ findings }) => findings)).size)}`
       : '';
   const most = first.severity === 'note' ? MOST_FOR_NOTE : MOST_PLACES;
-  const shown = places.length > most + 1 ? places.slice(0, most) : places;
-  const rest = places.slice(shown.length);
+  const [shown, rest] = firstFew(places, most);
   const items = [
     ...shown.map((place) => place.target + inBrackets(place.location) + settling([place])),
     ...(rest.length > 0 ? [`in ${numeral(rest.length)} more places, which --verbose shows${settling(rest)}`] : []),

@@ -3,6 +3,7 @@ import type { FixResult, Remaining } from '../fix/result.ts';
 import { headingLine, remarker, type TextOptions } from './diagnostic.ts';
 import type { Diff } from './fix-diff.ts';
 import { printable, wrapped } from './style.ts';
+import { columnAt } from './words.ts';
 
 /** The reasons as comments, which `git apply` passes over, and then the diff. */
 export function patchText({ changes, files }: FixResult, { text }: Diff, { paint }: TextOptions): string {
@@ -48,7 +49,7 @@ function remainingText({ severity, rule, message, location, why, help }: Remaini
   const remark = remarker(options, 2);
   return [
     headingLine({ severity, rule }, ` remains: ${message}`, options),
-    `  ${paint('blue', '-->')} ${printable(location.file)}:${location.line}:${location.column}`,
+    `  ${paint('blue', '-->')} ${printable(columnAt(location))}`,
     ...(why
       ? [...remark('no fix', why), ...remark('help', help)]
       : remark('fix', 'a later run fixes it; see the next step below')),

@@ -1,11 +1,12 @@
 // What a check could not see, and what it took for granted.
+
 import { groupBy, uniqueBy } from '../base/collections.ts';
-import { listed } from '../base/words.ts';
+import { firstFew, listed } from '../base/words.ts';
+import { unlessUnseen } from '../check/prerequisites.ts';
 import type { CheckResult, ClusterResult } from '../check/result.ts';
 import { describe } from '../kube/object.ts';
 import type { TextOptions } from './diagnostic.ts';
 import { printable, wrapped } from './style.ts';
-import { unlessUnseen } from './words.ts';
 
 const MOST_REASONS = 3;
 
@@ -41,23 +42,28 @@ export function gapSections({ clusters, passedOver = [] }: CheckResult, options:
   ];
 }
 
-function detailsOf(cluster: ClusterResult, options: TextOptions): string {
-  const { entry, unseen, approximate, unchecked, guesses, assumed, prerequisites } = cluster;
-  const lists = {
-    'Not seen': byReason(unseen, true),
-    'Seen in part': byReason(approximate, true),
-    'Not checked in full': byReason(unchecked, true),
+/** By title, all that is to be said of one cluster. `linesOf` words things that each have a reason. */
+export function gapListsOf(
+  cluster: ClusterResult,
+  linesOf: (gaps: ClusterResult['unseen']) => string[],
+): Record<string, string[]> {
+  const { unseen, approximate, unchecked, guesses, assumed, prerequisites } = cluster;
+  return {
+    'Not seen': linesOf(unseen),
+    'Seen in part': linesOf(approximate),
+    'Not checked in full': linesOf(unchecked),
     Guessed: guesses.map(({ what }) => what),
-    Assumed: byReason(
-      assumed.map(({ what, from }) => ({ what, why: `from ${from.join(' or ')}` })),
-      true,
-    ),
+    Assumed: linesOf(assumed.map(({ what, from }) => ({ what, why: `from ${from.join(' or ')}` }))),
     [`To put on the cluster by hand${unlessUnseen(cluster)}`]: prerequisites.map(
       (each) => `${describe(each)}, for ${listed(each.neededBy, each.neededBy.length)}`,
     ),
   };
+}
+
+function detailsOf(cluster: ClusterResult, options: TextOptions): string {
+  const lists = gapListsOf(cluster, (gaps) => byReason(gaps, true));
   const lines = Object.entries(lists).flatMap(([title, items]) => section(title, items, options));
-  return lines.length > 0 ? [options.paint('bold', `In cluster ${printable(entry)}`), ...lines].join('\n') : '';
+  return lines.length > 0 ? [options.paint('bold', `In cluster ${printable(cluster.entry)}`), ...lines].join('\n') : '';
 }
 
 function digestOf(
@@ -75,7 +81,10 @@ function digestOf(
   };
   const names = (items: readonly string[]): string[] => (items.length > 0 ? [listed(items)] : []);
   const unseen = all((cluster) => cluster.unseen);
-  const guesses = all((cluster) => cluster.guesses.map(({ what }) => what));
+  const [guesses, further] = firstFew(
+    all((cluster) => cluster.guesses.map(({ what }) => what)),
+    2,
+  );
   const lists = {
     'Not seen': reasons(unseen, MOST_REASONS),
     'Seen in part': reasons(
@@ -86,8 +95,7 @@ function digestOf(
       all(({ unchecked }) => unchecked),
       1,
     ),
-    Guessed:
-      guesses.length > 3 ? [...guesses.slice(0, 2), `${guesses.length - 2} more, which --verbose lists`] : guesses,
+    Guessed: further.length > 0 ? [...guesses, `${further.length} more, which --verbose lists`] : guesses,
     'Assumed to come from something not seen': names(all(({ assumed }) => assumed.map(({ what }) => what))),
     [`To put on the cluster by hand${unlessUnseen({ unseen })}`]: names(
       all(({ prerequisites }) => prerequisites.map(describe)),

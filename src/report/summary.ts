@@ -3,10 +3,10 @@
 import { groupBy } from '../base/collections.ts';
 import { listed, plural } from '../base/words.ts';
 import type { CheckResult, ClusterResult, Settlement } from '../check/result.ts';
-import { SEVERITIES } from '../rules/rule.ts';
+import { failsForGood, SEVERITIES } from '../rules/rule.ts';
 import type { TextOptions } from './diagnostic.ts';
 import { printable, wrapped } from './style.ts';
-import { VERDICT_MEANINGS } from './words.ts';
+import { verdictText } from './words.ts';
 
 const VERDICT_COLOURS = {
   stuck: 'red',
@@ -47,7 +47,7 @@ function verdictLines(clusters: readonly [ClusterResult, ...ClusterResult[]], { 
     clusters.map(({ entry }) => entry),
     MOST_CLUSTERS_NAMED,
   )}`;
-  const heading = wrapped(`${names}: ${verdict} (${VERDICT_MEANINGS[verdict]})`, width, 4);
+  const heading = wrapped(`${names}: ${verdictText(verdict)}`, width, 4);
   const unseen = new Set(clusters.flatMap((cluster) => cluster.unseen.map(({ what }) => what))).size;
   const sizes = [
     listed(clusters.map(({ tool, engine }) => tool ?? engine)),
@@ -115,7 +115,7 @@ function nextStepOf(
       ...filters,
       ...args,
     ]);
-  if (baselined && clusters.some(({ verdict }) => verdict === 'stuck' || verdict === 'gives-up'))
+  if (baselined && clusters.some(({ verdict }) => failsForGood(verdict)))
     return step('coldstart check --no-baseline', 'It also shows the findings that the baseline accepts.');
   return step('coldstart plan', 'It shows the order of the bring-up, and what a new cluster needs from you.');
 }
@@ -135,5 +135,5 @@ export function tallyOf({ findings, ignored, baselined, base }: CheckResult): st
 }
 
 export function verdictLine({ verdict, unseen }: ClusterResult): string {
-  return `${verdict} (${VERDICT_MEANINGS[verdict]})${unseen.length > 0 ? `; ${plural(unseen.length, 'thing')} not seen` : ''}`;
+  return `${verdictText(verdict)}${unseen.length > 0 ? `; ${plural(unseen.length, 'thing')} not seen` : ''}`;
 }

@@ -1,5 +1,6 @@
 // Phrases that several reports share.
-import type { ClusterResult, Location, Verdict } from '../check/result.ts';
+import { firstFew } from '../base/words.ts';
+import type { Location, Verdict } from '../check/result.ts';
 
 export const VERDICT_MEANINGS: Record<Verdict, string> = {
   stuck: 'never comes up on an empty cluster',
@@ -9,20 +10,21 @@ export const VERDICT_MEANINGS: Record<Verdict, string> = {
   clean: 'comes up, and no attempt fails',
 };
 
-/** What follows "by hand": a chart that was not seen may create what nothing else does. */
-export function unlessUnseen({ unseen }: Pick<ClusterResult, 'unseen'>): string {
-  return unseen.length > 0 ? ', unless something not seen creates it' : '';
-}
+export const verdictText = (verdict: Verdict): string => `${verdict} (${VERDICT_MEANINGS[verdict]})`;
+
+export const contextText = ({ context, server }: { readonly context: string; readonly server: URL }): string =>
+  `context ${context} (${server.origin})`;
 
 export const USES_TITLE = 'Needed to work, but not waited for';
 
 export const lineAt = ({ file, line }: Location): string => `${file}:${line}`;
 
+export const columnAt = (location: Location): string => `${lineAt(location)}:${location.column}`;
+
 /** To follow a sentence. Empty without a location. */
 export const inBrackets = (location: Location | undefined): string => (location ? ` (${lineAt(location)})` : '');
 
 export function cutTo(most: number, items: readonly string[]): readonly string[] {
-  return items.length > most
-    ? [...items.slice(0, most), `${items.length - most} more; \`--verbose\` lists them`]
-    : items;
+  const [shown, { length }] = firstFew(items, most);
+  return length > 0 ? [...shown, `${length} more; \`--verbose\` lists them`] : shown;
 }

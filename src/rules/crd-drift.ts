@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { listed } from '../base/words.ts';
-import { definitionOf } from '../kube/crd.ts';
+import { definitionOf, groupDefinedBy } from '../kube/crd.ts';
 import { type CrdRecord, recordIn } from '../kube/crd-record.ts';
 import { schemaDigestOf } from '../kube/crd-schema.ts';
 import { type Manifest, originOf, refOf } from '../kube/object.ts';
@@ -39,7 +39,7 @@ const CRD = 'apiextensions.k8s.io/CustomResourceDefinition';
 const BORROWED = /^gateway\.networking\.(x-)?k8s\.io$/;
 
 const nameOf = ({ object }: Manifest): string => object.metadata.name;
-const groupOfCrd = ({ object }: Manifest): string => textAt(object, 'spec', 'group') ?? '';
+const groupOfCrd = ({ object }: Manifest): string => groupDefinedBy(object) ?? '';
 const folderOf = ({ origin }: Manifest): string => posix.dirname(origin.file.path);
 
 export function writtenCrds({ inventory }: ClusterModel): Applied[] {

@@ -37,6 +37,7 @@ import { policyRefuses } from './policy-refuses.ts';
 import { projectForbids } from './project-forbids.ts';
 import { providerRemoved } from './provider-removed.ts';
 import type { Diagnosis, Rule, RuleInput } from './rule.ts';
+import { failsForGood } from './rule.ts';
 import type { Change } from './running/change.ts';
 import type { Effects } from './running/losses.ts';
 import { selfHosted } from './self-hosted.ts';
@@ -122,7 +123,7 @@ export function problemsIn(input: RuleInput): Problem[] {
     })),
     ...RULES.flatMap(({ id, check }) => [...(check?.(input) ?? [])].map((found) => ({ ...found, rule: id }))),
   ].map((problem) => {
-    const isGrave = problem.outcome === 'stuck' || problem.outcome === 'gives-up';
+    const isGrave = failsForGood(problem.outcome);
     const ofUnit = isGrave || problem.defect ? problem.unit?.doubt : undefined;
     const doubt = problem.doubt ?? ofUnit ?? (isGrave ? guess : undefined);
     return { ...problem, doubt, message: worded(problem.message, !!doubt) };

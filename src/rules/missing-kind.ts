@@ -5,6 +5,7 @@ import { chartsProviding } from '../catalog/index.ts';
 import { builtInKindsOf, currentVersionOf, isBuiltInGroup } from '../kube/built-in.ts';
 import { definitionOf } from '../kube/crd.ts';
 import { groupKind, groupOf, type ObjectRef, originOf } from '../kube/object.ts';
+import { noMatchesFor } from '../kube/schema/server-error.ts';
 import { unseenIn } from '../model/blind-spots.ts';
 import { either, type Help } from '../model/help.ts';
 import { ofType, problemsFrom, type Wording } from './from-faults.ts';
@@ -42,7 +43,7 @@ function wordingOf(input: RuleInput, situation: Situation): Wording {
   const declare = `if the CRD is installed beforehand, add "${groupOf(apiVersion)}/*" to [preinstalled] kinds in coldstart.toml`;
   const general = {
     subject: `kind ${kind}`,
-    serverError: `no matches for kind "${kind}" in version "${apiVersion}"`,
+    serverError: noMatchesFor({ apiVersion, kind }),
   };
   if (fault.type === 'absent') {
     const found = whyAbsent(input, situation);

@@ -92,3 +92,6 @@ export function severityOf({
   if (outcome === 'retries' || minor) return 'note';
   return outcome !== 'silent' && certain && !doubt ? 'error' : 'warning';
 }
+
+/** Of an outcome or a verdict: waiting does not end it. */
+export const failsForGood = (outcome: string | undefined): boolean => outcome === 'stuck' || outcome === 'gives-up';

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { essenceOf } from '../kube/essence.ts';
 import { type RefusedChange, refusedChanges } from '../kube/immutable.ts';
 import { describe, type KubeObject, type ObjectRef, originOf, refOf } from '../kube/object.ts';
@@ -7,7 +6,8 @@ import { either, inSteps } from '../model/help.ts';
 import type { Applied } from '../model/inventory.ts';
 import type { Defect, Unit } from '../model/types.ts';
 import { requestOf } from '../render/chart-crds.ts';
-import { childrenOf, type FieldPath, isObject, type Json, valueAt } from '../repo/json.ts';
+import { childrenOf, type FieldPath, type Json, valueAt } from '../repo/json.ts';
+import { changedFields } from '../repo/json-diff.ts';
 import { defineRule } from './rule.ts';
 import { chartOf } from './running/change.ts';
 import type { LifecycleOf } from './running/lifecycle.ts';
@@ -97,14 +97,7 @@ function contentOf(object: KubeObject): Json {
 }
 
 function difference(left: Json | undefined, right: Json | undefined): FieldPath | undefined {
-  if (left === right) return undefined;
-  if (!isObject(left) || !isObject(right))
-    return isDeepStrictEqual(left ?? null, right ?? null) || (isOpaque(left) && isOpaque(right)) ? undefined : [];
-  for (const key of new Set([...Object.keys(left), ...Object.keys(right)])) {
-    const inner = difference(left[key], right[key]);
-    if (inner) return [key, ...inner];
-  }
-  return undefined;
+  return changedFields(left, right).find((path) => ![left, right].every((each) => isOpaque(valueAt(each, ...path))));
 }
 
 /**

@@ -2,6 +2,7 @@ import { uniqueBy } from '../base/collections.ts';
 import type { ClusterModel } from '../model/cluster.ts';
 import type { Unseen } from '../model/types.ts';
 import type { Diagnosis } from './rule.ts';
+import { failsForGood } from './rule.ts';
 import type { SolvedCluster } from './situation.ts';
 
 const VERDICTS = ['stuck', 'gives-up', 'unknown', 'retries', 'clean'] as const;
@@ -9,9 +10,7 @@ export type Verdict = (typeof VERDICTS)[number];
 
 export function verdictOf({ model, solution }: SolvedCluster, problems: readonly Diagnosis[]): Verdict {
   const holds = new Set<string>(
-    problems.map(({ outcome, doubt }) =>
-      doubt && (outcome === 'stuck' || outcome === 'gives-up') ? 'unknown' : outcome,
-    ),
+    problems.map(({ outcome, doubt }) => (doubt && failsForGood(outcome) ? 'unknown' : outcome)),
   );
   // What no run can ever read is settled by the owner's word alone.
   const gaps = [...model.unseen, ...approximationsIn(model)].filter(

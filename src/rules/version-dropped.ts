@@ -1,5 +1,6 @@
 import { listed } from '../base/words.ts';
 import { describe, originOf, refOf, versionOf } from '../kube/object.ts';
+import { noMatchesFor } from '../kube/schema/server-error.ts';
 import type { ClusterModel } from '../model/cluster.ts';
 import { inSteps } from '../model/help.ts';
 import { type Defined, isWritten } from '../model/inventory.ts';
@@ -45,7 +46,7 @@ export const versionDropped = defineRule({
           origin: originOf(user, 'apiVersion'),
           label: `served at ${base}, and not after`,
           related: [definedAt],
-          clusterError: `no matches for kind "${name}" in version "${apiVersion}"`,
+          clusterError: noMatchesFor({ apiVersion, kind: name }),
           help: inSteps('move these objects to a version that both revisions serve', 'merge that before this change'),
         };
       }

@@ -28,3 +28,5 @@ const typeOf = ({ type }: Unit): UnitType => UNIT_TYPES.get(type) ?? PLAIN;
 export const voiceOf = (unit: Unit): Voice => typeOf(unit).voice;
 export const lifecycleOf = (unit: Unit): Lifecycle => typeOf(unit).lifecycle(unit);
 export const deliveryOf: DeliveryOf = (unit, manifest) => typeOf(unit).delivery?.(unit, manifest);
+
+export const toolOf = ({ type }: Unit): Tool | undefined => TOOLS.find(({ unitTypes }) => type in unitTypes);

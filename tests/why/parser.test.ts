@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { cluesIn } from '../../src/explain/why/clues.ts';
 import { why } from '../../src/explain/why/index.ts';
-import { nameText } from '../../src/explain/why/names.ts';
 import { statusesIn } from '../../src/explain/why/pasted.ts';
+import { describe as nameOf } from '../../src/kube/object.ts';
 import { painter } from '../../src/report/style.ts';
 import { whyText } from '../../src/report/why.ts';
 import { analysed, custom, fluxRepo } from '../plan/repos.ts';
@@ -46,7 +46,7 @@ const WORDINGS: [message: string, clues: string][] = [
 
 it.each(WORDINGS)('reads %s', (message, expected) => {
   const { needs, rules, waitsFor } = cluesIn(message);
-  expect([...needs, ...rules, ...waitsFor.map(nameText)].join(', ')).toBe(expected);
+  expect([...needs, ...rules, ...waitsFor.map(nameOf)].join(', ')).toBe(expected);
 });
 
 const TABLES: [title: string, table: string, rows: string[]][] = [
@@ -89,7 +89,7 @@ const TABLES: [title: string, table: string, rows: string[]][] = [
 
 describe('tables', () => {
   it.each(TABLES)('%s', (_, table, rows) => {
-    expect(statusesIn(table).statuses.map(({ subject, state }) => `${subject && nameText(subject)} ${state}`)).toEqual(
+    expect(statusesIn(table).statuses.map(({ subject, state }) => `${subject && nameOf(subject)} ${state}`)).toEqual(
       rows,
     );
   });

@@ -1,3 +1,4 @@
+import { namesKind } from '../../kube/typed-kinds.ts';
 import type { AppliedSource } from '../../render/applied-sources.ts';
 import { absentSource, objectSource } from '../../render/applied-sources.ts';
 import { hasPlaceholder } from '../../render/placeholders.ts';
@@ -7,21 +8,8 @@ import { isEngine } from '../marks.ts';
 import { readFile } from '../shell/calls.ts';
 import type { Program, ProgramCall } from '../shell/transcript.ts';
 
-const CREATED_KINDS: Record<string, string> = {
-  namespace: 'Namespace',
-  ns: 'Namespace',
-  'new-project': 'Namespace',
-  secret: 'Secret',
-  configmap: 'ConfigMap',
-  cm: 'ConfigMap',
-  serviceaccount: 'ServiceAccount',
-  sa: 'ServiceAccount',
-  priorityclass: 'PriorityClass',
-  role: 'Role',
-  rolebinding: 'RoleBinding',
-  clusterrole: 'ClusterRole',
-  clusterrolebinding: 'ClusterRoleBinding',
-};
+const CREATED_KINDS =
+  'Namespace Secret ConfigMap ServiceAccount PriorityClass Role RoleBinding ClusterRole ClusterRoleBinding'.split(' ');
 
 export const kubectlProgram: Program = (call) => {
   const { transcript } = call;
@@ -58,7 +46,7 @@ export function kustomizationSource({ environment, transcript }: ProgramCall, wr
 /** The object that `kubectl create` makes without a file. */
 function createdBy(call: ProgramCall, flags: CommandFlags): AppliedSource[] {
   const words = flags.positional.slice(flags.positional[0] === 'create' ? 1 : 0);
-  const kind = Object.hasOwn(CREATED_KINDS, words[0] ?? '') ? CREATED_KINDS[words[0] ?? ''] : undefined;
+  const kind = words[0] === 'new-project' ? 'Namespace' : CREATED_KINDS.find((each) => namesKind(words[0] ?? '', each));
   const name = words[kind === 'Secret' ? 2 : 1];
   if (!kind || !name) return [];
   for (const file of flags.all('from-file', 'from-env-file', 'cert', 'key'))

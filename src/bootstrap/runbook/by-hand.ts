@@ -2,12 +2,11 @@
 
 import type { SealingKey } from '../../catalog/entry.ts';
 import type { ObjectRef } from '../../kube/object.ts';
-import { commandLine } from '../../render/placeholders.ts';
+import { commandLine, isPlainName, isPlainWord } from '../../render/placeholders.ts';
 import type { Json } from '../../repo/json.ts';
 import { childrenOf, listAt, textAt } from '../../repo/json.ts';
 import { namespaceCommand } from '../../tools/launch.ts';
 import type { RecoveryStep } from './step.ts';
-import { isKnownName } from './steps.ts';
 
 export const EMPTY_CLUSTER: RecoveryStep = {
   title: 'Create an empty Kubernetes cluster, and point your kubeconfig at it',
@@ -26,7 +25,7 @@ export function stepToCreate(
   { kind, name, namespace }: Omit<ObjectRef, 'apiVersion'>,
   users: readonly Json[],
 ): Pick<RecoveryStep, 'command' | 'check'> {
-  if (!isKnownName(name) || !isKnownName(namespace)) return {};
+  if (!isPlainName({ namespace, name })) return {};
   const scope = namespace ? ` --namespace=${namespace}` : '';
   const check = `kubectl get${scope} ${kind.toLowerCase()}/${name}`;
   if (kind !== 'Secret' && kind !== 'ConfigMap') return { check };
@@ -87,7 +86,7 @@ function keyFlags(uses: readonly Mention[]): string[] {
 
 /** The step, after its namespace is there. Helm would refuse one that a chart renders, had a person made it. */
 export function inItsNamespace(step: RecoveryStep, namespace: string | undefined, isRendered: boolean): RecoveryStep {
-  if (!step.command || !namespace || !isKnownName(namespace)) return step;
+  if (!step.command || !namespace || !isPlainWord(namespace)) return step;
   const first = isRendered
     ? `kubectl wait --for=create --timeout=30m namespace/${namespace}`
     : namespaceCommand(namespace);

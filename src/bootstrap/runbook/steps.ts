@@ -4,10 +4,9 @@ import { groupBy, uniqueBy } from '../../base/collections.ts';
 import { listed } from '../../base/words.ts';
 import { isBuiltInGroup } from '../../kube/built-in.ts';
 import type { ObjectRef } from '../../kube/object.ts';
-import { describe, groupKind, groupOf, keyOf } from '../../kube/object.ts';
-import { isOpaque } from '../../kube/opaque.ts';
+import { describe, groupKind, groupOf, keyOf, qualifiedKind } from '../../kube/object.ts';
 import { pathOfSource } from '../../render/applied-sources.ts';
-import { inFolder, readable } from '../../render/placeholders.ts';
+import { inFolder, isPlainName, isPlainWord, readable } from '../../render/placeholders.ts';
 import type { ClusterBootstrap } from '../index.ts';
 import type { BootstrapStep } from '../provide.ts';
 import type { DeletingCommand } from '../reader.ts';
@@ -175,7 +174,7 @@ function contentsOfCommands(
     objects.length > 0 && `It creates ${summaryOfObjects(objects)}.`,
     unseen.length > 0 && `Not seen: ${listed(unseen.map(({ what, why }) => `${what} (${why})`))}.`,
   ];
-  const lastRelease = releases.filter(({ name, namespace }) => isKnownName(name) && isKnownName(namespace)).at(-1);
+  const lastRelease = releases.filter(isPlainName).at(-1);
   const checks = [
     ...objectChecks([...objects, ...crdCharts.flatMap((part) => part.objects.slice(0, 1))]),
     lastRelease && `helm status --namespace=${lastRelease.namespace} ${lastRelease.name}`,
@@ -203,9 +202,6 @@ function summaryOfObjects(objects: readonly ObjectRef[]): string {
   return listed(phrases, 8);
 }
 
-/** Such a name is one word to a shell, and no flag. */
-export const isKnownName = (name = 'default'): boolean => /^[a-z\d][\w.:-]*$/i.test(name) && !isOpaque(name);
-
 /** A few of the objects stand for all. Jobs and Pods may be gone by then. */
 function objectChecks(objects: readonly ObjectRef[]): string[] {
   const rank = ({ kind }: ObjectRef): number =>
@@ -213,18 +209,17 @@ function objectChecks(objects: readonly ObjectRef[]): string[] {
   const shown = objects
     .filter(
       (ref) =>
-        [ref.kind, ref.name, ref.namespace, groupOf(ref.apiVersion) || 'core'].every(isKnownName) &&
+        [ref.kind, ref.name, ref.namespace, groupOf(ref.apiVersion) || 'core'].every(isPlainWord) &&
         !/^(Job|Pod)$/.test(ref.kind),
     )
     .sort((left, right) => rank(right) - rank(left))
     .slice(0, OBJECTS_SHOWN);
-  const typeOf = ({ kind, apiVersion }: ObjectRef): string =>
-    isBuiltInGroup(apiVersion) ? kind.toLowerCase() : `${kind.toLowerCase()}.${groupOf(apiVersion)}`;
+
   return [
     ...groupBy(shown, ({ kind, namespace }) => (kind === 'CustomResourceDefinition' ? undefined : (namespace ?? ''))),
   ].map(([namespace, same]) =>
     namespace === undefined
       ? `kubectl wait --for=condition=Established ${same.map(({ name }) => `crd/${name}`).join(' ')}`
-      : `kubectl get ${namespace && `--namespace=${namespace} `}${same.map((ref) => `${typeOf(ref)}/${ref.name}`).join(' ')}`,
+      : `kubectl get ${namespace && `--namespace=${namespace} `}${same.map((ref) => `${qualifiedKind(ref)}/${ref.name}`).join(' ')}`,
   );
 }

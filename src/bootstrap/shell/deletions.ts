@@ -1,9 +1,12 @@
 // The commands that can delete data. A runbook names them, and leaves them out wherever it can.
-import { CommandFlags } from '../../render/shell/flags.ts';
+
+import { namesKind } from '../../kube/typed-kinds.ts';
+import { CommandFlags, VALUED_FLAGS } from '../../render/shell/flags.ts';
 
 /** Deleting an object of one of these kinds takes no volume or database with it. */
-const HOLDS_NO_DATA =
-  /^(po|pod|job|cronjob|secret|cm|configmap|deploy|deployment|ds|daemonset|svc|service|ingress|sa|serviceaccount|(cluster)?role(binding)?|\w+webhookconfiguration)s?([./]|$)/i;
+const HOLD_NO_DATA =
+  `Pod Job CronJob Secret ConfigMap Deployment DaemonSet Service Ingress ServiceAccount Role RoleBinding
+  ClusterRole ClusterRoleBinding MutatingWebhookConfiguration ValidatingWebhookConfiguration`.split(/\s+/);
 
 /** By program, what its arguments look like when it deletes. The first group is the verb. */
 const DELETING: readonly (readonly [program: RegExp, words: RegExp])[] = [
@@ -26,7 +29,7 @@ export function deletionBy(program: string, words: readonly string[]): string | 
   if (!match || words.some((word) => /^--(dry-run(=(?!none|false).*)?|help)$/.test(word))) return undefined;
   const verb = match.slice(1).find(Boolean);
   const kinds = verb === 'delete' ? kindsIn(words.slice(words.indexOf(verb) + 1)) : [];
-  const isHarmless = kinds.length > 0 && kinds.every((kind) => HOLDS_NO_DATA.test(kind));
+  const isHarmless = kinds.length > 0 && kinds.every((typed) => HOLD_NO_DATA.some((kind) => namesKind(typed, kind)));
   if (/^(kubectl|oc)$/.test(program) && isHarmless) return undefined;
   return [program, verb, verb === 'apply' || verb === 'replace' ? match[0].trim().split(' ').at(-1) : '']
     .filter(Boolean)
@@ -35,8 +38,8 @@ export function deletionBy(program: string, words: readonly string[]): string | 
 
 /** From `KIND,KIND NAME...` or from `KIND/NAME...`. Empty where files say what is deleted. */
 function kindsIn(words: readonly string[]): string[] {
-  const flags = new CommandFlags(words, 'n namespace context kubeconfig l selector timeout f filename k kustomize');
+  const flags = new CommandFlags(words, VALUED_FLAGS.kubectl);
   const [first] = flags.positional;
   if (!first || flags.all('f', 'filename', 'k', 'kustomize').length > 0) return [];
-  return first.includes('/') ? flags.positional : first.split(',');
+  return first.includes('/') ? flags.positional.map((each) => each.replace(/\/.*/, '')) : first.split(',');
 }

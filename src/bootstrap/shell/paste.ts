@@ -1,13 +1,13 @@
 // Writes commands for a person to paste. No secret value goes into them.
 
 import { ifReadable } from '../../base/errors.ts';
+import { SECRET_KIND } from '../../base/secrets.ts';
 import { isCredential } from '../../render/applied-sources.ts';
 import { blankFor, hasPlaceholder, PLACEHOLDERS, shellQuoted } from '../../render/placeholders.ts';
 import type { Json } from '../../repo/json.ts';
 import { objectAt, textAt, valueAt, withValue } from '../../repo/json.ts';
 import { parseYaml, toYaml } from '../../repo/yaml.ts';
 
-const SECRET_KIND = /kind"?:\s*["']?Secret\b/;
 /** In a command that is itself one argument, as of `ssh` or `sh -c`. */
 const LITERAL_OF_SECRET = /(?<=\bcreate\s+secret\b.*)(--from-literal[= ]["']?([\w.-]+)=)("[^"]*"|'[^']*'|[^\s"']+)/gs;
 

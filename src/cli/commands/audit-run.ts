@@ -1,6 +1,6 @@
 import { AUDIT_BASELINE_FILE, auditBaselineText } from '../../cluster/audit/baseline.ts';
 import { auditCluster } from '../../cluster/audit/index.ts';
-import type { AuditFinding, MatchOptions } from '../../cluster/audit/types.ts';
+import type { MatchOptions } from '../../cluster/audit/types.ts';
 import { findTarget } from '../../cluster/kubeconfig.ts';
 import { auditMarkdown, auditText } from '../../report/audit.ts';
 import type { BaselineFlags } from '../baseline.ts';
@@ -9,7 +9,7 @@ import type { ClusterFlags } from '../cluster-flags.ts';
 import { withCluster } from '../cluster-flags.ts';
 import { print } from '../print.ts';
 import type { OutputFlags, RepoFlags } from '../repo-flags.ts';
-import { analyseWith, announceContext, printJson, textOptionsOf } from '../session.ts';
+import { analyseWith, announceContext, printJson, reachesLevel, textOptionsOf } from '../session.ts';
 
 export interface AuditFlags
   extends RepoFlags,
@@ -32,6 +32,5 @@ export async function runAudit(paths: readonly string[], flags: AuditFlags): Pro
   });
   if (flags.format === 'json') printJson(result);
   else print(flags.format === 'markdown' ? auditMarkdown(result) : auditText(result, textOptionsOf(flags)));
-  const fails = ({ severity }: AuditFinding): boolean => flags.failOn === 'warning' || flags.failOn === severity;
-  return result.findings.some(fails) ? 1 : 0;
+  return reachesLevel(result.findings, flags.failOn) ? 1 : 0;
 }

@@ -6,12 +6,12 @@ import { isEmptyCluster } from '../../model/cluster.ts';
 import { shellQuoted } from '../../render/placeholders.ts';
 import type { Invocation } from '../../report/summary.ts';
 import { textReport } from '../../report/text.ts';
-import { SEVERITIES, type Severity } from '../../rules/rule.ts';
+import type { Severity } from '../../rules/rule.ts';
 import type { BaselineFlags } from '../baseline.ts';
 import { afterBaseline } from '../baseline.ts';
 import { print } from '../print.ts';
 import type { OutputFlags, RepoFlags } from '../repo-flags.ts';
-import { analyseOptionsOf, analyseWith, printJson, repoArgsOf, textOptionsOf, warn } from '../session.ts';
+import { analyseOptionsOf, analyseWith, printJson, reachesLevel, repoArgsOf, textOptionsOf, warn } from '../session.ts';
 import type { CiFormat } from './check-formats.ts';
 
 export interface CheckFlags extends RepoFlags, BaselineFlags, OutputFlags<'text' | 'json' | CiFormat> {
@@ -65,8 +65,8 @@ function invocationOf(paths: readonly string[], flags: CheckFlags): Invocation {
 }
 
 function fails({ clusters, findings }: CheckResult, level: CheckFlags['failOn']): boolean {
-  if (level === 'never') return false;
-  if (level === 'unknown' && clusters.some(({ verdict }) => verdict !== 'clean' && verdict !== 'retries')) return true;
-  const worst = SEVERITIES.indexOf(level === 'unknown' ? 'error' : level);
-  return findings.some(({ severity }) => SEVERITIES.indexOf(severity) <= worst);
+  if (level !== 'unknown') return reachesLevel(findings, level);
+  return (
+    clusters.some(({ verdict }) => verdict !== 'clean' && verdict !== 'retries') || reachesLevel(findings, 'error')
+  );
 }

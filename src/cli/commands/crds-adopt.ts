@@ -5,13 +5,12 @@ import { wholeRenderer } from '../../edit/crds/extract.ts';
 import { isCrd } from '../../kube/crd.ts';
 import { isOpaque } from '../../kube/opaque.ts';
 import { adoptionText } from '../../report/crds.ts';
-import { printable } from '../../report/style.ts';
 import { hookEventsOf } from '../../tools/helm/install/order.ts';
 import { lifecycleOf } from '../../tools/index.ts';
 import { type ClusterFlags, withCluster } from '../cluster-flags.ts';
 import { print } from '../print.ts';
 import type { OutputFlags } from '../repo-flags.ts';
-import { printJson, textOptionsOf } from '../session.ts';
+import { announceContext, printJson, textOptionsOf } from '../session.ts';
 import { type ChartFlags, chartOptionsOf } from './crds-run.ts';
 
 export interface AdoptFlags extends ChartFlags, ClusterFlags, OutputFlags<'text' | 'json'> {
@@ -33,9 +32,7 @@ export async function runAdopt(name: string, flags: AdoptFlags): Promise<number>
   const objects = templates.map(({ object }) => object);
 
   return withCluster(flags, async (client) => {
-    const { context, server } = client.target;
-    const heading = `${flags.write ? 'Adopting' : 'Reading'} CRDs on context ${context} (${server.origin})`;
-    process.stderr.write(`${printable(heading)}\n`);
+    announceContext(client.target, `${flags.write ? 'Adopting' : 'Reading'} CRDs on`);
     const crds = await planAdoption(client, release, objects, flags.force);
     const wanted = crds.filter(({ state }) => state === 'adoptable');
     const isRefused = crds.some(({ state }) => state === 'refused');

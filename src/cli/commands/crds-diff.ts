@@ -3,8 +3,7 @@ import { withoutSecrets } from '../../check/secrets.ts';
 import { diffCrds, type Side } from '../../crds/diff/diff.ts';
 import { resourcesOf } from '../../crds/diff/resources.ts';
 import { CLUSTER, readSide, type SideOptions } from '../../crds/diff/sides.ts';
-import type { KubeObject } from '../../kube/object.ts';
-import { textAt } from '../../repo/json.ts';
+import { groupDefinedBy } from '../../kube/crd.ts';
 import { diffText } from '../../report/crds.ts';
 import { type ClusterFlags, withCluster } from '../cluster-flags.ts';
 import { print } from '../print.ts';
@@ -49,7 +48,7 @@ async function readCluster(name: string, flags: DiffFlags): Promise<Side> {
 /** A cluster holds the CRDs of many charts, so only the API groups of the other side are compared. */
 function narrowed(side: Side, name: string, other: Side, otherName: string): Side {
   if (!CLUSTER.test(name) || CLUSTER.test(otherName)) return side;
-  const groupOf = (crd: KubeObject): string | undefined => textAt(crd, 'spec', 'group');
-  const groups = new Set(other.crds.map(groupOf));
-  return { ...side, crds: side.crds.filter((crd) => groups.has(groupOf(crd))) };
+
+  const groups = new Set(other.crds.map(groupDefinedBy));
+  return { ...side, crds: side.crds.filter((crd) => groups.has(groupDefinedBy(crd))) };
 }

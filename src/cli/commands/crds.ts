@@ -1,6 +1,6 @@
-import { Command } from 'commander';
+import type { Command } from 'commander';
 import { addClusterFlags } from '../cluster-flags.ts';
-import { addOutputFlags, addRepoFlags, choice, lazily } from '../repo-flags.ts';
+import { addOutputFlags, addRepoFlags, addSomeFlags, choice, lazily } from '../repo-flags.ts';
 
 const CHARTS = `
 A chart is a release of the repository (with its version and values), a chart's folder or archive,
@@ -69,9 +69,7 @@ export function addCrdsCommand(program: Command): void {
 /** The repository's flags, but for kubectl's and those that the command has already. */
 function addChartFlags(command: Command): Command {
   const unwanted = ['--server-side', '--recursive', ...command.options.map(({ long }) => long)];
-  for (const option of addRepoFlags(new Command()).options)
-    if (!unwanted.includes(option.long)) command.addOption(option);
-  return command
+  return addSomeFlags(command, addRepoFlags, (long) => !unwanted.includes(long))
     .option('--repo <url>', 'the chart repository that has the chart')
     .option('--entry <path>', 'the cluster in which to look for a release');
 }

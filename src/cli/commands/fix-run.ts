@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { UsageError } from '../../base/errors.ts';
 import { openBase } from '../../check/base.ts';
-import { pathFrom, prefixInGit, resolveTarget } from '../../check/root.ts';
+import { pathFrom, prefixInGit, resolveTarget, upToTop } from '../../check/root.ts';
 import type { LiveCluster } from '../../edit/evidence.ts';
 import type { Strategy } from '../../edit/repair.ts';
 import { fix } from '../../fix/fix.ts';
@@ -12,7 +12,7 @@ import { isWithin } from '../../repo/tree.ts';
 import { fixSummary, patchText } from '../../report/fix.ts';
 import { diffOf } from '../../report/fix-diff.ts';
 import type { ClusterFlags } from '../cluster-flags.ts';
-import { withCluster } from '../cluster-flags.ts';
+import { refuseClusterWithoutLive, withCluster } from '../cluster-flags.ts';
 import { print } from '../print.ts';
 import type { OutputFlags, RepoFlags } from '../repo-flags.ts';
 import { analyseOptionsOf, announceContext, printJson, textOptionsOf, warn } from '../session.ts';
@@ -31,8 +31,7 @@ export interface FixFlags extends RepoFlags, Omit<ClusterFlags, 'context'>, Outp
 export async function runFix(paths: readonly string[], flags: FixFlags): Promise<number> {
   if (paths.includes('-')) throw new UsageError('standard input cannot be fixed', 'name the files that it comes from');
   const { all, fresh, strategy, write = false } = flags;
-  if (!flags.live && (flags.context || flags.kubeconfig))
-    throw new UsageError('a cluster is read only with --live', 'add --live');
+  refuseClusterWithoutLive(flags);
   const options = await analyseOptionsOf(paths, flags);
   if (recoverWrite(resolveTarget(options).root, write)) warn('an earlier fix was half written, and is taken back');
   const base = flags.base === undefined ? undefined : await openBase(flags.base, options);
@@ -42,7 +41,7 @@ export async function runFix(paths: readonly string[], flags: FixFlags): Promise
   const { root, files, changes, remaining, next, notices } = result;
   for (const notice of [...notices, ...(base?.notices() ?? [])]) warn(notice);
   const prefix = prefixInGit(root);
-  const top = resolve(root, prefix.replace(/[^/]+/g, '..'));
+  const top = resolve(root, upToTop(prefix));
   const folder = pathFrom(top, realpathSync('.'));
   const hidden = files.filter((file) => isPrivate(root, file)).map(({ path }) => path);
   const diff = diffOf(files, { prefix, folder: isWithin(folder, '.') && !write ? folder : '.', hidden });

@@ -1,7 +1,7 @@
-import { Command, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import { STRATEGIES } from '../../edit/repair.ts';
 import { addClusterFlags } from '../cluster-flags.ts';
-import { addOutputFlags, addRepoFlags, collect, lazily } from '../repo-flags.ts';
+import { addOutputFlags, addRepoFlags, addSomeFlags, collect, lazily } from '../repo-flags.ts';
 
 export function addFixCommand(program: Command): void {
   const command = program
@@ -27,9 +27,7 @@ export function addFixCommand(program: Command): void {
         .choices(STRATEGIES)
         .default(STRATEGIES[0]),
     );
-  for (const option of addClusterFlags(new Command()).options) {
-    if (option.long === '--kubeconfig' || option.long === '--timeout') command.addOption(option);
-  }
+  addSomeFlags(command, addClusterFlags, (long) => long === '--kubeconfig' || long === '--timeout');
   addOutputFlags(addRepoFlags(command), ['text', 'json']).action(
     lazily(async () => (await import('./fix-run.ts')).runFix),
   );

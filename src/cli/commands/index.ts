@@ -3,7 +3,7 @@
 import { type Command, Option } from 'commander';
 import { addWholeClusterFlags } from '../cluster-flags.ts';
 import type { InitFlags } from '../gate/draft.ts';
-import { addOutputFlags, addRepoFlags, choice, collect, lazily } from '../repo-flags.ts';
+import { addBaselineFlags, addOutputFlags, addRepoFlags, choice, collect, lazily } from '../repo-flags.ts';
 import { addApplyCommand } from './apply.ts';
 import { addAuditCommand } from './audit.ts';
 import { addCompletionCommand } from './completion.ts';
@@ -43,12 +43,8 @@ function addCheckCommand(program: Command): void {
     .option(
       '--base <ref>',
       'report only what is new since this Git revision, and what the change does to a cluster that runs it',
-    )
-    .option('--baseline <file>', 'leave out the findings in this file (default: coldstart.baseline.json at the root)')
-    .option('--no-baseline', 'report the findings of the baseline too')
-    .addOption(
-      new Option('--update-baseline', 'accept the current findings, by writing them to the baseline').conflicts('base'),
     );
+  addBaselineFlags(command, 'coldstart.baseline.json');
   addOutputFlags(addRepoFlags(command), ['text', 'json', 'sarif', 'github', 'gitlab', 'markdown']).action(
     lazily(async () => (await import('./check-run.ts')).runCheck),
   );

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { UsageError } from '../../base/errors.ts';
 import { plural } from '../../base/words.ts';
 import type { AnalyseOptions, Analysis } from '../../check/analyse.ts';
 import { analyse } from '../../check/analyse.ts';
+import { secretsOf } from '../../check/secrets.ts';
 import type { MatchOptions } from '../../cluster/audit/types.ts';
 import { onlyAddsDetail } from '../../render/lock/format.ts';
 import type { Recordings } from '../../render/lock/live.ts';
@@ -13,7 +13,7 @@ import { overlay } from '../../repo/tree.ts';
 import { writeWhole } from '../../repo/write-whole.ts';
 import { printable } from '../../report/style.ts';
 import type { ClusterFlags } from '../cluster-flags.ts';
-import { withCluster } from '../cluster-flags.ts';
+import { refuseClusterWithoutLive, withCluster } from '../cluster-flags.ts';
 import { print } from '../print.ts';
 import type { RepoFlags } from '../repo-flags.ts';
 import { analyseOptionsOf, announceContext, warn } from '../session.ts';
@@ -25,17 +25,15 @@ export interface LockFlags extends RepoFlags, ClusterFlags, MatchOptions {
 
 /** Gives the exit code. */
 export async function runLock(paths: readonly string[], flags: LockFlags): Promise<number> {
-  const stray = !flags.live && (['kubeconfig', 'context'] as const).find((flag) => flags[flag]);
-  if (stray) throw new UsageError(`--${stray} has no use without --live`);
+  refuseClusterWithoutLive(flags);
   if (flags.live) announceContext((await import('../../cluster/kubeconfig.ts')).findTarget(flags));
   const options = await analyseOptionsOf(paths, flags);
-  const { root, workspace, text, releases, remotes, leftOut } = await recordLock(
+  const { root, workspace, text, holds, leftOut, lacksRelease } = await recordLock(
     options,
     flags.live ? flags : undefined,
   );
   for (const each of leftOut) warn(`not locked: ${each}`);
-  if (!flags.live && leftOut.some((each) => each.startsWith('release ')))
-    warn('coldstart lock --live records such a release from a cluster that runs it');
+  if (!flags.live && lacksRelease) warn('coldstart lock --live records such a release from a cluster that runs it');
 
   const written = workspace.tree.file(LOCK_FILE)?.text.replaceAll('\r\n', '\n');
   const lacksDetail = !!flags.check && !!written && written !== text && onlyAddsDetail(written, text);
@@ -47,7 +45,7 @@ export async function runLock(paths: readonly string[], flags: LockFlags): Promi
     return 1;
   }
   if (!isCurrent) writeWhole(join(root, LOCK_FILE), text);
-  const holds = `${plural(releases, 'release')} and ${plural(remotes, 'remote')}`;
+
   print(isCurrent ? `${LOCK_FILE} is up to date: ${holds}\n` : `wrote ${LOCK_FILE}: ${holds}\n`);
   return 0;
 }
@@ -56,17 +54,19 @@ export async function runLock(paths: readonly string[], flags: LockFlags): Promi
 export async function recordLock(
   options: AnalyseOptions,
   cluster?: ClusterFlags & MatchOptions,
-): Promise<LockText & Pick<Analysis, 'root' | 'workspace'>> {
+): Promise<LockText & Pick<Analysis, 'root' | 'workspace'> & { holds: string }> {
   const first = await analyse({ ...options, refresh: true });
   for (const notice of first.workspace.notices({ withoutLock: true })) warn(notice);
   // The first run also requests things that it turns out not to need. The second records only what is needed.
   const second = await analyse(options);
   const recorded = cluster ? await withRecordings(second, options, cluster) : second;
-  return { root: second.root, workspace: second.workspace, ...lockOf(recorded, options) };
+  const lock = lockOf(recorded, options);
+  const holds = `${plural(lock.releases, 'release')} and ${plural(lock.remotes, 'remote')}`;
+  return { root: second.root, workspace: second.workspace, ...lock, holds };
 }
 
 function lockOf({ workspace, clusters }: Analysis, { paths }: AnalyseOptions, recordings?: Recordings): LockText {
-  const secrets = clusters.flatMap(({ model }) => [...model.secrets]);
+  const secrets = [...secretsOf(clusters)];
   return workspace.lock.write({ secrets, partial: !!paths?.length, recordings });
 }
 

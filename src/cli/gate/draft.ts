@@ -1,6 +1,5 @@
 // The files of a CI gate that passes today. They are drafted and tried in memory, so that bad input writes none.
 
-import { lstatSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { version } from '../../../package.json';
 import { plural } from '../../base/words.ts';
@@ -10,7 +9,8 @@ import { BASELINE_FILE, baselineText, withBaseline } from '../../check/baseline.
 import { resultOf } from '../../check/check.ts';
 import { draftConfig } from '../../check/draft-config.ts';
 import type { CheckResult } from '../../check/result.ts';
-import { prefixInGit } from '../../check/root.ts';
+import { prefixInGit, upToTop } from '../../check/root.ts';
+import { statOf } from '../../fix/permissions.ts';
 import { LOCK_FILE } from '../../render/lock/types.ts';
 import { CONFIG_FILE } from '../../repo/config.ts';
 import { DiskTree } from '../../repo/disk-tree.ts';
@@ -54,8 +54,7 @@ const PLAIN_BASELINE_FILE = 'coldstart.baseline';
 
 const ARCHIVE = 'coldstart.tar.gz';
 
-export const isThere = (root: string, path: string): boolean =>
-  !!lstatSync(join(root, path), { throwIfNoEntry: false });
+export const isThere = (root: string, path: string): boolean => !!statOf(root, path);
 
 /** No file is replaced but the config, and that only with `--force`. */
 export const isToWrite = (root: string, path: string, { force }: InitFlags): boolean =>
@@ -71,12 +70,8 @@ export async function draftGate(root: string, paths: readonly string[], flags: I
 
   // From here on the repository is read as the gate will read it: by the config, and with no value that may be a password.
   const options = { ...(await analyseOptionsOf(paths, { ...flags, set: undefined })), root, paths: [] };
-  const { text, releases, remotes, leftOut } = await recordLock({ ...options, tree: treeWith() });
-  files.push({
-    path: LOCK_FILE,
-    content: text,
-    holds: `${plural(releases, 'release')} and ${plural(remotes, 'remote')}`,
-  });
+  const { text, holds, leftOut } = await recordLock({ ...options, tree: treeWith() });
+  files.push({ path: LOCK_FILE, content: text, holds });
   // With a network, the gate would find faults in what the baseline never saw.
   const offline = leftOut.length > 0;
   const values = options.flags?.values?.map(({ path }) => path);
@@ -148,7 +143,7 @@ function workflowDraft(
 ): (Draft & Pick<Workflow, 'step'> & { archive?: string }) | undefined {
   if (ci === 'none') return undefined;
   const prefix = prefixInGit(root);
-  const up = '../'.repeat(prefix.split('/').length - 1);
+  const up = upToTop(prefix);
   const top = resolve(root, up);
   // Helm stores every file of a chart's folder with the release, in a Secret that has no room for the program.
   if (!from && isThere(top, 'Chart.yaml')) return undefined;

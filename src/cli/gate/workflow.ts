@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { shellQuoted } from '../../render/placeholders.ts';
+import { normaliseUrl } from '../../render/remote/url.ts';
 import { DiskTree } from '../../repo/disk-tree.ts';
 import { gitRemotesOf } from '../../repo/git.ts';
 import { listAt, valueAt } from '../../repo/json.ts';
@@ -31,7 +32,7 @@ const PIPELINE = '.gitlab-ci.yml';
 
 /** A repository may keep the files of a forge that it has left, so its remotes count first. */
 export function forgeOf(top: string): Forge {
-  const hosts = gitRemotesOf(top).map((url) => /^(?:\w[\w+]*:\/\/)?(?:[^@/]*@)?([^:/]*)/.exec(url)?.[1] ?? '');
+  const hosts = gitRemotesOf(top).map((url) => normaliseUrl(url).split('/')[0] ?? '');
   const named = (['github', 'gitlab'] as const).filter((forge) => hosts.some((host) => host.includes(forge)));
   if (named.length === 1) return named[0] as Forge;
   return existsSync(join(top, PIPELINE)) || existsSync(join(top, '.gitlab')) ? 'gitlab' : 'github';

@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { listed, plural } from '../../base/words.ts';
-import { isCrd } from '../../kube/crd.ts';
+import { groupDefinedBy, isCrd } from '../../kube/crd.ts';
 import { schemaDifferences } from '../../kube/crd-diff/schema.ts';
 import { IMPLICIT_FIELDS, meaningOf } from '../../kube/crd-schema.ts';
 import type { KubeObject, Manifest } from '../../kube/object.ts';
@@ -83,7 +83,7 @@ function schemaOf(version: JsonObject, crd: KubeObject): JsonObject {
 /** The objects in all namespaces, or why we cannot have them. */
 async function objectsOf(client: ClusterClient, crd: KubeObject, version: string): Promise<KubeObject[] | string> {
   if (!versionsOf(crd).some(({ name, served }) => served && name === version)) return `${version} is not served`;
-  const apiVersion = `${textAt(crd, 'spec', 'group')}/${version}`;
+  const apiVersion = `${groupDefinedBy(crd)}/${version}`;
   const [kind = '', plural = ''] = ['kind', 'plural'].map((key) => textAt(crd, 'spec', 'names', key));
   const { items, unlisted } = await listKind(
     client,

@@ -4,6 +4,7 @@ import { groupBy } from '../../base/collections.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { currentVersionOf, isBuiltInGroup } from '../../kube/built-in.ts';
 import { apiOf, describe, groupKind, groupOf, type ObjectRef, originOf, refOf } from '../../kube/object.ts';
+import { noMatchesFor } from '../../kube/schema/server-error.ts';
 import type { Inventory } from '../../model/inventory.ts';
 import type { Reason, Step } from '../../model/types.ts';
 import type { Fault, Hop } from '../../order/model.ts';
@@ -30,7 +31,7 @@ export function unservedBuiltIns(tasks: readonly ApplyTask[], { served }: Survey
     const [{ ref, manifest }] = group as [ApplyTask];
     const current = currentVersionOf(ref.kind);
     return {
-      message: `${subject(group.map((task) => task.ref))}: ${noMatches(ref)}`,
+      message: `${subject(group.map((task) => task.ref))}: ${noMatchesFor(ref)}`,
       origin: originOf(manifest, 'kind'),
       help: current && current !== ref.apiVersion ? `use apiVersion ${current}` : 'this cluster does not serve it',
     };
@@ -49,7 +50,8 @@ export function unmetNeeds(faults: readonly Fault<Step>[], inventory: Inventory,
   return [...groupBy(certain, ({ fault }) => fault.link.fact).values()].map((group) => {
     const [{ fault, reason }] = group as [(typeof group)[number]];
     const refs = group.flatMap((each) => each.reason.manifests.map(({ object }) => refOf(object)));
-    const missing = reason.type === 'kind' ? noMatches(reason.target) : `namespaces "${reason.target.name}" not found`;
+    const missing =
+      reason.type === 'kind' ? noMatchesFor(reason.target) : `namespaces "${reason.target.name}" not found`;
     const help = fault.cycle ? 'what could provide it cannot be applied before it' : helpFor(reason, inventory);
     return { message: `${subject(refs)}: ${missing}`, origin: reason.origin, help };
   });
@@ -76,10 +78,6 @@ function helpFor({ type, target }: Reason, inventory: Inventory): string {
       siblings.map((key) => key.slice(prefix.length)),
     ) ?? 'neither the cluster nor the input provides it: add its CRD to the input'
   );
-}
-
-function noMatches({ apiVersion, kind }: ObjectRef): string {
-  return `no matches for kind "${kind}" in version "${apiVersion}"`;
 }
 
 function subject(refs: readonly ObjectRef[]): string {

@@ -1,6 +1,7 @@
 // The result of `crds diff`, as `--format json` prints it.
 
 import { groupBy, uniqueBy } from '../../base/collections.ts';
+import { groupDefinedBy } from '../../kube/crd.ts';
 import { differencesIn } from '../../kube/crd-diff/compare.ts';
 import { type ChangeType, fieldOf, hits } from '../../kube/crd-diff/difference.ts';
 import { groupKind, type KubeObject, type Manifest, type ObjectRef, refOf } from '../../kube/object.ts';
@@ -45,7 +46,7 @@ export async function diffCrds(
   const names = [...new Set([...before.keys(), ...after.keys()])].sort(byteOrder);
   const found = names.flatMap((name) => {
     const crd = before.get(name) ?? after.get(name);
-    const [group, kind = ''] = [textAt(crd, 'spec', 'group'), textAt(crd, 'spec', 'names', 'kind')];
+    const [group, kind = ''] = [groupDefinedBy(crd), textAt(crd, 'spec', 'names', 'kind')];
     return differencesIn(before.get(name), after.get(name)).map((difference) => ({ name, group, kind, difference }));
   });
   const isBreaking = found.some(({ difference }) => difference.breaking);

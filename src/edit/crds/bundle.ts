@@ -4,22 +4,22 @@ import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { groupBy } from '../../base/collections.ts';
 import { UsageError } from '../../base/errors.ts';
-import { isCrd } from '../../kube/crd.ts';
+import { groupDefinedBy, isCrd } from '../../kube/crd.ts';
 import { breakingIn } from '../../kube/crd-diff/compare.ts';
 import type { ChangeType } from '../../kube/crd-diff/difference.ts';
 import { type CrdRecord, RECORD_FILE, RECORD_FORMAT, recordIn } from '../../kube/crd-record.ts';
 import type { KubeObject, Manifest } from '../../kube/object.ts';
 import { commandLine } from '../../render/placeholders.ts';
-import { documentsIn, kustomizationIn, manifestsIn } from '../../render/survey.ts';
+import { fieldsOf, kustomizationIn, manifestsIn } from '../../render/survey.ts';
 import { markOf } from '../../repo/exact-text.ts';
-import { listAt, objectAt, textAt } from '../../repo/json.ts';
-import { below, type SourceFile } from '../../repo/source-file.ts';
+import { objectAt, textsAt } from '../../repo/json.ts';
+import type { SourceFile } from '../../repo/source-file.ts';
 import { entryAt, type FileTree, isYamlOrJson, joinPath, walkFiles } from '../../repo/tree.ts';
 import { toYaml } from '../../repo/yaml.ts';
-import { editDocuments, type NodeEdit, type Texts } from '../draft.ts';
-import { KUSTOMIZE_HEAD } from '../files.ts';
+import { editDocuments, type Texts } from '../draft.ts';
+import { KUSTOMIZE_HEAD, listIn, unlistIn } from '../files.ts';
 import { attempt } from '../repair.ts';
-import { styleOf } from '../yaml/style.ts';
+import { eolOf, styleOf } from '../yaml/style.ts';
 import type { Extraction } from './extract.ts';
 
 export interface Bundle {
@@ -142,14 +142,10 @@ function listingOf(
 
 /** The text of a kustomization file with entries added to and dropped from its `resources`. */
 export function withResources(file: SourceFile, add: readonly string[], drop: readonly string[]): string {
-  const [document] = documentsIn(file);
-  const at = { file, document, path: ['resources'] };
-  const listed = listAt(document?.value, 'resources').map((name) => joinPath(`${name}`));
+  const listed = textsAt(fieldsOf(file), 'resources').map((name) => joinPath(name));
   const edits = [
-    ...add.filter((name) => !listed.includes(name)).map((value): NodeEdit => ({ type: 'append', at, value })),
-    ...listed.flatMap((name, index): NodeEdit[] =>
-      drop.includes(name) ? [{ type: 'remove', at: below(at, index), keepEmpty: true }] : [],
-    ),
+    ...add.filter((name) => !listed.includes(name)).map((name) => listIn(file, name)),
+    ...drop.flatMap((name) => unlistIn(file, name)),
   ];
   const text = edits.length > 0 ? attempt(() => editDocuments(file, edits, styleOf(file.text))) : file.text;
   if (typeof text === 'string') return text;
@@ -178,9 +174,8 @@ function crdsInFolder(tree: FileTree, folder: string): Manifest[] {
 }
 
 const nameOf = (crd: KubeObject): string => crd.metadata.name;
-const groupDefinedBy = (crd: KubeObject): string | undefined => textAt(crd, 'spec', 'group');
-const inStyleOf = (file: string, text: string): string =>
-  file.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text;
+
+const inStyleOf = (file: string, text: string): string => text.replaceAll('\n', eolOf(file));
 
 /** Labels and annotations that were added to the copy may be what keeps it from being pruned. */
 function withMarksOf(copy: KubeObject, fresh: KubeObject): KubeObject {

@@ -2,7 +2,7 @@
 
 import { uniqueBy } from '../../base/collections.ts';
 import { UsageError } from '../../base/errors.ts';
-import { SHORTEST_SECRET } from '../../base/secrets.ts';
+import { encodingsOf, SHORTEST_SECRET } from '../../base/secrets.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { isOpaque } from '../../kube/opaque.ts';
 import type { Unit } from '../../model/types.ts';
@@ -11,7 +11,7 @@ import { crdsIn, ownSwitches, withSwitchOn } from '../../render/chart-crds.ts';
 import { openRenderers } from '../../render/open.ts';
 import { withoutCredentials } from '../../render/remote/url.ts';
 import type { RenderOptions } from '../../render/renderers.ts';
-import { insideJson, type Json, objectAt, valueAt, withValue } from '../../repo/json.ts';
+import { type Json, objectAt, valueAt, withValue } from '../../repo/json.ts';
 import { byteOrder } from '../../repo/tree.ts';
 
 /** A chart as one release installs it. */
@@ -108,8 +108,7 @@ function refuseHiddenValues(crd: KubeObject, { secrets = [] }: ChartRequest): vo
   // Values reach a CRD through these fields. A schema's prose holds many ordinary words that a Secret may hold too.
   const settable = JSON.stringify([crd.metadata.labels, crd.metadata.annotations, valueAt(crd, 'spec', 'conversion')]);
   const holds = (secret: string): boolean =>
-    secret.length >= SHORTEST_SECRET &&
-    [insideJson(secret), Buffer.from(secret).toString('base64')].some((it) => settable.includes(it));
+    secret.length >= SHORTEST_SECRET && encodingsOf(secret).some((it) => settable.includes(it));
   const what = isOpaque(crd) ? 'a value that we cannot know' : secrets.some(holds) && 'a value from a Secret';
   if (what) throw new UsageError(`the chart writes ${what} into CRD ${crd.metadata.name}`);
 }

@@ -12,6 +12,8 @@ export interface Style {
 const NESTED_MAP = /^( *)[\w"'][^\n]*:[ \t]*\r?\n(\1 +)[\w"']/m;
 const NESTED_LIST = /^( *)[\w"'][^\n]*:[ \t]*\r?\n( *)- /m;
 
+export const eolOf = (text: string): string => (text.includes('\r\n') ? '\r\n' : '\n');
+
 /** The style of `text`. What it has no example of is taken from the first of `neighbours` that has one. */
 export function styleOf(text: string, neighbours: () => Iterable<string> = () => []): Style {
   const deeperBy = (pattern: RegExp): number | undefined => {
@@ -25,7 +27,7 @@ export function styleOf(text: string, neighbours: () => Iterable<string> = () =>
   return {
     indent: deeperBy(NESTED_MAP) ?? 2,
     indentSeq: deeperBy(NESTED_LIST) !== 0,
-    eol: text.includes('\r\n') ? '\r\n' : '\n',
+    eol: eolOf(text),
   };
 }
 

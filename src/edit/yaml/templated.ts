@@ -6,7 +6,7 @@ import type { Origin } from '../../repo/source-file.ts';
 import { decline, type TextEdit } from '../repair.ts';
 import { reach, startOf } from './nodes.ts';
 import { appendIn, setIn } from './splice.ts';
-import { styleOf } from './style.ts';
+import { eolOf, styleOf } from './style.ts';
 
 const ACTION = /\{\{[\s\S]*?\}\}/g;
 const MASK = /(?:#masked:)?__action(\d+)__/g;
@@ -73,6 +73,6 @@ function outsideBlocks(before: string, after: string, start: number, actions: re
   let place = at;
   for (let depth = depthOf(old.slice(0, at).join('').slice(start)); depth > 0; place++)
     depth += depthOf(old[place] ?? decline('the change would fall inside a block of the template'));
-  if (place > at && !old[place - 1]?.endsWith('\n')) old[place - 1] += after.includes('\r\n') ? '\r\n' : '\n';
+  if (place > at && !old[place - 1]?.endsWith('\n')) old[place - 1] += eolOf(after);
   return old.toSpliced(place, 0, ...now.slice(at, at + count)).join('');
 }

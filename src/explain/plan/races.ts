@@ -1,6 +1,6 @@
 import { groupBy } from '../../base/collections.ts';
-import { describe } from '../../kube/object.ts';
-import type { Reason, Step } from '../../model/types.ts';
+import { describeNeed } from '../../check/summary.ts';
+import type { Step } from '../../model/types.ts';
 import type { Fault } from '../../order/model.ts';
 import { Schedule } from '../timeline.ts';
 import type { PlanContext } from './context.ts';
@@ -39,9 +39,4 @@ export function racesOf({ cluster, idOf }: PlanContext): Pick<ClusterPlan, 'race
 
 function sleeps({ link, step, outcome }: Fault<Step>): boolean {
   return outcome === 'retries' && !link.free && !!step.unit.retrySeconds;
-}
-
-function describeNeed({ type, target, webhook }: Reason): string {
-  if (type === 'kind') return `kind ${target.kind}`;
-  return webhook ? `webhook ${webhook.name}` : describe(target);
 }

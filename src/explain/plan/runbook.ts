@@ -13,6 +13,7 @@ import type { RecoveryStep } from '../../bootstrap/runbook/step.ts';
 import { createsCluster, stepsOfBootstraps } from '../../bootstrap/runbook/steps.ts';
 import { SEALED_RESOURCES } from '../../catalog/entries.ts';
 import { entriesAt, pathInName, settingsFor } from '../../check/entries.ts';
+import { unlessUnseen, usesOfPrerequisites } from '../../check/prerequisites.ts';
 import type { ObjectRef } from '../../kube/object.ts';
 import { describe, labelOf, namespaceOf, namespaceRef, refOf } from '../../kube/object.ts';
 import type { ClusterModel } from '../../model/cluster.ts';
@@ -21,10 +22,9 @@ import type { Procedure } from '../../model/types.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { joinPath } from '../../repo/tree.ts';
 import type { AnalysedCluster } from '../../rules/index.ts';
-import { lifecycleOf, TOOLS, toolNamed } from '../../tools/index.ts';
+import { lifecycleOf, toolNamed, toolOf } from '../../tools/index.ts';
 import type { Launch } from '../../tools/tool.ts';
 import { ownPlace } from '../places.ts';
-import { usesOfPrerequisites } from '../prerequisites.ts';
 import { preinstalledIn } from './checklist.ts';
 import { dataStoresOf } from './data.ts';
 import { keptOutside } from './keep.ts';
@@ -72,9 +72,9 @@ export function runbookOf(
       origin?.document?.value ?? null,
       ...(user ? model.inventory.find(user).map(({ manifest }) => manifest.object) : []),
     ]);
-    const unless = model.unseen.length > 0 ? ', unless something not seen creates it' : '';
+
     const { stage, neededBy, namespace } = prerequisite;
-    const details = [`For ${listed(neededBy, 2)}${stage ? `, from stage ${stage}` : ''}${unless}.`];
+    const details = [`For ${listed(neededBy, 2)}${stage ? `, from stage ${stage}` : ''}${unlessUnseen(model)}.`];
     const origin = own.find((use) => use.origin && !use.origin.file.external)?.origin;
     const procedure = procedureOf(prerequisite);
     if (procedure)
@@ -181,7 +181,7 @@ function bootstrapSteps(
 /** What the config's bootstraps apply before the engine. */
 function partsJudgedBefore({ units, engine }: ClusterModel): CreatedPart[] {
   return units
-    .filter(({ type }) => TOOLS.some(({ name, unitTypes }) => name !== engine && type in unitTypes))
+    .filter((unit) => (toolOf(unit)?.name ?? engine) !== engine)
     .map(({ title, charts, manifests }) => ({
       title,
       chart: charts?.[0]?.chart.name,

@@ -3,7 +3,7 @@
 import { addTo, groupBy } from '../../base/collections.ts';
 import { ready } from '../../model/facts.ts';
 import type { Step, Unit } from '../../model/types.ts';
-import { TOOLS } from '../../tools/index.ts';
+import { toolOf } from '../../tools/index.ts';
 import type { Handover } from '../links.ts';
 import { ownPlace } from '../places.ts';
 import { gather } from './closure.ts';
@@ -57,6 +57,5 @@ export function spareDependenciesOf(context: PlanContext): SpareDependency[] {
 
 /** In a deadlock, every entry seems to follow from the others. */
 function isJudged({ cluster }: PlanContext, step: Step): boolean {
-  const tool = TOOLS.find(({ unitTypes }) => step.unit.type in unitTypes);
-  return !!tool?.hasSpareDependencies && cluster.solution.comesUp(step);
+  return !!toolOf(step.unit)?.hasSpareDependencies && cluster.solution.comesUp(step);
 }

@@ -1,6 +1,7 @@
 // Words each type of cause that `why` can give.
 
 import { listed } from '../../base/words.ts';
+import { usesOfPrerequisites } from '../../check/prerequisites.ts';
 import type { Finding } from '../../check/result.ts';
 import { describe, type ObjectRef } from '../../kube/object.ts';
 import { unseenIn } from '../../model/blind-spots.ts';
@@ -11,10 +12,8 @@ import type { Name, Status } from '../../tools/errors.ts';
 import { type Handover, statementOf } from '../links.ts';
 import type { Statement } from '../places.ts';
 import { ownPlace } from '../places.ts';
-import { usesOfPrerequisites } from '../prerequisites.ts';
 import { OWN_KINDS, TOOL_ERRORS } from '../tool-errors.ts';
 import type { Inquiry } from './inquiry.ts';
-import { nameText } from './names.ts';
 import type { Cause } from './types.ts';
 
 export const NOTHING = { places: [], chain: [], explains: [], actions: [] };
@@ -80,12 +79,12 @@ export function soundNeedCause({ cluster }: Inquiry, need: string, { link }: { s
 export function gaveUpCause(subject: Name, said: string, arrived: readonly string[]): Cause {
   const cause = { ...NOTHING, said };
   if (arrived.length > 0) {
-    const message = `${nameText(subject)} has given up, and only needs a reset`;
+    const message = `${describe(subject)} has given up, and only needs a reset`;
     const help = `it failed before ${listed(arrived)} was ready, which it is now; nothing tries again until you start it`;
     return { ...cause, type: 'needs-reset', message, help };
   }
   const help = 'nothing tries again by itself; once what it failed on has passed or is fixed, start it again';
-  return { ...cause, type: 'gave-up', message: `${nameText(subject)} has given up`, help };
+  return { ...cause, type: 'gave-up', message: `${describe(subject)} has given up`, help };
 }
 
 export function remedyCauses({ message }: Status): Cause[] {
@@ -99,7 +98,7 @@ export function remedyCauses({ message }: Status): Cause[] {
 
 export function suspendedCause(subject: Name, inquiries: readonly Inquiry[]): Cause {
   const [unit] = inquiries.flatMap((inquiry) => inquiry.unitsNamed(subject));
-  const message = `${nameText(subject)} ${OWN_KINDS.get(subject.kind ?? '')?.suspended ?? 'is suspended'}`;
+  const message = `${describe(subject)} ${OWN_KINDS.get(subject.kind ?? '')?.suspended ?? 'is suspended'}`;
   const help = unit?.suspended
     ? 'change that in the repository if whoever stopped it agrees, or it is stopped again'
     : 'start it, if whoever stopped it agrees';
@@ -109,8 +108,8 @@ export function suspendedCause(subject: Name, inquiries: readonly Inquiry[]): Ca
 export function waitingCause(subject: Name, said: string, arrived: readonly string[] = []): Cause {
   const message =
     arrived.length > 0
-      ? `${nameText(subject)} has not tried again since ${listed(arrived)} became ready`
-      : `${nameText(subject)} is still at work`;
+      ? `${describe(subject)} has not tried again since ${listed(arrived)} became ready`
+      : `${describe(subject)} is still at work`;
   return { ...NOTHING, type: 'waiting', message, help: 'wait; it goes on by itself', said };
 }
 
@@ -121,7 +120,7 @@ export function unexplainedCause({ subject, message: said, object }: Status, inq
     {
       ...NOTHING,
       type: 'elsewhere',
-      message: `${nameText(subject)} is not ready, and nothing in the repository's order explains it`,
+      message: `${describe(subject)} is not ready, and nothing in the repository's order explains it`,
       help: [
         ...(unit ? [] : ['this repository does not declare it']),
         object

@@ -66,6 +66,11 @@ export class Diagnoser {
     });
   }
 
+  /** For problems that are met directly, with no chain down to them. */
+  directCauses(problems: readonly Problem[]): Cause[] {
+    return this.causesOf(problems.map((problem) => ({ problem, chain: [] })));
+  }
+
   /** The problems that are reported as this finding. */
   problemsOf(finding: Finding): Problem[] {
     return [...this.#findings].flatMap(([problem, each]) => (each === finding ? problem : []));

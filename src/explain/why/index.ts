@@ -1,7 +1,7 @@
 import { uniqueBy } from '../../base/collections.ts';
 import { suggest } from '../../base/suggest.ts';
-import { withoutSecrets } from '../../check/secrets.ts';
-import { keyOf, type ObjectRef } from '../../kube/object.ts';
+import { secretsOf, withoutSecrets } from '../../check/secrets.ts';
+import { describe, keyOf, type ObjectRef } from '../../kube/object.ts';
 import { isWritten } from '../../model/inventory.ts';
 import type { Step } from '../../model/types.ts';
 import { textAt } from '../../repo/json.ts';
@@ -13,7 +13,7 @@ import { Timeline } from '../timeline.ts';
 import { prerequisiteCauses } from './causes.ts';
 import { Diagnoser } from './diagnose.ts';
 import type { Inquiry } from './inquiry.ts';
-import { fits, nameText, parseName } from './names.ts';
+import { fits, parseName } from './names.ts';
 import { statusesIn } from './pasted.ts';
 import { merged, reduce } from './reduce.ts';
 import { objectStory, unitStory } from './story.ts';
@@ -47,7 +47,7 @@ export function whyLive(
   const running = likeliest(clusters, statuses);
   const names = parseName(only.trim());
   const asked = statuses.filter(({ subject }) => !only || names.some((name) => subject && fits(name, subject)));
-  const titles = new Set(asked.flatMap(({ subject }) => (subject ? nameText(subject) : [])));
+  const titles = new Set(asked.flatMap(({ subject }) => (subject ? describe(subject) : [])));
   const diagnoser = new Diagnoser(running);
   const causes = reduce(statuses, diagnoser, flags).filter(({ explains }) =>
     explains.some((title) => titles.has(title)),
@@ -69,7 +69,7 @@ export function meantName(clusters: readonly AnalysedCluster[], question: string
       refs.map((ref) => ref.name),
     );
   const meant = refs.find((ref) => name && fits({ ...typed, name }, ref)) ?? refs.find((ref) => ref.name === name);
-  return meant && nameText(meant);
+  return meant && describe(meant);
 }
 
 function aboutNames(diagnoser: Diagnoser, names: readonly Name[]): Pick<WhyResult, 'causes' | 'objects'> {
@@ -85,7 +85,7 @@ function aboutNames(diagnoser: Diagnoser, names: readonly Name[]): Pick<WhyResul
     for (const unit of units) {
       objects.push(unitStory(inquiry, timeline, unit));
       blame(inquiry.stepsOf(unit), unit.ref);
-      causes.push(...diagnoser.causesOf(inquiry.problemsOf(unit).map((problem) => ({ problem, chain: [] }))));
+      causes.push(...diagnoser.directCauses(inquiry.problemsOf(unit)));
     }
     // A bare name is shared by a unit and much of what it applies.
     const applied = units.length > 0 ? [] : names.flatMap((name) => inquiry.objectsNamed(name));
@@ -98,7 +98,7 @@ function aboutNames(diagnoser: Diagnoser, names: readonly Name[]): Pick<WhyResul
     // A finding can be about an object that nothing applies.
     const unapplied = inquiry.cluster.problems.filter((problem) => problem.objects.some(isAsked));
     causes.push(...prerequisiteCauses(inquiry, isAsked));
-    causes.push(...diagnoser.causesOf(unapplied.map((problem) => ({ problem, chain: [] }))));
+    causes.push(...diagnoser.directCauses(unapplied));
   }
   return { causes, objects };
 }
@@ -118,10 +118,10 @@ function problemsNaming({ cluster: { problems, model } }: Inquiry, ref: ObjectRe
 
 /** The clusters of a repository often share names, and differ in paths. */
 export function likeliest(clusters: readonly AnalysedCluster[], statuses: readonly Status[]): AnalysedCluster[] {
-  const live = new Set(statuses.map(({ subject, path }) => `${subject && nameText(subject)} ${path}`));
+  const live = new Set(statuses.map(({ subject, path }) => `${subject && describe(subject)} ${path}`));
   const scores = clusters.map(({ model }) =>
     model.units.reduce((score, { ref, manifest }) => {
-      const isLive = ref && live.has(`${nameText(ref)} ${textAt(manifest?.object, 'spec', 'path')}`);
+      const isLive = ref && live.has(`${describe(ref)} ${textAt(manifest?.object, 'spec', 'path')}`);
       return score + (isLive ? 1 : 0);
     }, 0),
   );
@@ -136,8 +136,7 @@ function resultOf(
   clusters: readonly AnalysedCluster[],
   { listed, causes, objects }: Omit<WhyResult, 'schemaVersion'>,
 ): WhyResult {
-  const secrets = new Set(clusters.flatMap(({ model }) => [...model.secrets]));
-  return withoutSecrets({ schemaVersion: 1, listed, causes: merged(causes), objects }, secrets);
+  return withoutSecrets({ schemaVersion: 1, listed, causes: merged(causes), objects }, secretsOf(clusters));
 }
 
 const MOST_NAMESPACES_TRIED = 3;

@@ -1,8 +1,9 @@
 import { addTo, groupBy } from '../../base/collections.ts';
+import { targetNamespaceOf } from '../../catalog/engines.ts';
 import type { Applied } from '../../model/inventory.ts';
 import type { Link, Step, Unit } from '../../model/types.ts';
-import { textAt } from '../../repo/json.ts';
 import type { AnalysedCluster, Problem } from '../../rules/index.ts';
+import { failsForGood } from '../../rules/rule.ts';
 import type { Name } from '../../tools/errors.ts';
 import { Blame, type Trace } from '../blame.ts';
 import { problemsByUnit } from '../links.ts';
@@ -21,7 +22,7 @@ export class Inquiry {
 
   constructor(readonly cluster: AnalysedCluster) {
     const { units, steps, inventory } = cluster.model;
-    this.#lasting = new Blame(cluster, ({ outcome }) => outcome === 'stuck' || outcome === 'gives-up');
+    this.#lasting = new Blame(cluster, ({ outcome }) => failsForGood(outcome));
     this.#passing = new Blame(cluster, ({ outcome }) => outcome === 'retries');
     for (const unit of units) if (unit.ref && unit.type !== 'given') addTo(this.#units, unit.ref.name, unit);
     this.#objects = groupBy(inventory.all, ({ manifest }) => manifest.object.metadata.name);
@@ -37,8 +38,7 @@ export class Inquiry {
       // A message may name a release by the namespace that it is installed into.
       ({ ref, manifest }) =>
         ref &&
-        (fits(name, ref) ||
-          fits(name, { ...ref, namespace: textAt(manifest?.object, 'spec', 'targetNamespace') ?? ref.namespace })),
+        (fits(name, ref) || fits(name, { ...ref, namespace: targetNamespaceOf(manifest?.object) ?? ref.namespace })),
     );
   }
 

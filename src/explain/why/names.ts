@@ -1,27 +1,8 @@
+import { namesKind } from '../../kube/typed-kinds.ts';
 import type { Name } from '../../tools/errors.ts';
 import { OWN_KINDS } from '../tool-errors.ts';
 
-const SHORT_NAMES = new Map<string, string>([
-  ...[...OWN_KINDS].flatMap(([kind, { shortNames = [] }]) =>
-    shortNames.map((short) => [short, kind.toLowerCase()] as const),
-  ),
-  ['crd', 'customresourcedefinition'],
-  ['ns', 'namespace'],
-  ['cm', 'configmap'],
-  ['sa', 'serviceaccount'],
-  ['svc', 'service'],
-  ['deploy', 'deployment'],
-  ['sts', 'statefulset'],
-  ['ds', 'daemonset'],
-  ['pvc', 'persistentvolumeclaim'],
-]);
-
-/** Whether a person or a tool means `kind` by `typed`: in any case, short, plural or with its group. */
-export function isKind(typed: string, kind: string): boolean {
-  const [word = ''] = typed.toLowerCase().split('.');
-  const single = kind.toLowerCase();
-  return [single, `${single}s`, `${single}es`, single.replace(/y$/, 'ies')].includes(SHORT_NAMES.get(word) ?? word);
-}
+export const isKind = (typed: string, kind: string): boolean => namesKind(typed, kind, OWN_KINDS.get(kind)?.shortNames);
 
 export function kindMeantBy(typed: string): string | undefined {
   return [...OWN_KINDS.keys()].find((kind) => isKind(typed, kind));
@@ -42,8 +23,4 @@ export function fits(typed: Name, actual: Name): boolean {
     (!typed.namespace || !actual.namespace || typed.namespace === actual.namespace) &&
     (!typed.kind || !actual.kind || isKind(typed.kind, actual.kind))
   );
-}
-
-export function nameText({ kind, namespace, name }: Name): string {
-  return `${kind ? `${kind} ` : ''}${namespace ? `${namespace}/` : ''}${name}`;
 }

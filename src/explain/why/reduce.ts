@@ -8,13 +8,13 @@ import type { Name, Rerun, Status } from '../../tools/errors.ts';
 import type { Statement } from '../places.ts';
 import { gaveUpCause, NOTHING, remedyCauses, suspendedCause, unexplainedCause, waitingCause } from './causes.ts';
 import type { Diagnoser } from './diagnose.ts';
-import { fits, nameText } from './names.ts';
+import { fits } from './names.ts';
 import { breakDeadlock, thenRerun, withRerun } from './rerun.ts';
 import { type FollowedStatus, lastingTrailsOf } from './trail.ts';
 import { providersOfLacks, withLackedBackends, withTrails } from './trail-causes.ts';
 import type { Cause } from './types.ts';
 
-const titleOf = ({ subject }: Status): string => (subject ? nameText(subject) : '');
+const titleOf = ({ subject }: Status): string => (subject ? describe(subject) : '');
 
 /** @param flags Those that aim a command at the cluster which the statuses are from. */
 export function reduce(
@@ -114,7 +114,7 @@ function faultsOfWait(waiter: Status, { subject }: Status, diagnoser: Diagnoser,
     .matches.filter(
       ({ outcome, objects }) => outcome === 'stuck' && objects.some((ref) => subject && fits(subject, ref)),
     );
-  const causes = diagnoser.causesOf(problems.map((problem) => ({ problem, chain: [] })));
+  const causes = diagnoser.directCauses(problems);
   return thenRerun(
     causes.map((cause) => ({ ...cause, said: waiter.message })),
     waiter,

@@ -7,18 +7,13 @@ import { isBuiltInGroup } from '../../kube/built-in.ts';
 import type { KubeObject, Manifest, ObjectRef } from '../../kube/object.ts';
 import { describe, refOf } from '../../kube/object.ts';
 import { isOpaque } from '../../kube/opaque.ts';
+import { isPlainName } from '../../render/placeholders.ts';
 import { dataIn } from '../../rules/running/losses.ts';
 import type { Name, Rerun, Status, Suggestion } from '../../tools/errors.ts';
 import { askTools, OWN_KINDS, TOOL_ERRORS } from '../tool-errors.ts';
 import type { Diagnoser } from './diagnose.ts';
 import type { Inquiry } from './inquiry.ts';
-import { nameText } from './names.ts';
 import type { Cause } from './types.ts';
-
-/** Names come from pasted text and from fields that anyone can write, so a command takes only plain ones. */
-export function isPlainName({ namespace, name }: Name): boolean {
-  return [namespace ?? name, name].every((each) => /^[a-z0-9][a-z0-9.-]*$/.test(each));
-}
 
 export function withRerun(
   cause: Cause,
@@ -28,13 +23,14 @@ export function withRerun(
   flags: readonly string[],
 ): Cause {
   const { subject, message, object } = status;
+  // Names come from pasted text and from fields that anyone can write.
   if (!subject || !isPlainName(subject)) return cause;
   const tool =
     TOOL_ERRORS.find(({ kinds }) => kinds && Object.hasOwn(kinds, subject.kind ?? '')) ??
     TOOL_ERRORS.find(({ gaveUp }) => gaveUp?.test(message));
   const actions = tool?.rerun?.(verb, subject, { flags, object }) ?? [];
   const danger = actions.length > 0 && dangerIn(verb, subject, object, inquiries);
-  if (danger) return { ...cause, withheld: `starting ${nameText(subject)} again could delete data: ${danger}` };
+  if (danger) return { ...cause, withheld: `starting ${describe(subject)} again could delete data: ${danger}` };
   return { ...cause, actions: [...cause.actions, ...actions] };
 }
 

@@ -2,7 +2,8 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { uniqueBy } from '../../base/collections.ts';
-import { listed, withoutComments } from '../../base/words.ts';
+import { listed } from '../../base/words.ts';
+import { usesOfPrerequisites } from '../../check/prerequisites.ts';
 import type { KubeObject, Manifest, ObjectRef } from '../../kube/object.ts';
 import { describe, groupKind, keyOf, keyOfManifest, originOf, refOf } from '../../kube/object.ts';
 import { isOpaque } from '../../kube/opaque.ts';
@@ -12,6 +13,8 @@ import type { Applied } from '../../model/inventory.ts';
 import { isWritten } from '../../model/inventory.ts';
 import { referencesOf } from '../../model/prerequisites.ts';
 import type { Unit } from '../../model/types.ts';
+import { isPlainName } from '../../render/placeholders.ts';
+import { documentsIn } from '../../render/survey.ts';
 import type { FieldPath, Json } from '../../repo/json.ts';
 import { listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
 import type { Origin } from '../../repo/source-file.ts';
@@ -19,14 +22,12 @@ import type { Problem } from '../../rules/index.ts';
 import type { Aim, Lack, Suggestion } from '../../tools/errors.ts';
 import type { Statement } from '../places.ts';
 import { ownPlace } from '../places.ts';
-import { usesOfPrerequisites } from '../prerequisites.ts';
 import { askTools } from '../tool-errors.ts';
 import { NOTHING, placesAt, prerequisiteCause } from './causes.ts';
 import { plain } from './clues.ts';
 import type { Diagnoser } from './diagnose.ts';
 import type { Inquiry } from './inquiry.ts';
 import { quotes } from './match.ts';
-import { isPlainName } from './rerun.ts';
 import type { Blocker, FollowedStatus, Trail } from './trail.ts';
 import { lastingTrailsOf } from './trail.ts';
 import type { Cause } from './types.ts';
@@ -80,7 +81,7 @@ function causesAtEnd(trail: Trail, status: FollowedStatus, diagnoser: Diagnoser,
   const chain = chainOf(trail, refs, inquiries);
   const about = problemsBehind(trail, refs, diagnoser);
   const problems = about.length > 0 || !blocker.lack ? about : problemsOfProviders(blocker.lack, inquiries);
-  const findings = diagnoser.causesOf(problems.map((problem) => ({ problem, chain: [] })));
+  const findings = diagnoser.directCauses(problems);
   const shown = inquiries
     .flatMap(({ cluster }) => cluster.model.prerequisites)
     .find(({ symptom }) => symptom?.test(blocker.said ?? ''));
@@ -243,7 +244,7 @@ function isAsWritten({ object, origin: { file, document }, generated }: Manifest
   const content = (value: Json): Json => ({ ...objectAt(value), metadata: textAt(value, 'metadata', 'name') });
   return (
     ['Secret', 'ConfigMap', 'ServiceAccount'].includes(groupKind(object)) &&
-    file.text.split(/^---.*$/m).filter((part) => withoutComments(part).trim()).length === 1 &&
+    documentsIn(file).length === 1 &&
     isDeepStrictEqual(content(document.value), content(object))
   );
 }

@@ -12,10 +12,10 @@ import { decline, modelAmong, single } from '../../edit/repair.ts';
 import { removeIn, setIn } from '../../edit/yaml/splice.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { annotationOf, describe, refOf } from '../../kube/object.ts';
+import { isSopsDocument } from '../../kube/opaque.ts';
 import type { ClusterModel } from '../../model/cluster.ts';
 import type { Applied } from '../../model/inventory.ts';
 import type { FieldPath, Json } from '../../repo/json.ts';
-import { valueAt } from '../../repo/json.ts';
 import type { DataPrunedProblem } from '../../rules/data-pruned.ts';
 import { dataPruned } from '../../rules/data-pruned.ts';
 import type { Problem } from '../../rules/index.ts';
@@ -82,13 +82,7 @@ function guardEdits(deletion: Deletion, context: Context): Edit[] {
 function copyOf(move: Deletion, exposed: readonly Deletion[], context: Context): { path: string; edits: Edit[] } {
   const { tree } = context.workspace;
   const { object, origin, includedBy = [], generated } = move.manifest;
-  if (
-    !origin.document ||
-    origin.path?.length ||
-    origin.file.external ||
-    generated ||
-    valueAt(origin.document.value, 'sops')
-  )
+  if (!origin.document || origin.path?.length || origin.file.external || generated || isSopsDocument(origin.document))
     decline(`${describe(refOf(object))} was not written out in this repository`);
   const folders = [...includedBy, origin].map(({ file }) => posix.dirname(file.path));
   const folder =

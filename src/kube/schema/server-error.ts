@@ -2,6 +2,7 @@
 
 import { valueAt } from '../../repo/json.ts';
 import { isBuiltInGroup } from '../built-in.ts';
+import type { ObjectType } from '../object.ts';
 import { groupOf, type KubeObject } from '../object.ts';
 import { dotted, type RequestMode, type Violation } from './violation.ts';
 
@@ -41,4 +42,9 @@ export function serverErrorOf(
   return isBuiltInGroup(apiVersion)
     ? `cannot be handled as a ${kind}: json: cannot unmarshal`
     : invalidError(category, `must be of type ${detail}`);
+}
+
+/** What a client says of a kind that the server does not list. Some look a kind up by its group alone. */
+export function noMatchesFor({ apiVersion, kind }: ObjectType, by: 'version' | 'group' = 'version'): string {
+  return `no matches for kind "${kind}" in ${by} "${by === 'group' ? groupOf(apiVersion) : apiVersion}"`;
 }

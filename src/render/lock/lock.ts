@@ -174,6 +174,7 @@ export class Lock implements LockState {
         leftOut.push(`release ${labelOfRelease(release)}: ${why ?? "it cannot be rendered without a Secret's value"}`);
       return facts ? [{ release: labelOfRelease(release), chart: shown(titleOfChart(release)), inputs, ...facts }] : [];
     });
+    const lacksRelease = leftOut.length > 0;
     const remotes = [...this.#remotes].flatMap(([inputs, { source, content }]) => {
       if ('unseen' in content) {
         leftOut.push(`${titleOf(source)}: ${content.unseen}`);
@@ -200,6 +201,7 @@ export class Lock implements LockState {
       text: `${print(content)}\n`,
       releases: content.charts.length + recordings.charts.length,
       remotes: content.remotes.length,
+      lacksRelease,
       leftOut: [...new Set(leftOut)].map(secretMasker(secrets, 'us')).sort(),
     };
   }

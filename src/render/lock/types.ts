@@ -18,6 +18,8 @@ export interface LockText {
   readonly remotes: number;
   /** What the run asked for and the text does not hold, each with the reason. */
   readonly leftOut: readonly string[];
+  /** A release is among those. */
+  readonly lacksRelease: boolean;
 }
 
 /** Ask after the run. */

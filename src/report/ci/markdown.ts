@@ -1,6 +1,6 @@
 import { listed, numeral, plural } from '../../base/words.ts';
 import type { CheckResult, ClusterResult, Location } from '../../check/result.ts';
-import { describe } from '../../kube/object.ts';
+import { gapListsOf } from '../gaps.ts';
 import type { Group } from '../groups.ts';
 import { countOf, headlineOf } from '../groups.ts';
 import { impactSummaries } from '../impact.ts';
@@ -75,18 +75,9 @@ function section(group: Group, { clusters }: CheckResult, { prefix }: CiOptions)
   ].join('\n\n');
 }
 
-function details(
-  { entry, unseen, approximate, unchecked, assumed, prerequisites }: ClusterResult,
-  most: number,
-): string[] {
-  const lists = {
-    'Not seen': unseen.map(({ what, why }) => `${what}: ${why}`),
-    'Not checked in full': unchecked.map(({ what, why }) => `${what}: ${why}`),
-    'Seen in part': approximate.map(({ what, why }) => `${what}: ${why}`),
-    Assumed: assumed.map(({ what, from }) => `${what}: from ${listed(from)}`),
-    'To put on the cluster by hand': prerequisites.map((each) => `${describe(each)}, for ${listed(each.neededBy)}`),
-  };
+function details(cluster: ClusterResult, most: number): string[] {
+  const lists = gapListsOf(cluster, (gaps) => gaps.map(({ what, why }) => `${what}: ${why}`));
   return Object.entries(lists)
     .filter(([, items]) => items.length > 0)
-    .map(([title, items]) => folded(`${title} in ${markdownText(entry)}`, items.map(markdownText), most));
+    .map(([title, items]) => folded(`${title} in ${markdownText(cluster.entry)}`, items.map(markdownText), most));
 }

@@ -1,11 +1,11 @@
 import { groupBy } from '../../base/collections.ts';
-import { listed, plural } from '../../base/words.ts';
+import { firstFew, listed, plural } from '../../base/words.ts';
 import type { ClusterPlan, Plan, PlanUnit } from '../../explain/plan/types.ts';
 import { SEVERITY_COLOURS, type TextOptions } from '../diagnostic.ts';
 import { byReason } from '../gaps.ts';
 import { groupsOf, headlineOf } from '../groups.ts';
 import { printable, wrapped } from '../style.ts';
-import { inBrackets, VERDICT_MEANINGS } from '../words.ts';
+import { inBrackets, verdictText } from '../words.ts';
 import type { ChecklistItem } from './checklist.ts';
 import { checklistOf } from './checklist.ts';
 import {
@@ -34,10 +34,10 @@ function clusterText(plan: ClusterPlan, { paint, width, verbose }: TextOptions):
     items: readonly Item[],
     draw: (item: Item, index: number) => string,
     most = ITEMS_SHOWN,
-  ): string[] =>
-    verbose || items.length <= most + 1
-      ? items.map(draw)
-      : [...items.slice(0, most).map(draw), paint('dim', `  ${items.length - most} more; --verbose lists them`)];
+  ): string[] => {
+    const [shown, { length }] = firstFew(items, verbose ? items.length : most);
+    return [...shown.map(draw), ...(length > 0 ? [paint('dim', `  ${length} more; --verbose lists them`)] : [])];
+  };
   const section = (title: string, lines: readonly string[], remark?: string | false): string =>
     lines.length > 0 ? [paint('bold', title), ...lines, ...(remark ? [line('', remark)] : [])].join('\n') : '';
   const number = (stage?: number): string => `${String(stage ?? '').padStart(String(stages.length).length)}  `;
@@ -71,7 +71,7 @@ function clusterText(plan: ClusterPlan, { paint, width, verbose }: TextOptions):
 
   return [
     [
-      `${paint('bold', `cluster ${printable(entry)}`)}: ${verdict} (${VERDICT_MEANINGS[verdict]})`,
+      `${paint('bold', `cluster ${printable(entry)}`)}: ${verdictText(verdict)}`,
       line('', `${tool ?? engine}, ${plural(units.length, 'unit')} in ${plural(stages.length, 'stage')}`),
     ].join('\n'),
     section(

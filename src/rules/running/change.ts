@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { groupBy } from '../../base/collections.ts';
 import { groupKind, type KubeObject, keyOf, type Manifest, namespaceOf, refOf } from '../../kube/object.ts';
-import { unseenIn } from '../../model/blind-spots.ts';
+import { unseenIn, unseenNamesOf } from '../../model/blind-spots.ts';
 import type { ClusterModel } from '../../model/cluster.ts';
 import type { Step, Unit } from '../../model/types.ts';
 import type { RenderedChart } from '../../render/chart.ts';
@@ -158,10 +158,8 @@ export class Change {
   /** For a unit of either revision. */
   unseenIn(unit: Unit): string[] {
     const { unseen } = this.successorOf(unit) === unit ? this.after : this.before;
-    const steps = this.#steps.get(unit) ?? [];
-    return unseen
-      .map(({ what }) => what)
-      .filter((what) => what === unit.title || steps.some((step) => unseenIn(step).includes(what)));
+    const own = unseenNamesOf(unit, this.#steps.get(unit) ?? []);
+    return unseen.map(({ what }) => what).filter((what) => own.includes(what));
   }
 }
 

@@ -1,5 +1,6 @@
 import { listed } from '../../base/words.ts';
-import { describe, groupOf, type Manifest, type ObjectRef } from '../../kube/object.ts';
+import { describe, type Manifest, type ObjectRef } from '../../kube/object.ts';
+import { noMatchesFor } from '../../kube/schema/server-error.ts';
 import { byEditing, either, type Help, inSteps } from '../../model/help.ts';
 import type { Unit } from '../../model/types.ts';
 import { textAt } from '../../repo/json.ts';
@@ -123,7 +124,7 @@ const isOfNeedsAlone = ({ cycle = [] }: Situation['fault']): boolean =>
   cycle.every(({ link: { reason } }) => reason?.type !== 'dependency' && reason?.type !== 'health');
 
 const hookTimeout = (hook: ObjectRef): string =>
-  `failed post-install: timeout waiting for: [${pathOf(hook)} status: 'Unknown': no matches for kind "${hook.kind}" in group "${groupOf(hook.apiVersion)}"]`;
+  `failed post-install: timeout waiting for: [${pathOf(hook)} status: 'Unknown': ${noMatchesFor(hook, 'group')}]`;
 
 const keepingFailedInstall = (release: Unit): Help =>
   byEditing({

@@ -1,4 +1,4 @@
-import { groupOf } from '../../kube/object.ts';
+import { noMatchesFor } from '../../kube/schema/server-error.ts';
 import { either, inSteps } from '../../model/help.ts';
 import type { Step } from '../../model/types.ts';
 import { shellQuoted } from '../../render/placeholders.ts';
@@ -18,7 +18,7 @@ export const terraformVoice: Voice = {
     if (!isTerraformUnit(unit) || unit.release) return helmVoice.clusterError(situation, serverError);
     const { apiVersion, kind } = reason.target;
     if (reason.purpose === PLANNING)
-      return `API did not recognize GroupVersionKind from manifest (CRD may not be installed): no matches for kind "${kind}" in group "${groupOf(apiVersion)}"`;
+      return `API did not recognize GroupVersionKind from manifest (CRD may not be installed): ${noMatchesFor({ apiVersion, kind }, 'group')}`;
     return reason.type === 'kind' && unit.resource.type === 'kubectl_manifest'
       ? `resource [${apiVersion}/${kind}] isn't valid for cluster, check the APIVersion and Kind fields are valid`
       : serverError;

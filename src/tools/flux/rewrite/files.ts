@@ -4,9 +4,10 @@ import { posix } from 'node:path';
 import { habitsIn, KUSTOMIZE_HEAD } from '../../../edit/files.ts';
 import { type Context, decline, type Edit } from '../../../edit/repair.ts';
 import { groupKind } from '../../../kube/object.ts';
+import { isSopsDocument } from '../../../kube/opaque.ts';
 import type { ClusterModel } from '../../../model/cluster.ts';
 import { documentsIn, kustomizationIn } from '../../../render/survey.ts';
-import { listAt, textAt, textsAt, valueAt } from '../../../repo/json.ts';
+import { listAt, textAt, textsAt } from '../../../repo/json.ts';
 import type { SourceFile } from '../../../repo/source-file.ts';
 import { entryAt, type FileTree, isWithin, joinPath, overlay, subtree, walkFiles } from '../../../repo/tree.ts';
 import { GENERATOR, sourceRefAt } from '../api.ts';
@@ -117,5 +118,5 @@ export function emptyKustomization(tree: FileTree, folder: string, like: string)
 }
 
 export function isEncrypted(file: SourceFile): boolean {
-  return documentsIn(file).some(({ value }) => valueAt(value, 'sops'));
+  return documentsIn(file).some(isSopsDocument);
 }

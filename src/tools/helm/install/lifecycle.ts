@@ -5,6 +5,7 @@ import { annotationOf, type Manifest } from '../../../kube/object.ts';
 import { inSteps } from '../../../model/help.ts';
 import type { Unit } from '../../../model/types.ts';
 import { isKept, isKeptOnUninstall, KEEP } from '../../../render/chart.ts';
+import { isPlainWord } from '../../../render/placeholders.ts';
 import type { Lifecycle, ReleaseLifecycle } from '../../../rules/running/lifecycle.ts';
 import { hookEventsOf } from './order.ts';
 
@@ -22,7 +23,7 @@ export function placementOf({ charts = [] }: Unit, manifest: Manifest): Placemen
 
 /** Flux removes what kubectl's own field managers have set on an object that it applies, such as a copy of the CRD. */
 export function keepCommand(crds: readonly string[]): string {
-  const names = crds.map((name) => (/^[a-z\d][a-z\d.-]*$/.test(name) ? name : 'NAME'));
+  const names = crds.map((name) => (isPlainWord(name) ? name : 'NAME'));
   return `kubectl annotate --overwrite crd ${names.join(' ')} ${KEEP}=keep --field-manager=keep-crds`;
 }
 

@@ -1,4 +1,5 @@
 import type { Manifest } from '../../../kube/object.ts';
+import { noMatchesFor } from '../../../kube/schema/server-error.ts';
 import { either, inSteps } from '../../../model/help.ts';
 import { type Advice, describeCycle, type Situation, type Voice } from '../../../rules/situation.ts';
 import { hookEventsOf } from './order.ts';
@@ -14,7 +15,7 @@ export function unmappedError({ object }: Manifest): string {
   const phase = events.includes('pre-install') ? 'pre-install' : 'post-install';
   const stage =
     events.length > 0 ? `failed ${phase}: ...` : 'unable to build kubernetes objects from release manifest: ...';
-  return `${stage} resource mapping not found for name: "${object.metadata.name}" ... no matches for kind "${object.kind}" in version "${object.apiVersion}"`;
+  return `${stage} resource mapping not found for name: "${object.metadata.name}" ... ${noMatchesFor(object)}`;
 }
 
 export const helmVoice: Voice = {
