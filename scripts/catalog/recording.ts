@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { compare } from 'semver';
-import { STATUS_DEFAULT } from '../../src/catalog/crd.ts';
 import type { DatedFact, RecordedFact, Recording } from '../../src/catalog/entry.ts';
 import { factsAt } from '../../src/catalog/versions.ts';
+import { STATUS_DEFAULT } from '../../src/kube/crd.ts';
 import type { KubeObject } from '../../src/kube/object.ts';
 import { listAt, textAt, valueAt } from '../../src/repo/json.ts';
 

@@ -1,4 +1,5 @@
 import { UnreadableError } from './errors.ts';
+import { numeral } from './words.ts';
 
 const MEGABYTE = 1024 * 1024;
 
@@ -26,6 +27,6 @@ export const LIMITS = {
 /** Input past one of our limits. */
 export class LimitError extends UnreadableError {
   constructor(what: string, limit: keyof typeof LIMITS) {
-    super(`${what} is past coldstart's limit (${limit}: ${LIMITS[limit].toLocaleString('en')})`);
+    super(`${what} is past coldstart's limit (${limit}: ${numeral(LIMITS[limit])})`);
   }
 }

@@ -15,6 +15,7 @@ import { isOpaque } from '../kube/opaque.ts';
 import { type ClusterBuilder, standIns } from '../model/builder.ts';
 import type { BlindSpot, Category, Unit, Unseen } from '../model/types.ts';
 import { ANYTHING } from '../model/types.ts';
+import { chartsOf } from '../model/units.ts';
 import type { AppliedRelease, AppliedSource } from '../render/applied-sources.ts';
 import { chartNameOf, chartSource, ReleaseValues } from '../render/applied-sources.ts';
 import type { ChartResult, RenderedChart } from '../render/chart.ts';
@@ -296,8 +297,7 @@ function adopterOf(
     const target = targetNamespaceOf(manifest?.object) ?? ref?.namespace;
     return (textAt(manifest?.object, 'spec', 'releaseName') ?? ref?.name) === name && target === namespace;
   };
-  const charts = (among: readonly Unit[]): RenderedChart[] =>
-    among.flatMap((unit) => unit.charts ?? []).map(({ chart }) => chart);
+  const charts = (among: readonly Unit[]): RenderedChart[] => chartsOf(among);
   return charts(units.filter(isNamesake))[0] ?? charts(units).find((chart) => chart.name === chartName);
 }
 

@@ -2,7 +2,7 @@ import { remember } from '../base/collections.ts';
 import { type KubeObject, namespaceOf } from '../kube/object.ts';
 import { podOf } from '../kube/pod.ts';
 import { type Json, listAt, objectAt, textAt, textsAt } from '../repo/json.ts';
-import { crdsOf, kindOfRow } from './crd.ts';
+import { crdsOf, kindOfRow, listsKind } from './crd.ts';
 import { CONTROLLERS } from './entries.ts';
 import type { ControllerEntry, RunTimeWebhooks } from './entry.ts';
 import { standIn } from './objects.ts';
@@ -60,8 +60,12 @@ export function operatorOf(workload: KubeObject, beside: readonly KubeObject[] =
   };
 }
 
+/** Whether the workload is known to be the controller of an API group. */
+export const reconciles = (workload: KubeObject, group: string): boolean =>
+  !!recognise(workload)?.entry.groups.includes(group);
+
 export function isRegisteredAtRunTime(group: string, kind: string): boolean {
-  return CONTROLLERS.some(({ crds }) => textsAt(crds, group).some((row) => kindOfRow(row) === kind));
+  return CONTROLLERS.some(({ crds }) => listsKind(textsAt(crds, group), kind));
 }
 
 /** As `group/Kind`. */

@@ -1,8 +1,8 @@
+import { STATUS_DEFAULT } from '../kube/crd.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { type Json, type JsonObject, mergeMaps, withValue } from '../repo/json.ts';
 
 export const CRD = 'CustomResourceDefinition';
-export const STATUS_DEFAULT = ['schema', 'openAPIV3Schema', 'properties', 'status', 'default'];
 
 /**
  * A row is `Kind plural Scope version...`. `*` after a version marks the stored one (else the last), and `-` one that
@@ -28,6 +28,9 @@ export type CrdTable = Readonly<Record<string, readonly string[]>>;
 export function crdsOf(table: CrdTable): KubeObject[] {
   return Object.entries(table).flatMap(([group, rows]) => rows.map((row) => crdOf(group, row)));
 }
+
+export const listsKind = (rows: readonly string[], kind: string): boolean =>
+  rows.some((row) => kindOfRow(row) === kind);
 
 export function kindOfRow(row: string): string {
   return row.slice(0, row.indexOf(' '));

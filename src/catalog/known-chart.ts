@@ -3,7 +3,7 @@ import { groupBy, remember } from '../base/collections.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { withValue } from '../repo/json.ts';
 import { isRegisteredAtRunTime, registeredKindsOf } from './controllers.ts';
-import { crdOf, kindOfRow } from './crd.ts';
+import { crdOf, kindOfRow, listsKind } from './crd.ts';
 import { doubtAboutPublisher, doubtAboutValues, ignoredValue } from './doubt.ts';
 import { CHARTS } from './entries.ts';
 import type { CatalogRelease, ChartEntry, RecordedFact, Recording } from './entry.ts';
@@ -66,7 +66,7 @@ function chartsWithKind(group: string, kind: string): ChartEntry[] {
     CHARTS.flatMap((entry) => factsOf(entry).flatMap(({ crds }) => (crds ? { ...crds, entry } : []))),
     (table) => table.group,
   );
-  const tables = crdTables.get(group)?.filter(({ rows }) => rows.some((row) => kindOfRow(row) === kind)) ?? [];
+  const tables = crdTables.get(group)?.filter(({ rows }) => listsKind(rows, kind)) ?? [];
   const isRegistered = isRegisteredAtRunTime(group, kind);
   const registers = ({ object }: RecordedFact): boolean =>
     !!object && registeredKindsOf(object).includes(`${group}/${kind}`);

@@ -98,14 +98,17 @@ export async function analyse(options: AnalyseOptions = {}): Promise<Analysis> {
   return { root, workspace, renderOptions, clusters, passedOver };
 }
 
-/** For a caller that can do without: none where there is nothing to check, or it cannot be checked. */
-export async function clustersIfAny(options: AnalyseOptions): Promise<readonly AnalysedCluster[]> {
-  try {
-    return (await analyse(options)).clusters;
-  } catch (error) {
-    if (error instanceof UsageError) return [];
+/** For a caller that can do without: the refusal is returned where there is nothing to check, or it cannot be checked. */
+export function tryToAnalyse(options: AnalyseOptions): Promise<Analysis | UsageError> {
+  return analyse(options).catch((error: unknown) => {
+    if (error instanceof UsageError) return error;
     throw error;
-  }
+  });
+}
+
+export async function clustersIfAny(options: AnalyseOptions): Promise<readonly AnalysedCluster[]> {
+  const analysis = await tryToAnalyse(options);
+  return analysis instanceof UsageError ? [] : analysis.clusters;
 }
 
 function judged(

@@ -1,7 +1,7 @@
 // Checks the work tree against an earlier revision: what is new since then, and what getting there does to a cluster.
 
 import { groupBy } from '../base/collections.ts';
-import { ifReadable, UsageError } from '../base/errors.ts';
+import { UsageError } from '../base/errors.ts';
 import { listed } from '../base/words.ts';
 import { describe } from '../kube/object.ts';
 import type { ClusterModel } from '../model/cluster.ts';
@@ -17,13 +17,14 @@ import { isChangeRule, type Problem, problemsOfChange } from '../rules/index.ts'
 import { invalidObject } from '../rules/invalid-object.ts';
 import { newAssumption } from '../rules/new-assumption.ts';
 import { providerRemoved } from '../rules/provider-removed.ts';
-import { SEVERITIES } from '../rules/rule.ts';
+import { isAtLeast } from '../rules/rule.ts';
 import { Change } from '../rules/running/change.ts';
 import { effectsOf } from '../rules/running/losses.ts';
 import type { SolvedCluster } from '../rules/situation.ts';
-import { type AnalyseOptions, type Analysis, analyse } from './analyse.ts';
+import { type AnalyseOptions, type Analysis, tryToAnalyse } from './analyse.ts';
 import { fingerprintsOf } from './baseline.ts';
 import { abandoned, counterpartsOf, fleetOf, isEmptiedRootOf } from './counterparts.ts';
+import { directivesIn } from './directives.ts';
 import { findingsOf } from './findings.ts';
 import { impactOf, unknownImpact } from './impact.ts';
 import type { CheckResult, Finding, Impact } from './result.ts';
@@ -126,18 +127,15 @@ export async function openBase(ref: string, options: AnalyseOptions = {}): Promi
   };
 }
 
-const CONFIRMATION = /(?<=^|\s)#\s*coldstart:\s*deletes[ \t]+(.*)/gm;
+const CONFIRMATION = /^deletes[ \t]+(.*)/;
 
 /** The names after each `# coldstart: deletes` in the config and in the cluster's files. */
 function confirmationsIn(fleet: readonly ClusterModel[], tree: FileTree): Map<string, string[]> {
   const [files, units] = [fleet.flatMap(({ files }) => [...files]), fleet.flatMap(({ units }) => units)];
   const declaring = units.flatMap(({ manifest, origin }) => [manifest?.origin.file, origin?.file]);
-  const texts = [...new Set([tree.file(CONFIG_FILE), ...files, ...declaring])].map(
-    (file) => (file && !file.external && ifReadable(() => file.text)) || '',
-  );
-  const names = texts.flatMap((text) =>
-    [...text.matchAll(CONFIRMATION)].flatMap(([, line = '']) => line.split(/[\s,]+/)),
-  );
+  const names = [...new Set([tree.file(CONFIG_FILE), ...files, ...declaring])]
+    .flatMap(directivesIn)
+    .flatMap(({ text }) => CONFIRMATION.exec(text)?.[1]?.split(/[\s,]+/) ?? []);
   return groupBy(names, (name) => name);
 }
 
@@ -157,10 +155,7 @@ function isSuperseded(finding: Finding, all: readonly Finding[]): boolean {
     return beside.some(({ rule, severity }) => rule !== finding.rule && severity !== 'note');
   // An object that a new CRD refuses or prunes is reported with that change.
   if (finding.rule === invalidObject.id || finding.rule === droppedField.id)
-    return beside.some(
-      ({ rule, severity }) =>
-        rule === crdBreaking.id && SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(finding.severity),
-    );
+    return beside.some(({ rule, severity }) => rule === crdBreaking.id && isAtLeast(severity, finding.severity));
   return !!finding.doubt && !isChangeRule(finding.rule) && beside.some(({ rule }) => rule === providerRemoved.id);
 }
 
@@ -175,10 +170,7 @@ async function analysisAt(ref: string, options: AnalyseOptions, notices: Set<str
   const values = options.flags?.values?.map((file) => tree.file(file.path) ?? file);
   const flags = { ...options.flags, values };
   const read = (files: FileTree): Promise<Analysis | UsageError> =>
-    analyse({ ...options, root, cwd: root, paths: present, tree: files, flags }).catch((error: unknown) => {
-      if (error instanceof UsageError) return error;
-      throw error;
-    });
+    tryToAnalyse({ ...options, root, cwd: root, paths: present, tree: files, flags });
   const own = await read(tree);
   if (!(own instanceof UsageError)) return own;
   // A cluster runs the revision whatever its config says, and this change may be the one that corrects the config.
@@ -195,7 +187,7 @@ function covers(old: Finding, now: Finding): boolean {
   const objects = new Set(old.objects.map(describe));
   return (
     old.rule === now.rule &&
-    SEVERITIES.indexOf(old.severity) <= SEVERITIES.indexOf(now.severity) &&
+    isAtLeast(old.severity, now.severity) &&
     (fingerprintsOf(now).every((each) => fingerprintsOf(old).includes(each)) ||
       (now.objects.every((object) => objects.has(describe(object))) &&
         (old.message === now.message || (now.objects.length > 0 && now.objects.length < objects.size))))

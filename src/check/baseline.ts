@@ -1,8 +1,9 @@
 // The findings that a repository has accepted for now, so that only new ones fail.
+
 import { UsageError } from '../base/errors.ts';
 import { listAt, textAt, valueAt } from '../repo/json.ts';
 import { byteOrder } from '../repo/tree.ts';
-import { SEVERITIES, type Severity } from '../rules/rule.ts';
+import { isAtLeast, type Severity } from '../rules/rule.ts';
 import type { CheckResult, Finding } from './result.ts';
 
 export const BASELINE_FILE = 'coldstart.baseline.json';
@@ -45,9 +46,7 @@ export function withBaseline<Result extends { readonly findings: readonly Compar
   );
   const isNew = (finding: Comparable): boolean =>
     fingerprintsOf(finding).some(
-      (fingerprint) =>
-        !accepted.has(fingerprint) ||
-        SEVERITIES.indexOf(finding.severity) < SEVERITIES.indexOf(accepted.get(fingerprint) ?? 'note'),
+      (fingerprint) => !accepted.has(fingerprint) || !isAtLeast(accepted.get(fingerprint) ?? 'note', finding.severity),
     );
   const findings = result.findings.filter(isNew);
   return { ...result, findings, baselined: result.findings.length - findings.length };

@@ -1,7 +1,7 @@
 import { uniqueBy } from '../base/collections.ts';
 import { kindDefinedBy } from '../kube/crd.ts';
 import type { ClusterModel } from '../model/cluster.ts';
-import { isActive } from '../model/inventory.ts';
+import { isActive } from '../model/units.ts';
 import type { Charts } from '../render/chart.ts';
 import { crdsIn, ownSwitches, requestOf, withSwitchOn } from '../render/chart-crds.ts';
 import { type ChartCrds, writtenCrds } from '../rules/crd-drift.ts';

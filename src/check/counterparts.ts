@@ -5,6 +5,7 @@ import type { ClusterModel } from '../model/cluster.ts';
 import { isEmptyCluster } from '../model/cluster.ts';
 import { Inventory } from '../model/inventory.ts';
 import type { Step } from '../model/types.ts';
+import { hasOwnObjects } from '../model/units.ts';
 import { solve } from '../order/solve.ts';
 import type { SolvedCluster } from '../rules/situation.ts';
 
@@ -36,8 +37,7 @@ function likenessOf(old: ClusterModel, now: ClusterModel): number {
   const shared = (left: readonly string[], right: readonly string[]): number =>
     new Set(left).size + new Set(right).size - new Set([...left, ...right]).size;
   const namesIn = ({ entry }: ClusterModel): string[] => entry.split(/[/#]/);
-  const titlesIn = ({ units }: ClusterModel): string[] =>
-    units.filter(({ type, manifests }) => type !== 'given' && manifests.length > 0).map(({ title }) => title);
+  const titlesIn = ({ units }: ClusterModel): string[] => units.filter(hasOwnObjects).map(({ title }) => title);
   const units = shared(titlesIn(old), titlesIn(now));
   return units > 0 ? shared(namesIn(old), namesIn(now)) + units / (units + 1) : 0;
 }

@@ -4,6 +4,7 @@ import { groupBy, uniqueBy } from '../base/collections.ts';
 import { bootstrapsOf, type ClusterBootstrap } from '../bootstrap/index.ts';
 import { bootstrapId } from '../bootstrap/reader.ts';
 import { configNameOf } from '../kube/object.ts';
+import { asToml } from '../repo/config.ts';
 import type { AnalysedCluster } from '../rules/index.ts';
 import { toolNamed } from '../tools/index.ts';
 import type { Analysis } from './analyse.ts';
@@ -11,10 +12,7 @@ import { detect, pathInName } from './entries.ts';
 import { unmetNeedsOf } from './settle.ts';
 import { summaryOf } from './summary.ts';
 
-/** JSON's escapes are TOML's too; TOML also bars DEL. */
-const quoted = (text: string): string => JSON.stringify(text).replaceAll('\x7f', '\\u007f');
 const comment = (text: string): string => `# ${text.replace(/\p{Cc}/gu, ' ')}`;
-const sorted = (items: Iterable<string>): string[] => [...new Set(items)].sort();
 
 export function draftConfig({ clusters, workspace }: Analysis): string {
   const { environment, serverSide } = workspace.flags;
@@ -27,10 +25,10 @@ export function draftConfig({ clusters, workspace }: Analysis): string {
     return [
       '',
       '[[cluster]]',
-      `entry = ${quoted(entry)}`,
-      `engine = ${quoted(engine)}`,
+      `entry = ${asToml(entry)}`,
+      `engine = ${asToml(engine)}`,
       ...(withParts.includes(entry) ? ['parts = true'] : []),
-      ...(environment ? [`environment = ${quoted(environment)}`] : []),
+      ...(environment ? [`environment = ${asToml(environment)}`] : []),
       ...(serverSide ? ['serverSide = true'] : []),
       ...(hint ? [comment(hint)] : []),
       comment('platform = "k3s"  # the distribution, for what it preinstalls'),
@@ -75,21 +73,21 @@ function bootstrapLines(group: readonly AnalysedCluster[]): string[] {
 }
 
 function preinstalledLines(group: readonly AnalysedCluster[]): string[] {
-  const unmet = group.map(unmetNeedsOf);
+  const { kinds, namespaces } = unmetNeedsOf(group);
   const byHand = group.flatMap((cluster) => summaryOf(cluster).prerequisites);
   return [
     comment('Uncomment only what really is on the cluster before this entry is applied.'),
     comment('Needed, and provided by nothing that coldstart could see:'),
-    ...setting('kinds', sorted(unmet.flatMap(({ kinds }) => kinds))),
-    ...setting('namespaces', sorted(unmet.flatMap(({ namespaces }) => namespaces))),
+    ...setting('kinds', kinds),
+    ...setting('namespaces', namespaces),
     comment('Made by hand, as nothing in the repository creates them:'),
-    ...setting('objects', sorted(byHand.map(configNameOf))),
+    ...setting('objects', [...new Set(byHand.map(configNameOf))].sort()),
     comment('Installed and running, by chart name:'),
     ...setting('charts', []),
   ];
 }
 
 function setting(key: string, values: readonly string[]): string[] {
-  if (values.length <= 1) return [comment(`${key} = [${values.map(quoted).join()}]`)];
-  return [`${key} = [`, ...values.map((value) => `  ${quoted(value)},`), ']'].map(comment);
+  if (values.length <= 1) return [comment(`${key} = [${values.map(asToml).join()}]`)];
+  return [`${key} = [`, ...values.map((value) => `  ${asToml(value)},`), ']'].map(comment);
 }

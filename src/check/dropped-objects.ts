@@ -3,9 +3,9 @@
 import type { Manifest } from '../kube/object.ts';
 import { groupKind } from '../kube/object.ts';
 import type { ClusterBuilder } from '../model/builder.ts';
-import { isActive } from '../model/inventory.ts';
 import { stockOf } from '../model/stock.ts';
 import type { Defect, Unit } from '../model/types.ts';
+import { isActive } from '../model/units.ts';
 import type { Charts } from '../render/chart.ts';
 import { requestOf } from '../render/chart-crds.ts';
 import { unlistedApiDefect } from '../rules/dropped-object.ts';

@@ -3,9 +3,10 @@ import { groupBy, uniqueBy } from '../base/collections.ts';
 import { sha256 } from '../base/sha256.ts';
 import { keyOf } from '../kube/object.ts';
 import { helpText } from '../model/help.ts';
+import { isOwnUnit } from '../model/units.ts';
 import { byteOrder } from '../repo/tree.ts';
 import type { AnalysedCluster, Problem } from '../rules/index.ts';
-import { SEVERITIES, severityOf } from '../rules/rule.ts';
+import { bySeverity, severityOf } from '../rules/rule.ts';
 import { ownOrigin, placeOf } from './places.ts';
 import { remediesForAll, remediesOf } from './remedies.ts';
 import type { Finding, Place } from './result.ts';
@@ -29,12 +30,8 @@ export function findingsOf(clusters: readonly AnalysedCluster[]): Reported[] {
     const findings = sources.map(({ finding }) => finding);
     const finding = {
       ...(findings[0] as Finding),
-      remedies: remediesForAll(findings),
+      ...mergedFrom(findings),
       clusters: [...new Set(findings.flatMap(({ clusters }) => clusters))],
-      objects: uniqueBy(
-        findings.flatMap(({ objects }) => objects),
-        keyOf,
-      ),
     };
     return { finding, sources };
   });
@@ -42,11 +39,16 @@ export function findingsOf(clusters: readonly AnalysedCluster[]): Reported[] {
     .map(joined)
     .sort(
       ({ finding: left }, { finding: right }) =>
-        SEVERITIES.indexOf(left.severity) - SEVERITIES.indexOf(right.severity) ||
+        bySeverity(left.severity, right.severity) ||
         right.blocks.length - left.blocks.length ||
         byteOrder(left.location.file, right.location.file) ||
         left.location.line - right.location.line,
     );
+}
+
+function mergedFrom(findings: readonly Finding[]): Pick<Finding, 'remedies' | 'objects'> {
+  const objects = findings.flatMap((each) => each.objects);
+  return { remedies: remediesForAll(findings), objects: uniqueBy(objects, keyOf) };
 }
 
 /** Equal for the defects that one line causes in several units, and for the units that wait for one absent object. */
@@ -77,12 +79,8 @@ function joined(repeats: readonly Reported[]): Reported {
     ...first.finding,
     message: `${first.finding.message} (and ${rest.length} more ${isOneLine ? 'from this line' : 'for the same reason'})`,
     related: places.slice(1).map(({ label, location, lines }) => ({ label, location, lines })),
-    remedies: remediesForAll(findings),
+    ...mergedFrom(findings),
     repeats: rest.map(({ finding }) => finding.fingerprint),
-    objects: uniqueBy(
-      findings.flatMap(({ objects }) => objects),
-      keyOf,
-    ),
     blocks: [...new Set(findings.flatMap(({ blocks }) => blocks))],
   };
   return { finding, sources: repeats.flatMap(({ sources }) => sources) };
@@ -113,7 +111,7 @@ function findingOf({ model, solution }: AnalysedCluster, problem: Problem): Find
     objects: problem.objects.map((ref) => model.inventory.scoped(ref)),
     ...place,
     related: uniqueBy([place, ...related], (each) => JSON.stringify(each.location)).slice(1),
-    blocks: [...blocked].filter((other) => other !== unit && !other.isGroup).map(({ title }) => title),
+    blocks: [...blocked].filter((other) => other !== unit && isOwnUnit(other)).map(({ title }) => title),
   };
   return withoutSecrets(finding, model.secrets);
 }

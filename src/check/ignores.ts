@@ -1,16 +1,17 @@
 // Silencing findings: `[[ignore]]` in the config, and comments beside the objects.
 
 import { remember } from '../base/collections.ts';
-import { ifReadable } from '../base/errors.ts';
 import { didYouMean } from '../base/suggest.ts';
-import { refOf } from '../kube/object.ts';
+import { configNamesOf, refOf } from '../kube/object.ts';
 import { withVariablesNamed } from '../kube/opaque.ts';
+import { refsOfUnits } from '../model/units.ts';
 import { CONFIG_FILE, type IgnoreConfig } from '../repo/config.ts';
 import type { Origin, SourceFile } from '../repo/source-file.ts';
 import { type FileTree, isWithin, joinPath } from '../repo/tree.ts';
 import { isAuditRule } from '../rules/audit.ts';
 import { ALL_RULES, isChangeRule, type Problem } from '../rules/index.ts';
 import { idleIgnore, unusedIgnore } from '../rules/unused-ignore.ts';
+import { directivesIn } from './directives.ts';
 
 interface Ignore {
   readonly rule: string;
@@ -20,7 +21,7 @@ interface Ignore {
   used?: boolean;
 }
 
-const COMMENT = /(?<=^|\s)#\s*coldstart:\s*ignore\[([^\]\n]*)\][ \t]*(.*)/gm;
+const IGNORE = /^ignore\[([^\]]*)\](.*)/;
 
 export class Ignores {
   readonly #configured: (Ignore & IgnoreConfig)[];
@@ -50,10 +51,7 @@ export class Ignores {
   covers(wanted: string, { origin, unit, objects }: Pick<Problem, 'origin' | 'unit' | 'objects'>): boolean {
     // What a chart renders has no file of the user's, so a unit's own document speaks for all that it applies.
     const places = [origin, unit?.manifest?.origin, unit?.origin].filter((place) => place !== undefined);
-    const names = [...objects, ...(unit?.ref ? [unit.ref] : [])].flatMap(({ kind, namespace, name }) => [
-      `${kind}/${name}`,
-      `${kind}/${namespace}/${name}`,
-    ]);
+    const names = [...objects, ...refsOfUnits(unit)].flatMap(configNamesOf);
     // Findings show a name that hangs on a variable with that variable, and it is copied from there.
     names.push(...names.map(withVariablesNamed));
     const matching = [
@@ -86,19 +84,15 @@ export class Ignores {
 
   #commentsIn(file: SourceFile): Ignore[] {
     return remember(this.#inline, file, () =>
-      [...(mentionsUs(file) ? file.text.matchAll(COMMENT) : [])].flatMap(
-        ({ 1: rules = '', 2: reason = '', index: offset }) =>
-          rules.split(',').map((written) => {
-            const rule = written.trim();
-            return { rule, origin: { file, offset }, flaw: flawOf(rule, reason) };
-          }),
-      ),
+      directivesIn(file).flatMap(({ text, offset }) => {
+        const [, rules, reason = ''] = IGNORE.exec(text) ?? [];
+        return (rules?.split(',') ?? []).map((written) => {
+          const rule = written.trim();
+          return { rule, origin: { file, offset }, flaw: flawOf(rule, reason) };
+        });
+      }),
     );
   }
-}
-
-function mentionsUs(file: SourceFile): boolean {
-  return !file.external && !!ifReadable(() => file.text.includes('coldstart:'));
 }
 
 function flawOf(rule: string, reason: string): string | undefined {

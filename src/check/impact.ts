@@ -4,6 +4,7 @@ import { describe, refOf } from '../kube/object.ts';
 import type { ClusterModel } from '../model/cluster.ts';
 import { nameOfLoss } from '../rules/running/advice.ts';
 import type { Change } from '../rules/running/change.ts';
+import { returnsWithItsCrd } from '../rules/running/deletions.ts';
 import type { Effects } from '../rules/running/losses.ts';
 import { dataIn } from '../rules/running/losses.ts';
 import { lineageOf } from '../rules/situation.ts';
@@ -45,8 +46,7 @@ export function impactOf(change: Change, { added, updates, deletions, losses }: 
     .map(({ unit }) => unit.title);
   // The rule about CRDs reports these, so they are not among the losses.
   const withTheirCrd = deletions.filter(
-    ({ how, again, cause, manifest }) =>
-      how === 'contained' && again && cause && isCrd(cause.manifest.object) && dataIn(manifest.object, before),
+    (deletion) => returnsWithItsCrd(deletion) && dataIn(deletion.manifest.object, before),
   );
   const impact: Impact = {
     entry: after.entry,

@@ -1,15 +1,16 @@
 // A problem's help, as the remedies of a finding.
+
 import { uniqueBy } from '../base/collections.ts';
 import type { Help } from '../model/help.ts';
 import { remediesIn } from '../model/help.ts';
-import { placeOf } from './places.ts';
+import { ownLocation } from '../repo/locate.ts';
 import type { Finding, RemedyResult } from './result.ts';
 
 export function remediesOf(help: Help): RemedyResult[] {
   return remediesIn(help).map(({ steps, edits = [] }) => {
     const places = edits.map(({ target, origin }) => ({
       target,
-      location: origin && !origin.file.external ? placeOf(origin, '').location : undefined,
+      location: ownLocation(origin),
     }));
     return edits[0] ? { steps, edit: { action: edits[0].action, places } } : { steps };
   });

@@ -1,11 +1,11 @@
 import { UsageError } from '../base/errors.ts';
 import { didYouMean } from '../base/suggest.ts';
 import { inexactFieldOf } from '../kube/numbers.ts';
-import { describe, refOf } from '../kube/object.ts';
+import { configNamesOf, describe, refOf } from '../kube/object.ts';
 import { unseenIn } from '../model/blind-spots.ts';
 import { worded } from '../model/claim.ts';
-import { isActive } from '../model/inventory.ts';
 import type { Defect, Unit } from '../model/types.ts';
+import { isActive } from '../model/units.ts';
 import { isOutline } from '../render/chart.ts';
 import { toYaml } from '../repo/yaml.ts';
 import { buildError } from '../rules/build-error.ts';
@@ -74,6 +74,5 @@ export function renderCluster({ clusters }: Analysis, only?: string): Rendering 
 
 function namesOf({ ref, title }: Unit): string[] {
   if (!ref) return [title];
-  const { kind, namespace, name } = ref;
-  return [name, `${namespace}/${name}`, `${kind}/${name}`, `${kind}/${namespace}/${name}`, title];
+  return [ref.name, `${ref.namespace}/${ref.name}`, ...configNamesOf(ref), title];
 }

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
+import { isInside, pathFrom } from '../base/disk-paths.ts';
 import { UsageError } from '../base/errors.ts';
 import { CONFIG_FILE } from '../repo/config.ts';
 
@@ -49,10 +50,8 @@ export function resolveTarget({ paths = [], root: named, cwd = process.cwd() }: 
 
 /** From the top of the Git repository to the root, with a final slash. CI systems want paths from there. */
 export function prefixInGit(root: string): string {
-  for (let top = root; top !== dirname(top); top = dirname(top)) {
-    if (existsSync(join(top, '.git'))) return top === root ? '' : `${pathFrom(top, root)}/`;
-  }
-  return '';
+  const top = nearestWith(root, ['.git']);
+  return top && top !== root ? `${pathFrom(top, root)}/` : '';
 }
 
 /** The way up from a root with this prefix to the top, with a final slash; empty where they are the same. */
@@ -64,15 +63,9 @@ function rootAround(path: string, cwd: string): string {
 }
 
 /** The nearest folder upward with a config or a `.git`. */
-export function markedRootAbove(folder: string): string | undefined {
-  if ([CONFIG_FILE, '.git'].some((marker) => existsSync(join(folder, marker)))) return folder;
-  return folder === dirname(folder) ? undefined : markedRootAbove(dirname(folder));
-}
+export const markedRootAbove = (folder: string): string | undefined => nearestWith(folder, [CONFIG_FILE, '.git']);
 
-export function isInside(path: string, folder: string): boolean {
-  const way = relative(folder, path);
-  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+function nearestWith(folder: string, markers: readonly string[]): string | undefined {
+  if (markers.some((marker) => existsSync(join(folder, marker)))) return folder;
+  return folder === dirname(folder) ? undefined : nearestWith(dirname(folder), markers);
 }
-
-/** The way from a folder on disk to a path, as a tree spells it. */
-export const pathFrom = (folder: string, path: string): string => relative(folder, path).replaceAll(sep, '/') || '.';

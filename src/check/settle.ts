@@ -4,6 +4,7 @@ import { isBuiltInGroup } from '../kube/built-in.ts';
 import { configNameOf, groupOf } from '../kube/object.ts';
 import type { Guess, Step } from '../model/types.ts';
 import type { Hop } from '../order/model.ts';
+import { asToml } from '../repo/config.ts';
 import { describeGuess } from '../rules/doubts.ts';
 import type { AnalysedCluster } from '../rules/index.ts';
 import { approximationsIn, isLockable } from '../rules/verdict.ts';
@@ -45,11 +46,9 @@ export function guessesOf({ model, problems }: AnalysedCluster, idle: readonly G
 }
 
 function preinstalledLine(clusters: readonly AnalysedCluster[]): string | undefined {
-  const needs = clusters.map(unmetNeedsOf);
-  const keys = (['kinds', 'namespaces', 'objects'] as const).flatMap((key) => {
-    const items = [...new Set(needs.flatMap((each) => each[key]))].sort();
-    return items.length > 0 ? `${key} = ${JSON.stringify(items)}` : [];
-  });
+  const keys = Object.entries(unmetNeedsOf(clusters)).flatMap(([key, items]) =>
+    items.length > 0 ? `${key} = ${asToml(items)}` : [],
+  );
   return keys.length > 0 ? `preinstalled = { ${keys.join(', ')} }` : undefined;
 }
 
@@ -66,19 +65,21 @@ export function withOnePreinstalledLine(
 }
 
 /** What is needed and comes from nothing that we can see, as `[preinstalled]` would list it. */
-export function unmetNeedsOf({
-  model,
-  solution,
-}: AnalysedCluster): Record<'kinds' | 'namespaces' | 'objects', string[]> {
-  const hops = [...solution.faults.filter(({ type }) => type === 'absent'), ...solution.assumed, ...model.dangling];
+export function unmetNeedsOf(
+  clusters: readonly AnalysedCluster[],
+): Record<'kinds' | 'namespaces' | 'objects', string[]> {
+  const reasons = clusters.flatMap(({ model, solution }) => {
+    const hops = [...solution.faults.filter(({ type }) => type === 'absent'), ...solution.assumed, ...model.dangling];
+    return hops.flatMap(({ link: { reason, category } }) =>
+      reason && category ? { type: reason.type, target: withoutSecrets(reason.target, model.secrets) } : [],
+    );
+  });
   const lists = { kinds: new Set<string>(), namespaces: new Set<string>(), objects: new Set<string>() };
-  for (const { link } of hops) {
-    if (!link.reason || !link.category) continue;
-    const { apiVersion, kind, namespace, name } = withoutSecrets(link.reason.target, model.secrets);
-    if (link.reason.type === 'kind')
-      lists.kinds.add(`${groupOf(apiVersion)}/${isBuiltInGroup(apiVersion) ? kind : '*'}`);
+  for (const { type, target } of reasons) {
+    const { apiVersion, kind, name } = target;
+    if (type === 'kind') lists.kinds.add(`${groupOf(apiVersion)}/${isBuiltInGroup(apiVersion) ? kind : '*'}`);
     else if (kind === 'Namespace') lists.namespaces.add(name);
-    else lists.objects.add(configNameOf({ kind, namespace, name }));
+    else lists.objects.add(configNameOf(target));
   }
   return {
     kinds: [...lists.kinds].sort(),

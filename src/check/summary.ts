@@ -2,6 +2,7 @@ import { groupBy, uniqueBy } from '../base/collections.ts';
 import { listed } from '../base/words.ts';
 import { describe, groupKind, keyOf } from '../kube/object.ts';
 import type { Reason, Unit } from '../model/types.ts';
+import { isOwnUnit } from '../model/units.ts';
 import { byteOrder } from '../repo/tree.ts';
 import { type AnalysedCluster, isChangeRule } from '../rules/index.ts';
 import { approximationsIn, verdictOf } from '../rules/verdict.ts';
@@ -12,7 +13,7 @@ import { guessesOf, settlementOf } from './settle.ts';
 
 export function summaryOf(cluster: AnalysedCluster): ClusterResult {
   const { model, solution, problems, ignored } = cluster;
-  const units = model.units.filter(({ type, isGroup }) => type !== 'given' && !isGroup);
+  const units = model.units.filter(isOwnUnit);
   const assumed = solution.assumed.flatMap(({ link }) =>
     link.reason ? [{ what: describeNeed(link.reason), link }] : [],
   );

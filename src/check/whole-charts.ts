@@ -3,6 +3,7 @@
 import { remember } from '../base/collections.ts';
 import { ifReadable } from '../base/errors.ts';
 import type { ClusterModel } from '../model/cluster.ts';
+import { chartsOf, isOwnUnit } from '../model/units.ts';
 import { digestOf } from '../render/cache/digest.ts';
 import type { ChartRequest, RenderedChart } from '../render/chart.ts';
 import { isOutline } from '../render/chart.ts';
@@ -19,10 +20,9 @@ export async function wholeChartsOf(
   other: ClusterModel,
   options: RenderOptions,
 ): Promise<WholeCharts> {
-  const chartsOf = ({ units }: ClusterModel): RenderedChart[] =>
-    units.filter(({ type }) => type !== 'given').flatMap(({ charts = [] }) => charts.map(({ chart }) => chart));
-  const shared = new Set(chartsOf(other).map(identityOf));
-  const own = chartsOf(model).filter((chart) => requestOf(chart) && !shared.has(identityOf(chart)));
+  const ownChartsOf = ({ units }: ClusterModel): RenderedChart[] => chartsOf(units.filter(isOwnUnit));
+  const shared = new Set(ownChartsOf(other).map(identityOf));
+  const own = ownChartsOf(model).filter((chart) => requestOf(chart) && !shared.has(identityOf(chart)));
   if (own.length === 0) return new Map();
   const { pending, charts } = remember(renderers, options, () => openRenderers({ ...options, wholeObjects: true }));
   const whole = (chart: RenderedChart): RenderedChart | undefined => {

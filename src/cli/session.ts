@@ -3,21 +3,20 @@
 import { resolve } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { Command } from 'commander';
+import { pathFrom } from '../base/disk-paths.ts';
 import { LIMITS, LimitError } from '../base/limits.ts';
 import { type AnalyseOptions, type Analysis, analyse } from '../check/analyse.ts';
-import { pathFrom, resolveTarget } from '../check/root.ts';
+import { resolveTarget } from '../check/root.ts';
 import type { Target } from '../cluster/kubeconfig.ts';
 import { shellQuoted } from '../render/placeholders.ts';
 import { readNamedFile } from '../repo/named-file.ts';
 import type { TextOptions } from '../report/diagnostic.ts';
 import { inertJson, painter, printable } from '../report/style.ts';
 import { contextText } from '../report/words.ts';
-import type { Severity } from '../rules/rule.ts';
-import { SEVERITIES } from '../rules/rule.ts';
+import { isAtLeast, type Severity } from '../rules/rule.ts';
 import { print } from './print.ts';
 import { progressOn } from './progress.ts';
-import type { OutputFlags, RepoFlags } from './repo-flags.ts';
-import { addRepoFlags } from './repo-flags.ts';
+import { addRepoFlags, type OutputFlags, type RepoFlags } from './repo-flags.ts';
 
 const WIDTH = 100;
 
@@ -91,7 +90,5 @@ export function repoArgsOf(paths: readonly string[], flags: RepoFlags): string[]
 
 /** Whether a finding is at least as bad as `--fail-on` says. */
 export function reachesLevel(findings: readonly { readonly severity: Severity }[], level: Severity | 'never'): boolean {
-  return (
-    level !== 'never' && findings.some(({ severity }) => SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(level))
-  );
+  return level !== 'never' && findings.some(({ severity }) => isAtLeast(severity, level));
 }

@@ -76,7 +76,7 @@ function installerOf({ step, manifest }: Defined): Installer {
   const { unit, subject, background } = step;
   const origin = manifest.origin.file.external ? ownOrigin(unit) : manifest.origin;
   const location = origin && locate(origin);
-  if (background || unit.type === 'given') {
+  if (!isWritten({ step })) {
     const by = background && subject ? describe(refOf(subject.object)) : unit.title;
     return { by, how: background ? 'run time' : 'preinstalled', location, upgraded: null, deletedOnUninstall: false };
   }

@@ -1,6 +1,7 @@
-import { addTo, groupBy, uniqueBy } from '../base/collections.ts';
+import { addTo, uniqueBy } from '../base/collections.ts';
 import type { Fact } from '../model/facts.ts';
 import type { Link, Step, Unit } from '../model/types.ts';
+import { stepsByUnit } from '../model/units.ts';
 import { holdsBackForEver, roleOf } from '../order/graph.ts';
 import type { AnalysedCluster, Problem } from '../rules/index.ts';
 import type { Handover } from './links.ts';
@@ -25,10 +26,7 @@ export class Blame {
     counts: (problem: Problem) => boolean,
   ) {
     const { model, solution, problems } = cluster;
-    this.#steps = groupBy(
-      model.steps.filter(({ background }) => !background),
-      ({ unit }) => unit,
-    );
+    this.#steps = stepsByUnit(model.steps);
     const cycles: Step[] = [];
     for (const problem of problems.filter(counts)) {
       for (const step of new Set(this.#failingSteps(problem))) addTo(this.#problemsAt, step, problem);

@@ -4,7 +4,7 @@ import { groupBy, uniqueBy } from '../base/collections.ts';
 import { listed } from '../base/words.ts';
 import { classlessClaimsOf, isDefaultClass } from '../kube/claims.ts';
 import type { Manifest, ObjectRef } from '../kube/object.ts';
-import { describe, keyOf, originOf } from '../kube/object.ts';
+import { describe, keyOf, kindAndName, originOf } from '../kube/object.ts';
 import { unseenIn } from '../model/blind-spots.ts';
 import { referencesOf } from '../model/prerequisites.ts';
 import type { Link, Prerequisite, Step, Unit } from '../model/types.ts';
@@ -102,7 +102,7 @@ export class NeedFinder {
         {
           type: 'object',
           target,
-          text: `${object.kind} ${object.metadata.name} needs ${what} from ${provider.title}${when}`,
+          text: `${kindAndName(object)} needs ${what} from ${provider.title}${when}`,
           place: ownPlace(originOf(manifest, ...path), ''),
           providers: [provider],
         },

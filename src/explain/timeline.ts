@@ -1,5 +1,6 @@
 import { remember } from '../base/collections.ts';
 import type { Fact } from '../model/facts.ts';
+import { isWritten } from '../model/inventory.ts';
 import type { Link, Step, Unit } from '../model/types.ts';
 import type { SolvedCluster } from '../rules/situation.ts';
 import { binds, type Handover, typeOf } from './links.ts';
@@ -65,7 +66,7 @@ export class Timeline {
   readonly #stageAt: Map<number, number>;
 
   constructor(cluster: SolvedCluster) {
-    const own = cluster.model.steps.filter(({ background, unit }) => !background && unit.type !== 'given');
+    const own = cluster.model.steps.filter((step) => isWritten({ step }));
     const shared = sharedSteps(cluster);
     const lastWriters = new Map<Unit, Step>();
     for (const step of own) {

@@ -67,8 +67,11 @@ export function servedApis({ group, kind, served }: Definition): string[] {
   return served.map((version) => `${group}/${version}/${kind}`);
 }
 
+/** Where a version of a CRD keeps the status that a new object starts with. */
+export const STATUS_DEFAULT = ['schema', 'openAPIV3Schema', 'properties', 'status', 'default'];
+
 function defaultsToUnready(version: unknown): boolean {
-  const status = objectAt(version, 'schema', 'openAPIV3Schema', 'properties', 'status', 'default');
+  const status = objectAt(version, ...STATUS_DEFAULT);
   const ready = conditionIn({ status }, 'Ready');
   return (
     (typeof status.observedGeneration === 'number' && status.observedGeneration !== 1) ||

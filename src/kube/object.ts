@@ -78,6 +78,9 @@ export function describe({ kind, namespace, name }: { kind?: string; namespace?:
   return `${kind ? `${kind} ` : ''}${namespace ? `${namespace}/` : ''}${name}`;
 }
 
+/** `Kind name`, where the namespace goes without saying. */
+export const kindAndName = ({ kind, metadata }: KubeObject): string => `${kind} ${metadata.name}`;
+
 export function annotationOf(object: KubeObject, key: string): string | undefined {
   return textAt(object.metadata, 'annotations', key);
 }
@@ -148,10 +151,19 @@ export function expandLists(value: Json, origin: Origin): { value: Json; origin:
   return value.items.flatMap((item, index) => expandLists(item, below(origin, 'items', index)));
 }
 
+/** A kind or a plural, with its API group unless that is the core one: `deployments.apps`. */
+export const withGroup = (name: string, { apiVersion }: Pick<ObjectType, 'apiVersion'>): string =>
+  [name, groupOf(apiVersion)].filter(Boolean).join('.');
+
 /** As a command line names a type: `deployment.apps`. */
-export const qualifiedKind = ({ apiVersion, kind }: ObjectType): string =>
-  [kind.toLowerCase(), groupOf(apiVersion)].filter(Boolean).join('.');
+export const qualifiedKind = (type: ObjectType): string => withGroup(type.kind.toLowerCase(), type);
 
 /** `Kind/namespace/name`, as coldstart.toml names an object. */
 export const configNameOf = ({ kind, namespace, name }: Omit<ObjectRef, 'apiVersion'>): string =>
   [kind, namespace, name].filter(Boolean).join('/');
+
+/** Where a person picks an object by name, its namespace may be left out. */
+export const configNamesOf = (ref: ObjectRef): string[] => [`${ref.kind}/${ref.name}`, configNameOf(ref)];
+
+/** It is written out in one of the user's files, rather than generated or downloaded. */
+export const isInOwnFile = ({ generated, origin }: Manifest): boolean => !generated && !origin.file.external;

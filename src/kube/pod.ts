@@ -63,6 +63,9 @@ export interface PodReference {
   readonly keys?: readonly FieldPath[];
 }
 
+/** The Pod does not start without it. */
+export const isRequired = ({ optional, unmounted }: PodReference): boolean => !optional && !unmounted;
+
 /** The objects that a workload's Pod names. */
 export function podReferences(workload: KubeObject): PodReference[] {
   const spec = [...(podTemplatePath(workload) ?? []), 'spec'];
@@ -130,8 +133,7 @@ export function podUseOf({ object }: Manifest, workloads: readonly Manifest[]): 
   for (const manifest of workloads) {
     if (!runsPods(manifest.object) || namespaceOf(manifest.object) !== namespaceOf(object)) continue;
     const reference = podReferences(manifest.object).find(
-      ({ kind, name, optional, unmounted }) =>
-        kind === object.kind && name === object.metadata.name && !optional && !unmounted,
+      (each) => each.kind === object.kind && each.name === object.metadata.name && isRequired(each),
     );
     if (reference) return { manifest, origin: originOf(manifest, ...reference.path) };
   }

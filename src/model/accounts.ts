@@ -4,7 +4,7 @@ import { groupBy, remember } from '../base/collections.ts';
 import { Authorizer, describePermission } from '../kube/authorizer.ts';
 import { isBuiltInGroup, pluralOf } from '../kube/built-in.ts';
 import type { KubeObject, Manifest, ObjectRef } from '../kube/object.ts';
-import { describe, groupKind, groupOf, originOf, refOf } from '../kube/object.ts';
+import { describe, groupOf, originOf, refOf } from '../kube/object.ts';
 import { isOpaque } from '../kube/opaque.ts';
 import type { Permission } from '../kube/rbac.ts';
 import { RBAC_GROUP, Rbac } from '../kube/rbac.ts';
@@ -14,6 +14,7 @@ import { exists, milestone } from './facts.ts';
 import type { Applied } from './inventory.ts';
 import { type Inventory, isOutlined, isWritten } from './inventory.ts';
 import type { Account, Link, Reason, StepDraft } from './types.ts';
+import { stepsByUnit } from './units.ts';
 
 type Written = Applied<StepDraft>;
 
@@ -31,10 +32,7 @@ export function addRightsNeeds(cluster: ClusterBuilder, inventory: Inventory<Ste
   if (units.length === 0) return;
   // Whoever started a root, or made an account beforehand, gave it rights that we do not see.
   const ofRoots = new Set(units.flatMap(({ account, parent }) => (account && !parent ? keyOfAccount(account) : [])));
-  const stepsOf = groupBy(
-    cluster.steps.filter(({ background }) => !background),
-    ({ unit }) => unit,
-  );
+  const stepsOf = stepsByUnit(cluster.steps);
   const accounts = new Map<string, AccountRights>();
   for (const unit of units) {
     const account = unit.account as Account;
@@ -96,8 +94,7 @@ class AccountRights {
   #requestFor(manifest: Manifest): Omit<Permission, 'verb'> | undefined {
     const { object } = manifest;
     const [ref, scope] = [this.inventory.refOf(manifest), this.inventory.scopeOf(object)];
-    // A request for a Namespace counts as one inside it.
-    const namespace = groupKind(object) === 'Namespace' ? ref.name : ref.namespace;
+    const namespace = this.inventory.requestNamespaceOf(object);
     if (!scope || isOpaque([ref.name, namespace ?? '']) || (!namespace && scope === 'Namespaced')) return undefined;
     return { group: groupOf(object.apiVersion), resource: this.inventory.pluralOf(object), name: ref.name, namespace };
   }

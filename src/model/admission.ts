@@ -66,10 +66,9 @@ export class Admission {
       return this.#webhooks.filter((webhook) => coversType(webhook, type));
     });
     if (covering.length === 0) return covering;
-    const own = groupKind(object) === 'Namespace' ? object.metadata.name : undefined;
-    const namespace = own ?? (scope === 'Namespaced' ? namespaceOf(object) : undefined);
+    const namespace = this.inventory.requestNamespaceOf(object);
     const namespaceLabels = namespace === undefined ? undefined : this.inventory.labelsOfNamespace(namespace);
-    const labels = own ? (namespaceLabels ?? {}) : objectAt(object.metadata, 'labels');
+    const labels = groupKind(object) === 'Namespace' ? (namespaceLabels ?? {}) : objectAt(object.metadata, 'labels');
     return covering.filter((webhook) => selectsObject(webhook.spec, labels, namespaceLabels));
   }
 

@@ -84,8 +84,8 @@ export class BlindSpots<S extends Step = Step> {
     return this.candidatesFor(needsObject(target, { manifests: [] }));
   }
 
-  likelyFor(link: Link): Candidate<S>[] {
-    return this.candidatesFor(link).filter(({ likelihood }) => likelihood !== 'far-fetched');
+  likelyFor(link: Link, charts?: readonly string[]): Candidate<S>[] {
+    return this.candidatesFor(link, charts).filter(({ likelihood }) => likelihood !== 'far-fetched');
   }
 
   #needOf({ type, target }: Reason, charts: readonly string[]): Need {

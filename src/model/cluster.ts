@@ -4,6 +4,7 @@ import type { BlindSpots } from './blind-spots.ts';
 import type { Inventory } from './inventory.ts';
 import type { Prospects } from './steps-in-use.ts';
 import type { Dangling, Defect, Guess, Hearsay, Prerequisite, Step, Unit, Unseen } from './types.ts';
+import { hasOwnObjects } from './units.ts';
 
 /** One cluster, ready for the solver. Nothing changes it. */
 export interface ClusterModel {
@@ -40,8 +41,7 @@ export interface ClusterModel {
   readonly isInSource: (path: string) => boolean;
 }
 
-export const appliesSomething = ({ units }: ClusterModel): boolean =>
-  units.some(({ type, manifests }) => type !== 'given' && manifests.length > 0);
+export const appliesSomething = ({ units }: ClusterModel): boolean => units.some(hasOwnObjects);
 
 /** It applies nothing, and not because something is unseen or broken. */
 export const isEmptyCluster = (model: ClusterModel): boolean =>

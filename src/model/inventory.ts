@@ -4,6 +4,7 @@ import { chartsProviding } from '../catalog/index.ts';
 import { runningChart } from '../catalog/running-chart.ts';
 import { builtInScope, pluralOf, type Scope } from '../kube/built-in.ts';
 import { type Definition, definitionOf } from '../kube/crd.ts';
+import type { KubeObject } from '../kube/object.ts';
 import {
   groupKind,
   groupOf,
@@ -14,9 +15,10 @@ import {
   type ObjectType,
   refOf,
 } from '../kube/object.ts';
+import type { RenderedChart } from '../render/chart.ts';
 import type { JsonObject } from '../repo/json.ts';
 import { objectAt } from '../repo/json.ts';
-import type { Step, Unit } from './types.ts';
+import type { Step } from './types.ts';
 
 export interface Applied<S extends Step = Step> {
   readonly manifest: Manifest;
@@ -24,27 +26,19 @@ export interface Applied<S extends Step = Step> {
 }
 
 /** The repository applies it, rather than a bootstrap or a running operator. */
-export const isWritten = ({ step }: Applied): boolean => step.unit.type !== 'given' && !step.background;
+export const isWritten = ({ step }: Pick<Applied, 'step'>): boolean => step.unit.type !== 'given' && !step.background;
+
+/** What is known of its objects lacks fields that the model reads. */
+export const isSketchy = ({ from, lacksFields }: RenderedChart): boolean => from === 'catalogue' || !!lacksFields;
 
 /** Only an outline of it is known, so a field that it lacks may well be set. */
-export function isOutlined({ manifest, step: { unit, background } }: Applied): boolean {
-  if (!manifest.generated) return false;
-  const charts = unit.charts ?? [];
-  return (
-    !!background || unit.type === 'given' || charts.some(({ chart }) => chart.from === 'catalogue' || chart.lacksFields)
-  );
+export function isOutlined({ manifest, step }: Applied): boolean {
+  return !!manifest.generated && (!isWritten({ step }) || !!step.unit.charts?.some(({ chart }) => isSketchy(chart)));
 }
 
 /** Of what a chart renders or a stand-in shows, too little is kept to say that a field is not set. */
 export const isCutDown = (applied: Applied): boolean =>
   !!applied.manifest.generated && (isOutlined(applied) || !!applied.step.unit.charts?.length);
-
-/** The catalogue's outline stands in for one of its charts. */
-export const hasCatalogueChart = (unit: Unit | undefined): boolean =>
-  !!unit?.charts?.some(({ chart }) => chart.from === 'catalogue');
-
-/** The repository applies it, and has not suspended it. */
-export const isActive = ({ type, suspended }: Unit): boolean => type !== 'given' && !suspended;
 
 export interface Defined<S extends Step = Step> extends Applied<S> {
   readonly definition: Definition;
@@ -83,6 +77,11 @@ export class Inventory<S extends Step = Step> {
     return this.#byKey.get(keyOf(ref)) ?? [];
   }
 
+  /** Whether more than one step writes it. */
+  hasCopies({ object }: Manifest): boolean {
+    return this.find(refOf(object)).length > 1;
+  }
+
   /** Each object that more than one step writes. */
   *duplicates(): Generator<readonly Applied<S>[]> {
     for (const copies of this.#byKey.values()) if (copies.length > 1) yield copies;
@@ -90,6 +89,11 @@ export class Inventory<S extends Step = Step> {
 
   ofKind(type: string): readonly Applied<S>[] {
     return this.#byKind.get(type) ?? [];
+  }
+
+  /** The CRDs of a `group/Kind` that the repository applies. */
+  writtenDefinitionsOf(type: string): Defined<S>[] {
+    return this.definitions.get(type)?.filter(isWritten) ?? [];
   }
 
   definitionOf(type: ObjectType): Definition | undefined {
@@ -112,6 +116,11 @@ export class Inventory<S extends Step = Step> {
 
   refOf(manifest: Manifest): ObjectRef {
     return this.scoped(refOf(manifest.object));
+  }
+
+  /** The namespace that the API server sees a request for it in. One for a Namespace counts as inside that. */
+  requestNamespaceOf(object: KubeObject): string | undefined {
+    return groupKind(object) === 'Namespace' ? object.metadata.name : this.scoped(refOf(object)).namespace;
   }
 
   /** With the one that the API server adds to every namespace. */

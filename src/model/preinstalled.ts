@@ -11,6 +11,7 @@ import { textAt } from '../repo/json.ts';
 import { type ClusterBuilder, mayProvide, standIns } from './builder.ts';
 import { served } from './facts.ts';
 import type { Reason } from './types.ts';
+import { chartsOf } from './units.ts';
 
 /** Whether the config says that what a link asks for is there from the start. */
 export function isDeclared(
@@ -44,7 +45,7 @@ export function addPreinstalled(cluster: ClusterBuilder): void {
     cluster.given(title, standIns(cluster.seen.objects, title)).provides.push(...cluster.seen.apis.map(served));
   }
   addPlatformBlindSpot(cluster);
-  const rendered = new Set(cluster.units.flatMap((unit) => unit.charts ?? []).map(({ chart }) => chart.name));
+  const rendered = new Set(chartsOf(cluster.units).map(({ name }) => name));
   for (const name of cluster.preinstalled.charts) {
     const what = `preinstalled chart ${name}`;
     const objects = runningChart(name);
@@ -90,3 +91,7 @@ function undefinedGroupsIn({ steps }: ClusterBuilder): string[] {
   ]);
   return [...new Set(groups)].filter((group) => !defined.has(group));
 }
+
+/** The instruction that has the config say that something is there from the start. */
+export const declaring = (list: keyof Preinstalled, name: string): string =>
+  `add "${name}" to [preinstalled] ${list} in coldstart.toml`;

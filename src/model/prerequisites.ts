@@ -1,9 +1,10 @@
-import { operatorOf } from '../catalog/controllers.ts';
+import { reconciles } from '../catalog/controllers.ts';
 import { SEALED_RESOURCES } from '../catalog/entries.ts';
 import { reconciliationOf } from '../catalog/index.ts';
 import {
   describe,
   groupKind,
+  groupOf,
   type KubeObject,
   labelOf,
   namespaceOf,
@@ -25,8 +26,7 @@ type Reference = ObjectRef & { readonly path: FieldPath };
 
 /** Secrets, ConfigMaps and classes that applied objects name and nothing creates, whether or not anything waits. */
 export function unmetReferences(inventory: Inventory, rbac: Rbac, isMet: (link: Link) => boolean): Prerequisite[] {
-  return inventory.all.flatMap(({ manifest, step: { unit, background } }) => {
-    if (unit.type === 'given' || background) return [];
+  return inventory.all.filter(isWritten).flatMap(({ manifest, step: { unit } }) => {
     return referencesOf(manifest.object).flatMap(({ path, ...target }) => {
       const link = needsObject(target, { manifests: [manifest] });
       if (!link.byHand || inventory.find(target).length > 0 || isMet(link)) return [];
@@ -109,7 +109,5 @@ export function referencesOf(object: KubeObject): Reference[] {
 
 /** The Deployment that the catalogue knows to handle a `group/Kind`. */
 export function controllerOf(inventory: Inventory, type: string): Applied | undefined {
-  return inventory
-    .ofKind('apps/Deployment')
-    .find(({ manifest }) => operatorOf(manifest.object)?.groups.some((group) => type.startsWith(`${group}/`)));
+  return inventory.ofKind('apps/Deployment').find(({ manifest }) => reconciles(manifest.object, groupOf(type)));
 }

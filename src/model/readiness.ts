@@ -1,6 +1,7 @@
 // The cluster's own work: Pods start, claims bind, Services answer, controllers reconcile.
 
 import { groupBy, remember } from '../base/collections.ts';
+import { reconciles } from '../catalog/controllers.ts';
 import { engineServing } from '../catalog/engines.ts';
 import { operatorOf, reconciliationOf } from '../catalog/index.ts';
 import { podCreatedBy } from '../kube/admission-policy.ts';
@@ -238,18 +239,15 @@ export class Readiness {
 
   /** The catalogue's, else every workload whose RBAC may write the resource. */
   #controllersOf(type: ObjectType): Written[] {
-    let found = this.#knownControllers.get(groupKind(type));
-    if (found) return found;
-    const group = groupOf(type.apiVersion);
-    const plural = this.inventory.pluralOf(type);
-    found = this.#workloads.filter(({ manifest }) => operatorOf(manifest.object)?.groups.includes(group));
-    if (found.length === 0) {
-      found = this.#workloads.filter(({ manifest }) =>
+    return remember(this.#knownControllers, groupKind(type), () => {
+      const group = groupOf(type.apiVersion);
+      const known = this.#workloads.filter(({ manifest }) => reconciles(manifest.object, group));
+      if (known.length > 0) return known;
+      const plural = this.inventory.pluralOf(type);
+      return this.#workloads.filter(({ manifest }) =>
         this.rbac.equips(manifest.object, ['update', 'patch'], group, [plural, `${plural}/status`]),
       );
-    }
-    this.#knownControllers.set(groupKind(type), found);
-    return found;
+    });
   }
 
   /** An APIService lists no kinds: it serves whatever its backend does. */

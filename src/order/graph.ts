@@ -33,6 +33,9 @@ export const holdsBackStart: Binds = ({ role }) => role === 'wait' || role === '
 export const holdsBackForEver: Binds = ({ role }) => role === 'wait' || role === 'need';
 export const holdsBackFirstRun: Binds = ({ role }) => role === 'wait' || role === 'sequence' || role === 'need';
 
+/** It holds its step back in the first run, and has not been set aside. */
+export const stillHoldsBack = <S extends Step>(edge: Edge<S>): boolean => !edge.waived && holdsBackFirstRun(edge);
+
 /** Steps and facts, linked both ways. */
 export class Graph<S extends Step> {
   readonly steps: StepNode<S>[];

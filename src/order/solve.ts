@@ -1,5 +1,13 @@
 import { breakCycles, type Cycle } from './cycles.ts';
-import { type Edge, type FactNode, Graph, holdsBackFirstRun, holdsBackForEver, type StepNode } from './graph.ts';
+import {
+  type Edge,
+  type FactNode,
+  Graph,
+  holdsBackFirstRun,
+  holdsBackForEver,
+  type StepNode,
+  stillHoldsBack,
+} from './graph.ts';
 import type { Fault, Hop, Outcome, Solution, Step } from './model.ts';
 import { findRaces, withoutOrder } from './races.ts';
 import { Reach } from './reach.ts';
@@ -45,12 +53,12 @@ export function solve<S extends Step>(steps: readonly S[]): Solution<S> {
 
 function* certainFaults<S extends Step>(graph: Graph<S>): Generator<Fault<S>> {
   for (const edge of graph.edges) {
-    if (edge.waived || !holdsBackFirstRun(edge) || edge.to.providers.length > 0) continue;
+    if (!stillHoldsBack(edge) || edge.to.providers.length > 0) continue;
     edge.waived = edge.link.byHand ? 'by-hand' : 'fault';
     if (edge.waived === 'fault') yield faultOf('absent', edge);
   }
   // One pass shows that there is no cycle of any sort, as is usual.
-  if (new Reach(graph, (edge) => !edge.waived && holdsBackFirstRun(edge)).order.length === graph.steps.length) return;
+  if (new Reach(graph, stillHoldsBack).order.length === graph.steps.length) return;
   // Cycles of plain waits go first: a need that only lies behind one is not at fault.
   for (const cycle of breakCycles(graph, ({ role }) => role === 'wait')) yield cycleFault('cycle', cycle);
   for (const cycle of breakCycles(graph, holdsBackForEver)) yield cycleFault('cycle', cycle);
@@ -76,7 +84,7 @@ function hardenConflicts<S extends Step>(graph: Graph<S>, whatIf: WhatIf<S>): bo
   const hardened: Edge<S>[] = [];
   for (const [edge, world] of whatIf.withoutFact(conflicts, conditionOf)) {
     const blocked = conditionOf(edge).providers.includes(edge.from)
-      ? edge.from.edges.some((each) => !each.waived && holdsBackFirstRun(each) && !world.holds(each.to))
+      ? edge.from.edges.some((each) => stillHoldsBack(each) && !world.holds(each.to))
       : !world.succeeds(edge.from);
     if (blocked) hardened.push(edge);
   }

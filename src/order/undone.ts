@@ -1,4 +1,5 @@
 // A unit that removes what a failed attempt wrote provides it to others only for a moment.
+import type { Cycle } from './cycles.ts';
 import { breakCycles } from './cycles.ts';
 import { type Edge, Graph, holdsBackForEver } from './graph.ts';
 import type { Fact, Step } from './model.ts';
@@ -6,7 +7,7 @@ import type { Race } from './races.ts';
 
 /** A cycle of the graph's own edges, and the step on it whose writes are removed. */
 export interface UndoneCycle<S extends Step> {
-  readonly cycle: readonly [Edge<S>, ...Edge<S>[]];
+  readonly cycle: Cycle<S>;
   readonly undone: S;
 }
 

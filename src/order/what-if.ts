@@ -1,4 +1,4 @@
-import { type Edge, type FactNode, type Graph, holdsBackFirstRun, holdsBackStart, type StepNode } from './graph.ts';
+import { type Edge, type FactNode, type Graph, holdsBackStart, type StepNode, stillHoldsBack } from './graph.ts';
 import type { Step } from './model.ts';
 import { Reach } from './reach.ts';
 
@@ -20,9 +20,8 @@ export class WhatIf<S extends Step> {
   readonly #binding: FactNode<S>[][];
 
   constructor(private readonly graph: Graph<S>) {
-    const binds = (edge: Edge<S>): boolean => !edge.waived && holdsBackFirstRun(edge);
-    this.order = new Reach(graph, binds).order;
-    this.#binding = graph.steps.map((node) => node.edges.filter(binds).map((edge) => edge.to));
+    this.order = new Reach(graph, stillHoldsBack).order;
+    this.#binding = graph.steps.map((node) => node.edges.filter(stillHoldsBack).map((edge) => edge.to));
   }
 
   /** Each question, with the world in which the steps that `removed` gives never succeed. */

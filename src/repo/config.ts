@@ -67,3 +67,7 @@ export function mergePreinstalled(...lists: (Preinstalled | undefined)[]): Requi
   const all = (key: keyof Preinstalled): string[] => lists.flatMap((list) => list?.[key] ?? []);
   return { kinds: all('kinds'), namespaces: all('namespaces'), objects: all('objects'), charts: all('charts') };
 }
+
+/** A value for coldstart.toml. JSON's escapes are TOML's too; TOML also bars DEL. */
+export const asToml = (value: string | readonly string[]): string =>
+  JSON.stringify(value).replaceAll('\x7f', '\\u007f');

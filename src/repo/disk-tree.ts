@@ -9,8 +9,9 @@ import {
   realpathSync,
   statSync,
 } from 'node:fs';
-import { join, relative, sep } from 'node:path';
+import { join, sep } from 'node:path';
 import { remember } from '../base/collections.ts';
+import { isInside, pathFrom } from '../base/disk-paths.ts';
 import { UnreadableError } from '../base/errors.ts';
 import { LIMITS, LimitError } from '../base/limits.ts';
 import { askGitForIgnored } from './ignored.ts';
@@ -73,9 +74,9 @@ export class DiskTree implements FileTree {
   #follow(link: string): TreeEntry | undefined {
     try {
       const target = realpathSync(link);
-      const isInside = `${target}${sep}`.startsWith(join(this.root, sep));
-      if (!isInside) this.outsideLinks.add(relative(this.root, link).replaceAll(sep, '/'));
-      const entry = isInside ? entryOf(statSync(target)) : undefined;
+      const isOutside = !isInside(target, this.root);
+      if (isOutside) this.outsideLinks.add(pathFrom(this.root, link));
+      const entry = isOutside ? undefined : entryOf(statSync(target));
       return entry && { ...entry, link: true };
     } catch {
       // A link that leads nowhere, or in a circle.

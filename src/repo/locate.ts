@@ -105,3 +105,7 @@ function positionOf(file: SourceFile, offset: number): [number, number] {
   }
   return [index + 1, offset - (starts[index] ?? 0) + 1];
 }
+
+/** Undefined for a line that is not the user's. */
+export const ownLocation = (origin: Origin | undefined): Location | undefined =>
+  origin && !origin.file.external ? locate(origin) : undefined;

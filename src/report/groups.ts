@@ -4,7 +4,7 @@ import { groupBy } from '../base/collections.ts';
 import { listed, numberedInLine, numeral, plural } from '../base/words.ts';
 import type { Finding, RemedyResult } from '../check/result.ts';
 import type { Location } from '../repo/locate.ts';
-import { SEVERITIES } from '../rules/rule.ts';
+import { bySeverity, undoubtedFirst } from '../rules/rule.ts';
 
 export interface EditPlace {
   readonly target: string;
@@ -38,11 +38,13 @@ export function groupsOf(findings: readonly Finding[]): Group[] {
   const alike = groupBy(chosen, ({ finding: { severity, rule, remedies }, remedy }) =>
     JSON.stringify(remedy ? [severity, remedy.edit?.action, remedy.steps.slice(1)] : [severity, rule, remedies]),
   );
-  const rank = ({ findings: [{ severity }] }: Group): number => SEVERITIES.indexOf(severity);
+
   const size = (group: Group): number => (group.findings[0].severity === 'error' ? 0 : group.findings.length);
   return [...alike.values()]
     .flatMap(groupsFrom)
-    .sort((left, right) => rank(left) - rank(right) || size(right) - size(left));
+    .sort(
+      (left, right) => bySeverity(left.findings[0].severity, right.findings[0].severity) || size(right) - size(left),
+    );
 }
 
 function editKeysOf({ severity }: Finding, { edit, steps }: RemedyResult): string[] {
@@ -52,10 +54,7 @@ function editKeysOf({ severity }: Finding, { edit, steps }: RemedyResult): strin
 }
 
 function groupsFrom(alike: readonly { finding: Finding; remedy?: RemedyResult }[]): Group[] {
-  // One that is not in doubt speaks for the group.
-  const findings = alike
-    .map(({ finding }) => finding)
-    .sort((left, right) => Number(!!left.doubt) - Number(!!right.doubt)) as [Finding, ...Finding[]];
+  const findings = alike.map(({ finding }) => finding).sort(undoubtedFirst) as [Finding, ...Finding[]];
   const { edit, steps = [] } = alike[0]?.remedy ?? {};
   if (findings.length === 1 && (edit?.places.length ?? 0) <= 1) return [{ findings }];
   // "Put the value in quotes" is one remedy for many faults, and each error is to be shown at its own line.

@@ -1,11 +1,12 @@
 // Keeps the order that helps advise free of cycles, whether a reader follows one of them or all.
 
-import { addTo, groupBy, remember } from '../base/collections.ts';
+import { addTo, remember } from '../base/collections.ts';
 import { describe } from '../kube/object.ts';
 import type { Fact } from '../model/facts.ts';
 import { ready } from '../model/facts.ts';
 import { inSteps, NOTHING_TO_CHANGE } from '../model/help.ts';
 import type { Link, Step, Unit } from '../model/types.ts';
+import { stepsByUnit } from '../model/units.ts';
 import type { Advice, Situation, SolvedCluster } from './situation.ts';
 import { describeCycle, guardBeforeMoving } from './situation.ts';
 
@@ -34,10 +35,7 @@ export class AdvisedOrder {
     const { model, solution } = cluster;
     const broken = solution.faults.filter(({ type }) => type === 'cycle' || type === 'late');
     this.#waived = new Set([...broken, ...solution.byHand].map(({ link }) => link));
-    this.#stepsByUnit = groupBy(
-      model.steps.filter(({ background }) => !background),
-      ({ unit }) => unit,
-    );
+    this.#stepsByUnit = stepsByUnit(model.steps);
   }
 
   /** The steps that a unit's tool runs, in order. */

@@ -9,6 +9,7 @@ import type { ClusterModel } from '../model/cluster.ts';
 import type { Applied } from '../model/inventory.ts';
 import { isWritten } from '../model/inventory.ts';
 import type { Unit } from '../model/types.ts';
+import { refsOfUnits } from '../model/units.ts';
 import type { FieldPath } from '../repo/json.ts';
 import type { Origin } from '../repo/source-file.ts';
 import type { Diagnosis } from './rule.ts';
@@ -49,15 +50,13 @@ export const crdBreaking = defineRule({
 
 function breakagesOf(change: Change, kind: string): Breakage[] {
   const { before, after } = change;
-  const crd = after.inventory.definitions.get(kind)?.findLast(isWritten);
-  const olds = before.inventory.definitions.get(kind)?.filter(isWritten) ?? [];
-  const old = olds.find(({ step }) => change.successorOf(step.unit) === crd?.step.unit) ?? olds.at(-1);
+  const copies = after.inventory.writtenDefinitionsOf(kind);
+  const crd = copies.at(-1);
+  const old = crd && change.earlierCopyOf(crd, before.inventory.writtenDefinitionsOf(kind));
   const [was, is] = [old, crd].map((each) => each && change.wholeOf(each.step.unit, each.manifest));
   if (!crd || !was || !is) return [];
   const users = after.inventory.ofKind(kind).filter(isWritten);
-  const other = after.inventory.definitions
-    .get(kind)
-    ?.find((each) => isWritten(each) && each.step.unit !== crd.step.unit);
+  const other = copies.find(({ step }) => step.unit !== crd.step.unit);
   const doubt = crd.step.doubt ?? (other && `${other.step.unit.title} applies this CRD too`);
   return breakingIn(was, is).map((difference) => {
     const { type, version, path = [], message } = difference;
@@ -112,7 +111,7 @@ function problemOf(change: Change, unit: Unit, worst: Breakage, rest: readonly B
     message: isBroken
       ? `this change breaks ${listed(users.map(describe), 2)}: ${worst.text}`
       : `${unit.title} provides ${plural(all.length, 'breaking CRD change')}, and we see no object of the repository break`,
-    objects: [...users, ...refsOf(all.map(({ crd }) => crd)), ...(unit.ref ? [unit.ref] : [])],
+    objects: [...users, ...refsOf(all.map(({ crd }) => crd)), ...refsOfUnits(unit)],
     unit: worst.broken[0]?.step.unit ?? unit,
     ...place,
     related: isBroken ? [source, ...related] : [],

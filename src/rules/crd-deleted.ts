@@ -1,9 +1,10 @@
 import { groupBy } from '../base/collections.ts';
 import { listed, plural } from '../base/words.ts';
-import { definitionOf } from '../kube/crd.ts';
+import { kindDefinedBy } from '../kube/crd.ts';
 import { describe, type Manifest, originOf, refOf } from '../kube/object.ts';
 import type { Help } from '../model/help.ts';
 import { either, inSteps } from '../model/help.ts';
+import { refsOfUnits } from '../model/units.ts';
 import type { FieldPath } from '../repo/json.ts';
 import { type Diagnosis, defineRule } from './rule.ts';
 import { deleterOf, protectionOf, storyOf } from './running/advice.ts';
@@ -42,9 +43,8 @@ export const crdDeleted = defineRule({
 
 /** Undefined where the CRD is simply no longer wanted. */
 function lossOf(change: Change, deletion: Deletion): CrdLoss | undefined {
-  const definition = definitionOf(deletion.manifest.object);
-  if (!definition) return undefined;
-  const kind = `${definition.group}/${definition.kind}`;
+  const kind = kindDefinedBy(deletion.manifest.object);
+  if (!kind) return undefined;
   const users = change.after.inventory
     .ofKind(kind)
     .map(({ manifest }) => manifest)
@@ -88,7 +88,7 @@ function problemOf(change: Change, worst: CrdLoss, losses: readonly CrdLoss[]): 
     message: `this change ${doubt ? 'may delete' : 'deletes'} ${noun} ${listed(crds, 2)} from a running cluster${user ? `, and with that ${listed(names, 2)}` : ''}`,
     objects: [...losses.map((loss) => loss.deletion.manifest), ...users]
       .map(({ object }) => refOf(object))
-      .concat(unit.ref ?? []),
+      .concat(refsOfUnits(unit)),
     unit: deleter?.unit,
     origin: place?.origin,
     label: place?.label ?? `${unit.title} was here`,

@@ -3,10 +3,11 @@ import { listed } from '../base/words.ts';
 import { definitionOf, groupDefinedBy } from '../kube/crd.ts';
 import { type CrdRecord, recordIn } from '../kube/crd-record.ts';
 import { schemaDigestOf } from '../kube/crd-schema.ts';
-import { type Manifest, originOf, refOf } from '../kube/object.ts';
+import { isInOwnFile, type Manifest, originOf, refOf } from '../kube/object.ts';
 import type { ClusterModel } from '../model/cluster.ts';
 import { type Applied, isWritten } from '../model/inventory.ts';
 import type { Unit } from '../model/types.ts';
+import { refsOfUnits } from '../model/units.ts';
 import { listAt, textAt } from '../repo/json.ts';
 import type { FileTree } from '../repo/tree.ts';
 import { type Diagnosis, defineRule } from './rule.ts';
@@ -51,7 +52,7 @@ export function driftIn(model: ClusterModel, tree: FileTree, releases: readonly 
   const inAnyChart = new Set(releases.flatMap(({ crds }) => crds.map(nameOf)));
   const byCharts = new Set(releases.flatMap(({ chart }) => [...chart.crds, ...chart.templates].map((it) => it.origin)));
   const recordOf = (copy: Manifest): CrdRecord | undefined => {
-    const record = copy.generated || copy.origin.file.external ? undefined : recordIn(tree, folderOf(copy));
+    const record = isInOwnFile(copy) ? recordIn(tree, folderOf(copy)) : undefined;
     return record && 'chart' in record ? record : undefined;
   };
 
@@ -146,7 +147,7 @@ interface Difference {
 const REMOVAL_HELP = 'remove it once no object of its kind is left on any cluster: pruning a CRD deletes them all';
 
 function refreshHelp({ unit, chart }: ChartCrds, copy: Manifest): string {
-  return copy.generated || copy.origin.file.external
+  return !isInOwnFile(copy)
     ? `take the CRDs from the release that matches chart ${chart.name}`
     : `refresh the copy with \`coldstart fix\`, or \`coldstart crds extract ${unit.ref?.name ?? chart.name} -o ${folderOf(copy)}\``;
 }
@@ -164,7 +165,7 @@ function problemOf(
     outcome: 'silent',
     certain: true,
     message: `a copy of the CRDs of chart ${title} has drifted: ${listed(texts, 2)}`,
-    objects: [...differences.map(({ crd }) => refOf(crd.object)), ...(unit.ref ? [unit.ref] : [])],
+    objects: [...differences.map(({ crd }) => refOf(crd.object)), ...refsOfUnits(unit)],
     unit,
     origin: originOf(copy, 'metadata', 'name'),
     label,

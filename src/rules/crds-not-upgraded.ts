@@ -1,6 +1,7 @@
 import { listed } from '../base/words.ts';
 import { isCrd } from '../kube/crd.ts';
 import { type Manifest, type ObjectRef, refOf } from '../kube/object.ts';
+import { refsOfUnits } from '../model/units.ts';
 import { differenceOf } from './crd-drift.ts';
 import type { Diagnosis } from './rule.ts';
 import { defineRule } from './rule.ts';
@@ -31,7 +32,7 @@ export const crdsNotUpgraded = defineRule({
         certain: true,
         doubt: entry.chart.doubt ?? previous.doubt,
         message: `${unit.title} upgrades to chart ${name} ${version} and keeps its old CRDs: ${listed(texts, 2)}`,
-        objects: [...left.map(({ ref }) => ref), ...(unit.ref ? [unit.ref] : [])],
+        objects: [...left.map(({ ref }) => ref), ...refsOfUnits(unit)],
         unit,
         origin: entry.origin ?? unit.origin,
         label: `its crds/ folder has changed since ${change.base}`,

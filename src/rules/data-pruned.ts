@@ -2,6 +2,7 @@ import { listed } from '../base/words.ts';
 import { describe, originOf, refOf } from '../kube/object.ts';
 import { either, inSteps } from '../model/help.ts';
 import type { Applied } from '../model/inventory.ts';
+import { refsOfUnits } from '../model/units.ts';
 import { type Diagnosis, defineRule } from './rule.ts';
 import { byEdit, confirmationFor, deleterOf, nameOfLoss, protectionOf, storyOf } from './running/advice.ts';
 import type { Change } from './running/change.ts';
@@ -46,7 +47,7 @@ function problemOf(change: Change, losses: readonly [Loss, ...Loss[]]): DataPrun
     message: `${isStranded ? `a running cluster leaves the data of ${what} behind` : `nothing keeps ${what} from being deleted on a running cluster`}: this change ${editOf(change, losses[0], shown.length)}`,
     objects: [
       ...shown.map((each) => change.before.inventory.refOf(each.deletion.manifest)),
-      ...[mover.unit, step.unit].flatMap(({ ref }) => ref ?? []),
+      ...refsOfUnits(mover.unit, step.unit),
     ],
     unit: step.unit,
     origin: originOf(manifest, 'metadata', 'name'),

@@ -1,5 +1,6 @@
 import { listed } from '../base/words.ts';
 import { either } from '../model/help.ts';
+import { refsOfUnits } from '../model/units.ts';
 import { defineRule } from './rule.ts';
 import { byEdit, confirmationFor, deleterOf, nameOfLoss, protectionOf, storyOf } from './running/advice.ts';
 
@@ -22,7 +23,7 @@ export const dataRemoved = defineRule({
         message: `this change ${doubt ? 'may delete' : 'deletes'} ${what} from a running cluster, ${deletion.manifest.object.kind === 'Namespace' ? 'with all that is in it' : 'data included'}`,
         objects: [
           ...group.map((each) => change.before.inventory.refOf(each.deletion.manifest)),
-          ...(deletion.unit.ref ? [deletion.unit.ref] : []),
+          ...refsOfUnits(deletion.unit),
         ],
         unit: deleter?.unit,
         origin: deleter?.origin,

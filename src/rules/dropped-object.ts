@@ -1,7 +1,7 @@
 import { listed } from '../base/words.ts';
 import { pluralOf } from '../kube/built-in.ts';
 import type { Manifest } from '../kube/object.ts';
-import { groupOf, typeOfApi } from '../kube/object.ts';
+import { kindAndName, typeOfApi, withGroup } from '../kube/object.ts';
 import type { Defect, Unit } from '../model/types.ts';
 import type { RenderedChart } from '../render/chart.ts';
 import type { Origin } from '../repo/source-file.ts';
@@ -14,7 +14,7 @@ export const droppedObject = defineRule({
   check(input) {
     const missed = situationsIn(input).filter(({ fault }) => fault.type === 'missed');
     return problemsFrom(missed, ({ reason, unit, provider }) => {
-      const objects = listed(reason.manifests.map(({ object }) => `${object.kind} ${object.metadata.name}`));
+      const objects = listed(reason.manifests.map(({ object }) => kindAndName(object)));
       const own = provider?.unit === unit;
       return {
         subject: objects,
@@ -34,12 +34,12 @@ export function unlistedApiDefect(unit: Unit, { name, gated, doubt }: RenderedCh
   const [{ object }] = dropped as [Manifest];
   // A chart may ask for either form, and neither follows from the other.
   const apis = new Set(gated.flatMap(({ api }) => [typeOfApi(api).apiVersion, api]));
-  const resource = [pluralOf(object.kind), groupOf(object.apiVersion)].filter(Boolean).join('.');
+  const resource = withGroup(pluralOf(object.kind), object);
   return {
     ...stuck(droppedObject, unit, dropped),
     outcome: 'silent',
     doubt,
-    message: `${unit.title} reports success without ${listed(dropped.map((each) => `${each.object.kind} ${each.object.metadata.name}`))}`,
+    message: `${unit.title} reports success without ${listed(dropped.map((each) => kindAndName(each.object)))}`,
     label: 'this chart is not told which APIs the cluster serves',
     origin,
     cause: `Chart ${name} asks .Capabilities for ${listed(gated.map(({ api }) => api))}, which the cluster serves. It is rendered without asking the cluster.`,

@@ -1,7 +1,8 @@
-import { type Manifest, originOf, refOf } from '../kube/object.ts';
+import { kindAndName, type Manifest, originOf, refOf } from '../kube/object.ts';
 import { CAN_NEVER, claim, FAILS } from '../model/claim.ts';
 import type { Help } from '../model/help.ts';
 import type { Defect, Unit } from '../model/types.ts';
+import { refsOfUnits } from '../model/units.ts';
 import type { Origin } from '../repo/source-file.ts';
 import { defineRule } from './rule.ts';
 
@@ -27,13 +28,13 @@ interface HookFailure extends EarlyHook {
 
 export function earlyHookDefect(unit: Unit, failure: HookFailure): Defect {
   const { hook, needed, origin, tool, repeats, clusterError, help } = failure;
-  const named = ({ object }: Manifest): string => `${object.kind} ${object.metadata.name}`;
+  const named = ({ object }: Manifest): string => kindAndName(object);
   const fate = repeats ? claim`${CAN_NEVER} install on an empty cluster` : claim`${FAILS} on its first run`;
   return {
     rule: earlyHook,
     outcome: repeats ? 'stuck' : 'gives-up',
     unit,
-    objects: [refOf(hook.object), ...(unit.ref ? [unit.ref] : [])],
+    objects: [refOf(hook.object), ...refsOfUnits(unit)],
     message: claim`${unit.title} ${fate}: its pre-install hook ${named(hook)} needs ${named(needed)}`,
     label: 'this does not exist while pre-install hooks run',
     origin,

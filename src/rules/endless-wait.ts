@@ -4,6 +4,7 @@ import { describe, keyOf, type Manifest, type ObjectRef, originOf, refOf } from 
 import { CAN_NEVER, claim, NEVER_GETS, NOTHING_KNOWN, WAITS } from '../model/claim.ts';
 import { either } from '../model/help.ts';
 import type { Defect, Unit } from '../model/types.ts';
+import { refsOfUnits } from '../model/units.ts';
 import type { Origin } from '../repo/source-file.ts';
 import { isDependencyCycle } from './dependency-cycle.ts';
 import { problemsFrom, situationsIn, type Wording } from './from-faults.ts';
@@ -78,12 +79,7 @@ function wordingOf(input: RuleInput, situation: Situation): Wording {
 function withWaiters({ model }: RuleInput, problem: Diagnosis): Diagnosis {
   const hops = problem.faults?.flatMap((fault) => fault.cycle ?? [fault]) ?? [];
   const waiters = hops.flatMap(({ step, link: { reason } }) =>
-    reason
-      ? [
-          ...(step.unit.ref ? [step.unit.ref] : []),
-          ...reason.manifests.map((manifest) => model.inventory.refOf(manifest)),
-        ]
-      : [],
+    reason ? [...refsOfUnits(step.unit), ...reason.manifests.map((manifest) => model.inventory.refOf(manifest))] : [],
   );
   return { ...problem, objects: uniqueBy([...problem.objects, ...waiters], keyOf) };
 }

@@ -5,7 +5,7 @@ import { listed } from '../base/words.ts';
 import { platformNamed } from '../catalog/platforms/index.ts';
 import { isMutatingPolicy } from '../kube/admission-policy.ts';
 import type { KubeObject, Manifest, ObjectRef } from '../kube/object.ts';
-import { describe, keyOf, refOf } from '../kube/object.ts';
+import { describe, keyOf, originOf, refOf } from '../kube/object.ts';
 import { podOf, runsPods } from '../kube/pod.ts';
 import { Admission } from '../model/admission.ts';
 import type { ClusterModel } from '../model/cluster.ts';
@@ -13,7 +13,10 @@ import type { Applied } from '../model/inventory.ts';
 import { type Inventory, isOutlined, isWritten } from '../model/inventory.ts';
 import { isDeclared } from '../model/preinstalled.ts';
 import type { Reason, Step } from '../model/types.ts';
+import { refsOfUnits } from '../model/units.ts';
+import type { FieldPath } from '../repo/json.ts';
 import { objectAt, valueAt } from '../repo/json.ts';
+import type { Origin } from '../repo/source-file.ts';
 import { doubtFromGuess } from './doubts.ts';
 import type { Diagnosis } from './rule.ts';
 import type { SolvedCluster } from './situation.ts';
@@ -53,7 +56,7 @@ export function blaming(
   { model }: SolvedCluster,
   { manifest, step: { unit } }: Applied,
 ): Pick<Diagnosis, 'unit' | 'objects'> {
-  return { unit, objects: [model.inventory.refOf(manifest), ...(unit.ref ? [unit.ref] : [])] };
+  return { unit, objects: [model.inventory.refOf(manifest), ...refsOfUnits(unit)] };
 }
 
 /** The start of a finding on an object that never turns ready. It stops the bring-up only if something waits for it. */
@@ -64,7 +67,7 @@ export function stalled(
 ): Pick<Diagnosis, 'outcome' | 'certain' | 'doubt' | 'unit' | 'objects'> {
   const { manifest, step } = applied;
   const waiter = waiterFor(input, manifest);
-  const hasCopies = input.model.inventory.find(refOf(manifest.object)).length > 1;
+  const hasCopies = input.model.inventory.hasCopies(manifest);
   return {
     ...blaming(input, applied),
     outcome: waiter ? 'stuck' : 'silent',
@@ -97,7 +100,7 @@ export function isInForceFor(input: SolvedCluster, rule: Applied, { step }: Appl
 
 /** We see all of it, and no other copy may take its place. */
 export function isOnlyCopy({ model }: SolvedCluster, applied: Applied): boolean {
-  return !isOutlined(applied) && model.inventory.find(refOf(applied.manifest.object)).length === 1;
+  return !isOutlined(applied) && !model.inventory.hasCopies(applied.manifest);
 }
 
 export interface Unseeable {
@@ -144,4 +147,19 @@ export function mutatorOf(input: SolvedCluster, object: KubeObject): string | un
   return hidden.length > 0
     ? `${listed(hidden, 2)} may register a webhook that changes it`
     : doubtFromGuess(input.model, 'start');
+}
+
+/** The start of a finding on an object that a quota or a policy refuses. One that is not yet in force makes that a race. */
+export function refusedAtOnce(
+  input: SolvedCluster,
+  applied: Applied,
+  isInForce: boolean,
+  doubt?: string,
+): ReturnType<typeof stalled> {
+  return { ...blaming(input, applied), outcome: isInForce ? 'stuck' : 'gives-up', certain: isInForce, doubt };
+}
+
+/** The line to show for a field. Of a Secret, only the name is shown. */
+export function shownOriginOf(manifest: Manifest, path: FieldPath): Origin {
+  return originOf(manifest, ...(manifest.object.kind === 'Secret' ? ['metadata', 'name'] : path));
 }

@@ -1,6 +1,7 @@
 import { type Manifest, type ObjectRef, originOf } from '../kube/object.ts';
 import { claim, INSTALLS } from '../model/claim.ts';
 import type { Defect, Unit } from '../model/types.ts';
+import { refsOfUnits } from '../model/units.ts';
 import type { Origin } from '../repo/source-file.ts';
 import { defineRule } from './rule.ts';
 
@@ -27,7 +28,7 @@ export function failingDiffDefect(
     rule: failingDiff,
     outcome: 'silent',
     unit,
-    objects: [...rejected, ...(unit.ref ? [unit.ref] : [])],
+    objects: [...rejected, ...refsOfUnits(unit)],
     message: claim`\`${command}\` ${INSTALLS} nothing on an empty cluster: the diff of ${unit.title} needs kind ${first.object.kind}`,
     label: 'this kind does not exist when the release is diffed',
     origin: originOf(first, 'kind'),

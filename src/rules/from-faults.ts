@@ -2,7 +2,7 @@
 
 import { groupBy, remember, uniqueBy } from '../base/collections.ts';
 import { duration, listed, plural } from '../base/words.ts';
-import { describe, groupOf, keyOf, originOf } from '../kube/object.ts';
+import { describe, groupOf, keyOf, kindAndName, originOf } from '../kube/object.ts';
 import type { Message } from '../model/claim.ts';
 import { CAN_NEVER, claim, FAILS, NOTHING_KNOWN } from '../model/claim.ts';
 import { forAll, type Help, remediesIn } from '../model/help.ts';
@@ -11,6 +11,7 @@ import type { Fault } from '../order/model.ts';
 import { advisedOrderOf, mutualAdvice } from './advised-order.ts';
 import { doubtAbout } from './doubts.ts';
 import type { Diagnosis } from './rule.ts';
+import { undoubtedFirst } from './rule.ts';
 import type { Advice } from './situation.ts';
 import {
   blamedIn,
@@ -67,8 +68,7 @@ export function situationsIn(cluster: SolvedCluster): Situation[] {
 export function problemsFrom(chosen: readonly Situation[], word: (situation: Situation) => Wording): Diagnosis[] {
   const ids = new Map<unknown, number>();
   const id = (thing: unknown): number => remember(ids, thing, () => ids.size);
-  // The first of a group speaks for it, so one that is not in doubt goes first.
-  const sorted = chosen.toSorted((left, right) => Number(!!left.reason.doubt) - Number(!!right.reason.doubt));
+  const sorted = chosen.toSorted((left, right) => undoubtedFirst(left.reason, right.reason));
   const groups = groupBy(sorted, ({ fault, reason, unit, provider }) => {
     if (fault.outcome === 'retries') return `note ${id(provider?.unit)}`;
     if (fault.type === 'absent' && !reason.other && fault.link.role === 'need') return `absent ${causeKey(reason)}`;
@@ -225,7 +225,7 @@ function costOf(group: readonly [Situation, ...Situation[]]): string | undefined
   }
   const holder = fault.step.heldUpBy?.object;
   if (holder && fault.outcome === 'gives-up')
-    return `After a failure the attempt still waits for ${holder.kind} ${holder.metadata.name}, which needs this object, so no retry starts.`;
+    return `After a failure the attempt still waits for ${kindAndName(holder)}, which needs this object, so no retry starts.`;
   if (fault.type !== 'race' && fault.type !== 'timeout') return undefined;
   return `It has ${unit.attempts === 1 ? 'one attempt' : plural(unit.attempts, 'attempt')}; after that a person has to start it again.`;
 }

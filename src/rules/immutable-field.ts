@@ -3,15 +3,18 @@ import { listed } from '../base/words.ts';
 import { isBuiltInGroup } from '../kube/built-in.ts';
 import { isCrd } from '../kube/crd.ts';
 import type { KubeObject } from '../kube/object.ts';
-import { describe, originOf, refOf } from '../kube/object.ts';
+import { describe, refOf } from '../kube/object.ts';
 import type { Help } from '../model/help.ts';
 import { either, inSteps } from '../model/help.ts';
 import type { Label } from '../model/types.ts';
+import { refsOfUnits } from '../model/units.ts';
+import { shownOriginOf } from './evidence.ts';
 import type { Diagnosis } from './rule.ts';
-import { defineRule } from './rule.ts';
+import { defineRule, undoubtedFirst } from './rule.ts';
 import type { Change } from './running/change.ts';
 import { dataIn } from './running/losses.ts';
 import type { Update } from './running/updates.ts';
+import { refusedFieldsOf } from './running/updates.ts';
 
 export const immutableField = defineRule({
   id: 'immutable-field',
@@ -24,7 +27,7 @@ export const immutableField = defineRule({
     );
     const refused = updates.filter((each) => each.refused.length > 0 && !deleted.has(change.keyOf(each.old.manifest)));
     for (const group of groupBy(refused, ({ now }) => now.step.unit).values()) {
-      const [first, ...rest] = group.toSorted((left, right) => Number(!!left.doubt) - Number(!!right.doubt));
+      const [first, ...rest] = group.toSorted(undoubtedFirst);
       if (first) yield problemOf(change, first, rest);
     }
   },
@@ -34,14 +37,12 @@ function problemOf(change: Change, first: Update, rest: readonly Update[]): Diag
   const { unit } = first.now.step;
   const { object } = first.old.manifest;
   const refs = [first, ...rest].map(({ now }) => change.after.inventory.refOf(now.manifest));
-  const fieldsOf = ({ refused }: Update): string => listed(refused.map(({ path }) => path.join('.')));
+
   const placeOf = (update: Update): Label => {
     const { manifest } = update.now;
-    // Of a Secret, only the name is shown.
-    const path = manifest.object.kind === 'Secret' ? ['metadata', 'name'] : (update.refused[0]?.path ?? []);
     return {
-      origin: originOf(manifest, ...path),
-      label: `${fieldsOf(update)} of ${describe(refOf(manifest.object))} differs from ${change.base}`,
+      origin: shownOriginOf(manifest, update.refused[0]?.path ?? []),
+      label: `${refusedFieldsOf(update)} of ${describe(refOf(manifest.object))} differs from ${change.base}`,
     };
   };
   const doubt = first.doubt ?? change.doubt;
@@ -49,8 +50,8 @@ function problemOf(change: Change, first: Update, rest: readonly Update[]): Diag
     outcome: 'stuck',
     certain: true,
     doubt,
-    message: `a running cluster ${doubt ? 'may refuse' : 'refuses'} this change to ${listed(refs.map(describe), 2)}: ${fieldsOf(first)} is immutable`,
-    objects: [...refs, ...(unit.ref ? [unit.ref] : [])],
+    message: `a running cluster ${doubt ? 'may refuse' : 'refuses'} this change to ${listed(refs.map(describe), 2)}: ${refusedFieldsOf(first)} is immutable`,
+    objects: [...refs, ...refsOfUnits(unit)],
     unit,
     ...placeOf(first),
     related: rest.map(placeOf),

@@ -2,6 +2,7 @@ import { describe, type Manifest, refOf } from '../kube/object.ts';
 import type { Help } from '../model/help.ts';
 import { either, inSteps } from '../model/help.ts';
 import type { Defect, Unit } from '../model/types.ts';
+import { refsOfUnits } from '../model/units.ts';
 import type { Origin } from '../repo/source-file.ts';
 import { defineRule } from './rule.ts';
 
@@ -18,7 +19,7 @@ export interface SeemingOrder {
 }
 
 function ineffective({ unit, manifests, origin }: SeemingOrder): Omit<Defect, 'message' | 'label' | 'help'> {
-  const objects = [...(unit.ref ? [unit.ref] : []), ...manifests.map(({ object }) => refOf(object))];
+  const objects = [...refsOfUnits(unit), ...manifests.map(({ object }) => refOf(object))];
   return { rule: ineffectiveOrder, outcome: 'silent', unit, objects, origin };
 }
 

@@ -2,7 +2,7 @@ import escapeStringRegexp from 'escape-string-regexp';
 import { pluralOf } from '../kube/built-in.ts';
 import { hostsCalledBy, namesGivenTo } from '../kube/notes.ts';
 import { describe, namespaceOf, originOf, refOf } from '../kube/object.ts';
-import { podReferences, runsPods } from '../kube/pod.ts';
+import { isRequired, podReferences, runsPods } from '../kube/pod.ts';
 import { Rbac } from '../kube/rbac.ts';
 import { referenceIn } from '../model/admission.ts';
 import { CAN_NEVER, claim } from '../model/claim.ts';
@@ -63,8 +63,7 @@ function lateProducts(input: RuleInput, job: Applied): Diagnosis[] {
       (each) =>
         names.has(each.name) &&
         (each.kind === 'Secret' || each.kind === 'ConfigMap') &&
-        !each.optional &&
-        !each.unmounted &&
+        isRequired(each) &&
         inventory.find(referenceIn(namespace, each)).length === 0,
     );
     const waiter = reference && waiterFor(input, manifest);

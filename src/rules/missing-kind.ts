@@ -8,6 +8,7 @@ import { groupKind, groupOf, type ObjectRef, originOf } from '../kube/object.ts'
 import { noMatchesFor } from '../kube/schema/server-error.ts';
 import { unseenIn } from '../model/blind-spots.ts';
 import { either, type Help } from '../model/help.ts';
+import { declaring } from '../model/preinstalled.ts';
 import { ofType, problemsFrom, type Wording } from './from-faults.ts';
 import { defineRule, type RuleInput } from './rule.ts';
 import { type Situation, type SolvedCluster, situationOf } from './situation.ts';
@@ -40,7 +41,7 @@ function assumptionsIn(cluster: SolvedCluster): Situation[] {
 function wordingOf(input: RuleInput, situation: Situation): Wording {
   const { fault, reason, provider, unit } = situation;
   const { apiVersion, kind } = reason.target;
-  const declare = `if the CRD is installed beforehand, add "${groupOf(apiVersion)}/*" to [preinstalled] kinds in coldstart.toml`;
+  const declare = `if the CRD is installed beforehand, ${declaring('kinds', `${groupOf(apiVersion)}/*`)}`;
   const general = {
     subject: `kind ${kind}`,
     serverError: noMatchesFor({ apiVersion, kind }),

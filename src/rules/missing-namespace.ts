@@ -1,7 +1,8 @@
 import { isSlipOf } from '../base/suggest.ts';
-import { describe, type Manifest, originOf, refOf } from '../kube/object.ts';
+import { describe, kindAndName, type Manifest, originOf, refOf } from '../kube/object.ts';
 import { CAN_NEVER, claim } from '../model/claim.ts';
 import { either } from '../model/help.ts';
+import { declaring } from '../model/preinstalled.ts';
 import type { Defect, Unit } from '../model/types.ts';
 import type { Origin } from '../repo/source-file.ts';
 import { ofType, problemsFrom, type Wording } from './from-faults.ts';
@@ -36,7 +37,7 @@ function wordingOf(input: RuleInput, situation: Situation): Wording {
     ...general,
     label: `nothing creates the namespace ${name}`,
     related: dormant ? [dormant] : [],
-    help: either(help, `if it is made by hand, add "${name}" to [preinstalled] namespaces in coldstart.toml`),
+    help: either(help, `if it is made by hand, ${declaring('namespaces', name)}`),
   };
 }
 
@@ -63,7 +64,7 @@ export function noDestinationDefect(
 ): Defect {
   return {
     ...stuck(missingNamespace, unit, all),
-    message: claim`${unit.title} ${CAN_NEVER} sync: ${first.object.kind} ${first.object.metadata.name} has no namespace`,
+    message: claim`${unit.title} ${CAN_NEVER} sync: ${kindAndName(first.object)} has no namespace`,
     label: 'this names no namespace',
     origin: originOf(first, 'metadata', 'name'),
     related: [{ label: 'and neither does the destination', origin: destination }],

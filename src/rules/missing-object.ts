@@ -1,15 +1,15 @@
 import { groupBy } from '../base/collections.ts';
-import { listed } from '../base/words.ts';
 import { pluralOf } from '../kube/built-in.ts';
-import { describe, keyOf, type Manifest, type ObjectRef, originOf, refOf } from '../kube/object.ts';
+import { describe, keyOf, kindAndName, type Manifest, type ObjectRef, originOf, refOf } from '../kube/object.ts';
 import type { PodUse } from '../kube/pod.ts';
-import { CAN_NEVER, claim, NOTHING_KNOWN, WAITS } from '../model/claim.ts';
+import { CAN_NEVER, claim, WAITS } from '../model/claim.ts';
 import { either } from '../model/help.ts';
 import type { Defect, Unit } from '../model/types.ts';
+import { refsOfUnits } from '../model/units.ts';
 import type { Origin } from '../repo/source-file.ts';
 import { ofType, problemsFrom } from './from-faults.ts';
 import { type Diagnosis, defineRule, type RuleInput, stuck } from './rule.ts';
-import { createOrDeclare, dormantProvider } from './unapplied.ts';
+import { createOrDeclare, dormantProvider, neverCreated } from './unapplied.ts';
 
 /** Pods that wait for an object are `endless-wait`: this is about attempts that fail. */
 export const missingObject = defineRule({
@@ -55,14 +55,12 @@ function danglingIn({ model, solution }: RuleInput): Diagnosis[] {
       outcome: 'stuck',
       certain: true,
       doubt: `${describe(target)} may be made by hand`,
-      message: claim`${listed(objects.map(describe), 2)} ${CAN_NEVER} become ready: ${NOTHING_KNOWN} creates ${describe(target)}`,
+      ...neverCreated(objects, target, meant),
       objects,
       unit,
       origin,
-      label: 'nothing creates this',
       clusterError,
       symptom,
-      help: createOrDeclare(target, meant),
     };
   });
 }
@@ -87,7 +85,7 @@ function unhashedNames({ model: { inventory }, solution }: RuleInput): Diagnosis
         certain: true,
         doubt: `${describe(reason.target)} may be made by hand`,
         message: claim`${unit.title} ${WAITS} for ever: ${describe(reason.target)} is generated under another name`,
-        objects: unit.ref ? [unit.ref] : [],
+        objects: refsOfUnits(unit),
         unit,
         origin: reason.origin,
         label: 'this name has no hash',
@@ -123,7 +121,7 @@ export function valuesKeyDefect(unit: Unit, { target, key, problem, origin }: Mi
 
 /** `user` needs a hook that is deleted when the run ends. With `isAwaited`, its first Pod has started by then. */
 export function deletedHookDefect(unit: Unit, hook: Manifest, user: PodUse, isAwaited: boolean): Defect {
-  const [hookName, userName] = [hook, user.manifest].map(({ object }) => `${object.kind} ${object.metadata.name}`);
+  const [hookName, userName] = [hook, user.manifest].map(({ object }) => kindAndName(object));
   return {
     ...stuck(missingObject, unit, [hook, user.manifest]),
     outcome: isAwaited ? 'silent' : 'stuck',

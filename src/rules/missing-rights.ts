@@ -1,8 +1,10 @@
 import escapeStringRegexp from 'escape-string-regexp';
 import { uniqueBy } from '../base/collections.ts';
 import { describe, keyOf } from '../kube/object.ts';
+import { userOfAccount } from '../kube/rbac.ts';
 import { CAN_NEVER, claim } from '../model/claim.ts';
 import type { Defect, Unit } from '../model/types.ts';
+import { refsOfUnits } from '../model/units.ts';
 import type { Origin } from '../repo/source-file.ts';
 import { unseenSupplierOf } from './evidence.ts';
 import { ofType, problemsFrom } from './from-faults.ts';
@@ -45,10 +47,10 @@ export const missingRights = defineRule({
       const unseen = problem.outcome !== 'retries' && target ? unseenSupplierOf(input, target).doubt : undefined;
       return {
         ...problem,
-        objects: uniqueBy([...objects, ...(unit.ref ? [unit.ref] : [])], keyOf),
+        objects: uniqueBy([...objects, ...refsOfUnits(unit)], keyOf),
         doubt: problem.doubt ?? unseen,
         symptom: new RegExp(
-          `forbidden: user \\\\?"${escapeStringRegexp(`system:serviceaccount:${account.namespace}:${account.name}`)}\\\\?"`,
+          `forbidden: user \\\\?"${escapeStringRegexp(userOfAccount(account.namespace, account.name))}\\\\?"`,
           'i',
         ),
       };

@@ -4,16 +4,16 @@ import { CLASSED_RESOURCES, pitfallsOf } from '../catalog/entries.ts';
 import { platformNamed } from '../catalog/platforms/index.ts';
 import type { Surroundings } from '../catalog/types.ts';
 import { classlessClaimsOf, isDefaultClass } from '../kube/claims.ts';
-import { describe, groupOf, keyOf, originOf, refOf } from '../kube/object.ts';
+import { describe, keyOf, originOf, refOf, withGroup } from '../kube/object.ts';
 import { isOpaque } from '../kube/opaque.ts';
-import { CAN_NEVER, claim, NOTHING_KNOWN } from '../model/claim.ts';
+import { CAN_NEVER, claim } from '../model/claim.ts';
 import { exists } from '../model/facts.ts';
 import { isOutlined, isWritten } from '../model/inventory.ts';
 import { textAt } from '../repo/json.ts';
 import { droppedObject } from './dropped-object.ts';
 import { blaming, stalled, unseenSupplierOf, waiterFor, workloadsOf } from './evidence.ts';
 import { type Diagnosis, defineRule, type RuleInput } from './rule.ts';
-import { createOrDeclare } from './unapplied.ts';
+import { neverCreated } from './unapplied.ts';
 
 export const neverReady = defineRule({
   id: 'never-ready',
@@ -69,11 +69,9 @@ function* missingClasses(input: RuleInput): Generator<Diagnosis> {
         outcome: 'silent',
         certain: true,
         doubt: `${describe(target)} may be made by hand, or by its controller`,
-        message: claim`${describe(inventory.refOf(manifest))} ${CAN_NEVER} become ready: ${NOTHING_KNOWN} creates ${describe(target)}`,
+        ...neverCreated([inventory.refOf(manifest)], target),
         origin: originOf(manifest, ...path),
-        label: 'nothing creates this',
-        clusterError: `${inventory.pluralOf(target)}.${groupOf(target.apiVersion)} "${name}" not found`,
-        help: createOrDeclare(target),
+        clusterError: `${withGroup(inventory.pluralOf(target), target)} "${name}" not found`,
       };
     }
   }

@@ -2,6 +2,7 @@ import { didYouMean } from '../base/suggest.ts';
 import { describe, groupKind, refOf } from '../kube/object.ts';
 import { isOpaque } from '../kube/opaque.ts';
 import { either, inSteps } from '../model/help.ts';
+import { declaring } from '../model/preinstalled.ts';
 import { defineRule } from './rule.ts';
 import type { Change } from './running/change.ts';
 import { confirmationOf } from './running/losses.ts';
@@ -36,10 +37,7 @@ export const newPrerequisite = defineRule({
         help: either(
           meant,
           'add it to the repository',
-          inSteps(
-            'create it on each cluster',
-            `add "${confirmationOf(target)}" to [preinstalled] objects in coldstart.toml`,
-          ),
+          inSteps('create it on each cluster', declaring('objects', confirmationOf(target))),
         ),
       };
     }

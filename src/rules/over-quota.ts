@@ -7,24 +7,33 @@ import type { KubeObject } from '../kube/object.ts';
 import {
   describe,
   groupKind,
-  groupOf,
   hasHookAnnotation,
   keyOf,
   namespaceOf,
   originOf,
   refOf,
+  withGroup,
 } from '../kube/object.ts';
 import { isOpaque } from '../kube/opaque.ts';
 import { exceededQuota, exceeds, limitsOf, type Usage, usageOf } from '../kube/quota.ts';
 import { CAN_NEVER, claim, IS } from '../model/claim.ts';
 import { either } from '../model/help.ts';
-import { type Applied, type Inventory, isActive, isWritten } from '../model/inventory.ts';
+import { type Applied, type Inventory, isWritten } from '../model/inventory.ts';
+import { isActive } from '../model/units.ts';
 import type { FieldPath, Json } from '../repo/json.ts';
 import { textAt } from '../repo/json.ts';
 import type { Origin } from '../repo/source-file.ts';
 import { doubtFromGuess } from './doubts.ts';
-import { blaming, comesBefore, isInForceFor, isOnlyCopy, mutatorOf, stalled, unseenSupplierOf } from './evidence.ts';
-import { type Diagnosis, defineRule, type RuleInput, SEVERITIES, severityOf } from './rule.ts';
+import {
+  comesBefore,
+  isInForceFor,
+  isOnlyCopy,
+  mutatorOf,
+  refusedAtOnce,
+  stalled,
+  unseenSupplierOf,
+} from './evidence.ts';
+import { bySeverity, type Diagnosis, defineRule, type RuleInput, severityOf } from './rule.ts';
 
 export const overQuota = defineRule({
   id: 'over-quota',
@@ -47,7 +56,7 @@ export const overQuota = defineRule({
       );
       // An object may be over several limits of one quota, and its gravest finding is enough.
       yield* uniqueBy(
-        found.toSorted((left, right) => SEVERITIES.indexOf(severityOf(left)) - SEVERITIES.indexOf(severityOf(right))),
+        found.toSorted((left, right) => bySeverity(severityOf(left), severityOf(right))),
         ({ objects }) => objects.map(keyOf).join(),
       );
     }
@@ -79,7 +88,7 @@ function chargesOf(inventory: Inventory, applied: Applied): Charge[] {
   const type = groupKind(object);
   if (type === 'Pod' || isInEveryNamespace(type, object.metadata.name)) return [];
   const charged = (created: KubeObject, at: FieldPath): Charge[] => {
-    const resource = [inventory.pluralOf(created), groupOf(created.apiVersion)].filter(Boolean).join('.');
+    const resource = withGroup(inventory.pluralOf(created), created);
     return usageOf(created, resource).map((usage) => {
       const origin = originOf(manifest, ...at, ...(usage.path ?? ['metadata', 'name']));
       return { ...usage, applied, created, resource, origin };
@@ -121,7 +130,7 @@ function diagnosisOf(input: RuleInput, { quota, key, hard }: Limit, group: reado
   const doubt = applied.step.doubt ?? quota.step.doubt ?? quota.step.unit.doubt ?? doubtAbout(input, blamed, group);
   const outcome = isIndirect(blamed)
     ? stalled(input, applied, doubt ?? (late ? undefined : 'the claim may be created before that quota is in force'))
-    : ({ ...blaming(input, applied), outcome: late ? 'stuck' : 'gives-up', certain: !!late, doubt } as const);
+    : refusedAtOnce(input, applied, !!late, doubt);
   const fate = isIndirect(blamed) ? claim`${CAN_NEVER} create all its claims` : claim`${IS} refused`;
   const excess = others.length > 0 ? `together with ${plural(others.length, 'other object')} it is` : 'it is';
   const race = late || isIndirect(blamed) ? '' : ', unless it is applied first';

@@ -1,3 +1,4 @@
+import { numeral } from '../base/words.ts';
 import { describe, type Manifest, originOf, refOf } from '../kube/object.ts';
 import { ANNOTATION_LIMIT, appliedBytes } from '../kube/size.ts';
 import { claim, IS } from '../model/claim.ts';
@@ -20,9 +21,9 @@ export function oversizedDefects(unit: Unit, manifests: readonly Manifest[], hel
       {
         ...stuck(oversizedObject, unit, [manifest]),
         message: claim`${describe(refOf(object))} ${IS} too large for a client-side apply`,
-        label: `${bytes.toLocaleString('en')} bytes as JSON`,
+        label: `${numeral(bytes)} bytes as JSON`,
         origin: originOf(manifest, 'metadata', 'name'),
-        cause: `A client-side apply copies the object into an annotation, and annotations may take ${ANNOTATION_LIMIT.toLocaleString('en')} bytes.`,
+        cause: `A client-side apply copies the object into an annotation, and annotations may take ${numeral(ANNOTATION_LIMIT)} bytes.`,
         clusterError: `${object.kind}... "${object.metadata.name}" is invalid: metadata.annotations: Too long: may not be more than ${ANNOTATION_LIMIT} bytes`,
         help,
       },

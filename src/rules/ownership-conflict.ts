@@ -1,8 +1,10 @@
 import { describe, type Manifest, originOf } from '../kube/object.ts';
+import { storedVersionError } from '../kube/schema/server-error.ts';
 import { claim, FAILS, IS } from '../model/claim.ts';
 import type { Help } from '../model/help.ts';
 import type { Inventory } from '../model/inventory.ts';
 import type { Defect, Unit } from '../model/types.ts';
+import { refsOfUnits } from '../model/units.ts';
 import { ofType, problemsFrom, type Wording } from './from-faults.ts';
 import { defineRule } from './rule.ts';
 import type { Situation } from './situation.ts';
@@ -29,7 +31,7 @@ function wordingOf({ fault, reason, unit, model }: Situation): Wording {
     return {
       ...general,
       label: `this copy has no version ${purpose}`,
-      serverError: `status.storedVersions[0]: Invalid value: "${purpose}": missing from spec.versions`,
+      serverError: storedVersionError(purpose),
       cause: 'A CRD can never drop a version that has been its storage version.',
       help: `make both copies list version ${purpose}`,
     };
@@ -53,7 +55,7 @@ export function createdTwiceDefect(
     rule: ownershipConflict,
     outcome: 'gives-up',
     unit,
-    objects: [ref, ...(unit.ref ? [unit.ref] : [])],
+    objects: [ref, ...refsOfUnits(unit)],
     message: claim`${unit.title} ${FAILS} on its first run: it creates ${describe(ref)} twice`,
     label: `this exists already when ${tool} creates it`,
     origin: originOf(manifest, 'metadata', 'name'),

@@ -20,7 +20,7 @@ import { either } from '../model/help.ts';
 import { type Applied, isCutDown, isWritten } from '../model/inventory.ts';
 import type { Label } from '../model/types.ts';
 import { listAt, objectAt, textAt, textsAt, valueAt } from '../repo/json.ts';
-import { blaming, comesBefore, isInForceFor, mutatorOf, stalled, unseenSupplierOf } from './evidence.ts';
+import { comesBefore, isInForceFor, mutatorOf, refusedAtOnce, stalled, unseenSupplierOf } from './evidence.ts';
 import { type Diagnosis, defineRule, type RuleInput } from './rule.ts';
 export const POLICY_BINDING = 'admissionregistration.k8s.io/ValidatingAdmissionPolicyBinding';
 
@@ -72,7 +72,7 @@ function diagnosisOf(input: RuleInput, applied: Applied, bound: Bound): Diagnosi
   const makesPods = !own && runsPods(object) && object.kind !== 'Pod';
   const refusal = makesPods ? refusalOf(input, applied, podCreatedBy(object), bound) : own;
   const ref = input.model.inventory.refOf(manifest);
-  if (!refusal || input.model.inventory.find(ref).length > 1) return undefined;
+  if (!refusal || input.model.inventory.hasCopies(manifest)) return undefined;
   const { sources, message, related, help } = refusal;
   if (sources.some((each) => each.step === step || comesBefore(input, step, each.step))) return undefined;
 
@@ -86,7 +86,7 @@ function diagnosisOf(input: RuleInput, applied: Applied, bound: Bound): Diagnosi
         applied,
         doubt ?? (isInForce ? undefined : 'the Pod may be created before that policy is in force'),
       )
-    : ({ ...blaming(input, applied), outcome: isInForce ? 'stuck' : 'gives-up', certain: isInForce, doubt } as const);
+    : refusedAtOnce(input, applied, isInForce, doubt);
   return {
     ...outcome,
     message: makesPods
@@ -107,7 +107,7 @@ function refusalOf(input: RuleInput, applied: Applied, object: KubeObject, bound
   const scope = inventory.scopeOf(object);
   if (!scope) return undefined;
   const ref = inventory.scoped(refOf(object));
-  const namespace = groupKind(object) === 'Namespace' ? ref.name : ref.namespace;
+  const namespace = inventory.requestNamespaceOf(object);
   const homes = namespace ? inventory.find(namespaceRef(namespace)) : [];
   const [home, another] = homes;
   const creation = {
@@ -140,7 +140,7 @@ function evaluated(input: RuleInput, applied: Applied, creation: Creation, bound
   if (parameters?.found.every(({ step }) => comesBefore(input, applied.step, step)))
     return lackOfParameters(input, bound, parameters);
   for (const given of parameters?.found ?? [undefined]) {
-    if (given && (isCutDown(given) || input.model.inventory.find(refOf(given.manifest.object)).length > 1)) continue;
+    if (given && (isCutDown(given) || input.model.inventory.hasCopies(given.manifest))) continue;
     const denial = input.evaluate && denialOf(policy.manifest.object, creation, input.evaluate, given?.manifest.object);
     if (!denial || (isCutDown(applied) && (denial.unset || denial.enumerates))) continue;
     return {

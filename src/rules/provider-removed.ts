@@ -1,5 +1,6 @@
 import { groupBy } from '../base/collections.ts';
 import { listed } from '../base/words.ts';
+import { refsOfUnits } from '../model/units.ts';
 import { doubtAbout } from './doubts.ts';
 import { situationsIn } from './from-faults.ts';
 import { defineRule } from './rule.ts';
@@ -30,7 +31,7 @@ export const providerRemoved = defineRule({
         certain: true,
         doubt: change.doubt ?? (unseen && `this change also adds ${unseen.what}, which we cannot see into`),
         message: `after this change nothing provides ${what}, for ${usersOf(group)}`,
-        objects: [...about.objects, ...(provider.ref ? [provider.ref] : [])],
+        objects: [...about.objects, ...refsOfUnits(provider)],
         cause: `${provider.title} provided it, and ${change.successorOf(provider) ? 'no longer does' : 'is removed'}. An empty cluster no longer comes up, and a running one may hide that.`,
         help: `keep ${provider.title} as it was, or remove what needs it too`,
       };

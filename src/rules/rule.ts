@@ -3,6 +3,7 @@ import { type Manifest, type ObjectRef, refOf } from '../kube/object.ts';
 import type { Message } from '../model/claim.ts';
 import type { Help } from '../model/help.ts';
 import type { Defect, Label, Step, Unit } from '../model/types.ts';
+import { refsOfUnits } from '../model/units.ts';
 import type { Fault, Outcome } from '../order/model.ts';
 import type { Survey } from '../render/survey.ts';
 import type { FieldPath, Json } from '../repo/json.ts';
@@ -14,6 +15,16 @@ import type { SolvedCluster } from './situation.ts';
 
 export const SEVERITIES = ['error', 'warning', 'note'] as const;
 export type Severity = (typeof SEVERITIES)[number];
+
+/** For sorting, the worst first. */
+export const bySeverity = (left: Severity, right: Severity): number =>
+  SEVERITIES.indexOf(left) - SEVERITIES.indexOf(right);
+
+export const isAtLeast = (severity: Severity, level: Severity): boolean => bySeverity(severity, level) <= 0;
+
+/** For sorting: the first of a group speaks for it, so one that is not in doubt goes first. */
+export const undoubtedFirst = (left: Pick<Diagnosis, 'doubt'>, right: Pick<Diagnosis, 'doubt'>): number =>
+  Number(!!left.doubt) - Number(!!right.doubt);
 
 /** What a rule may look at. */
 export interface RuleInput extends SolvedCluster {
@@ -78,7 +89,7 @@ export function stuck(
   unit: Unit,
   manifests: readonly Manifest[] = [],
 ): Pick<Defect, 'rule' | 'outcome' | 'unit' | 'objects'> {
-  const objects = [...manifests.map(({ object }) => refOf(object)), ...(unit.ref ? [unit.ref] : [])];
+  const objects = [...manifests.map(({ object }) => refOf(object)), ...refsOfUnits(unit)];
   return { rule, outcome: 'stuck', unit, objects };
 }
 

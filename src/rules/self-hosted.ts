@@ -2,12 +2,13 @@ import escapeStringRegexp from 'escape-string-regexp';
 import { groupBy, uniqueBy } from '../base/collections.ts';
 import { reconciliationOf } from '../catalog/entries.ts';
 import { describe, keyOf, namespaceOf, originOf, refOf } from '../kube/object.ts';
-import { imagesOf, isBehindService, podReferences, podTemplatePath } from '../kube/pod.ts';
+import { imagesOf, isBehindService, isRequired, podReferences, podTemplatePath } from '../kube/pod.ts';
 import { referenceIn } from '../model/admission.ts';
 import { CAN_NEVER, claim } from '../model/claim.ts';
 import { either, inSteps } from '../model/help.ts';
 import { Hosts, hostOf } from '../model/hosts.ts';
 import type { Applied } from '../model/inventory.ts';
+import { refsOfUnits } from '../model/units.ts';
 import { textAt } from '../repo/json.ts';
 import { comesBefore, stalled, workloadsOf } from './evidence.ts';
 import type { Diagnosis, RuleInput } from './rule.ts';
@@ -49,7 +50,7 @@ function* ownSources(input: RuleInput, hosts: Hosts): Generator<Diagnosis> {
         certain: true,
         doubt: DOUBT,
         unit,
-        objects: uniqueBy([unit.ref ?? [], server.step.unit.ref ?? []].flat(), keyOf),
+        objects: uniqueBy(refsOfUnits(unit, server.step.unit), keyOf),
         message: claim`${unit.title} ${CAN_NEVER} start on an empty cluster: it reads from ${host}, which comes up only after it`,
         origin,
         label: 'this address is in the cluster itself',
@@ -113,7 +114,7 @@ function* ownStores(input: RuleInput, hosts: Hosts): Generator<Diagnosis> {
     for (const workload of backends) {
       const { object } = workload.manifest;
       const reference = podReferences(object).find((each) => {
-        const [copy, another] = each.optional || each.unmounted ? [] : inventory.find(referenceIn(namespace, each));
+        const [copy, another] = isRequired(each) ? inventory.find(referenceIn(namespace, each)) : [];
         return !another && uses.some(({ secret }) => secret === copy);
       });
       if (!reference) continue;

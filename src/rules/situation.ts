@@ -1,7 +1,7 @@
 // One of the solver's faults, with what a reader needs to know about it.
 
-import { definitionOf } from '../kube/crd.ts';
-import { describe, groupOf, type Manifest, type ObjectRef, originOf } from '../kube/object.ts';
+import { kindDefinedBy } from '../kube/crd.ts';
+import { describe, groupKind, kindAndName, type Manifest, type ObjectRef, originOf } from '../kube/object.ts';
 import type { ClusterModel } from '../model/cluster.ts';
 import type { Help } from '../model/help.ts';
 import type { Label, Reason, Step, Unit } from '../model/types.ts';
@@ -75,8 +75,7 @@ export function blamedIn({ model, reason, unit, voiceOf }: Situation): ObjectRef
 
 export function isProvider({ object }: Pick<Manifest, 'object'>, { type, target }: Reason): boolean {
   if (type !== 'kind') return object.kind === target.kind && object.metadata.name === target.name;
-  const definition = definitionOf(object);
-  return definition?.kind === target.kind && definition.group === groupOf(target.apiVersion);
+  return kindDefinedBy(object) === groupKind(target);
 }
 
 /** The user's line that provides what is needed. */
@@ -97,8 +96,7 @@ export function describeHop({ step, link }: Hop<Step>): string | undefined {
   const { reason } = link;
   if (!reason) return undefined;
   const [first] = reason.manifests;
-  const who =
-    first && reason.type !== 'health' ? `${first.object.kind} ${first.object.metadata.name}` : step.unit.title;
+  const who = first && reason.type !== 'health' ? kindAndName(first.object) : step.unit.title;
   const target = describe(reason.target);
   switch (reason.type) {
     case 'kind':

@@ -3,11 +3,13 @@ import { type RefusedChange, refusedChanges } from '../kube/immutable.ts';
 import { describe, type KubeObject, type ObjectRef, originOf, refOf } from '../kube/object.ts';
 import { isOpaque } from '../kube/opaque.ts';
 import { either, inSteps } from '../model/help.ts';
-import type { Applied } from '../model/inventory.ts';
+import { type Applied, isSketchy } from '../model/inventory.ts';
 import type { Defect, Unit } from '../model/types.ts';
+import { refsOfUnits } from '../model/units.ts';
 import { requestOf } from '../render/chart-crds.ts';
 import { childrenOf, type FieldPath, type Json, valueAt } from '../repo/json.ts';
 import { changedFields } from '../repo/json-diff.ts';
+import { shownOriginOf } from './evidence.ts';
 import { defineRule } from './rule.ts';
 import { chartOf } from './running/change.ts';
 import type { LifecycleOf } from './running/lifecycle.ts';
@@ -28,19 +30,18 @@ export const twoOwners = defineRule({
       if (!other || !path) continue;
       const [one, two] = [first.step.unit, other.step.unit];
       const refused = refusedEitherWay(first, other, lifecycleOf);
-      // Of a Secret, only the name is shown.
-      const shown = ref.kind === 'Secret' ? ['metadata', 'name'] : path;
+
       yield {
         outcome: refused ? 'stuck' : 'silent',
         doubt: refused && (refused.doubt ?? first.step.doubt ?? other.step.doubt),
         clusterError: refused?.serverError,
         certain: true,
         message: `${one.title} and ${two.title} both apply ${describe(ref)}, and disagree`,
-        objects: [ref, ...[one, two].flatMap((unit) => unit.ref ?? [])],
+        objects: [ref, ...refsOfUnits(one, two)],
         unit: two,
-        origin: originOf(other.manifest, ...shown),
+        origin: shownOriginOf(other.manifest, path),
         label: `${path.join('.')} as ${two.title} has it`,
-        related: [{ origin: originOf(first.manifest, ...shown), label: `and as ${one.title} has it` }],
+        related: [{ origin: shownOriginOf(first.manifest, path), label: `and as ${one.title} has it` }],
         cause: refused
           ? `${refused.path.join('.')} cannot be changed, so the API server refuses whichever comes second.`
           : 'Neither fails. The last to reconcile wins, so the content keeps flipping.',
@@ -82,8 +83,7 @@ function clash(left: Json | undefined, right: Json | undefined): boolean {
 function differenceBetween(one: Applied, two: Applied): FieldPath | undefined {
   const charts = [one, two].flatMap(({ step, manifest }) => chartOf(step.unit, manifest) ?? []).filter(requestOf);
   // These do not keep enough to tell.
-  if (charts.length === 1 && charts.some(({ from, lacksFields }) => from === 'catalogue' || lacksFields))
-    return undefined;
+  if (charts.length === 1 && charts.some(isSketchy)) return undefined;
   const [left, right] = [one, two].map(({ manifest: { object } }) =>
     contentOf(charts.length === 1 ? essenceOf(object) : object),
   );
@@ -117,7 +117,7 @@ export function sharedDefect(
     outcome: strict ? 'stuck' : 'silent',
     doubt: strict && (one.step.doubt ?? two.step.doubt),
     unit: strict ?? second,
-    objects: [...shared, ...[first, second].flatMap(({ ref }) => ref ?? [])],
+    objects: [...shared, ...refsOfUnits(first, second)],
     message: `${first.title} and ${second.title} both apply ${describe(shared[0])}${more}`,
     label: `${second.title} applies this`,
     origin: originOf(two.manifest, 'metadata', 'name'),
@@ -140,7 +140,7 @@ export function overwrittenNamespaceDefect(owner: Applied, creator: Applied, wai
     rule: twoOwners,
     outcome: 'gives-up',
     unit: waiter,
-    objects: [namespace, ...[own, other, waiter].flatMap(({ ref }) => ref ?? [])],
+    objects: [namespace, ...refsOfUnits(own, other, waiter)],
     message: `${waiter.title} can wait for ever for ${own.title}: ${other.title} can overwrite its ${describe(namespace)}`,
     commonCause: `${describe(namespace)} is overwritten`,
     label: `${own.title} applies this`,

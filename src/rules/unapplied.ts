@@ -2,15 +2,18 @@
 
 import { posix } from 'node:path';
 import { remember } from '../base/collections.ts';
+import { listed } from '../base/words.ts';
 import type { ObjectRef } from '../kube/object.ts';
 import { configNameOf, describe, type Manifest, originOf } from '../kube/object.ts';
+import { CAN_NEVER, claim, NOTHING_KNOWN } from '../model/claim.ts';
 import type { Help } from '../model/help.ts';
 import { either } from '../model/help.ts';
+import { declaring } from '../model/preinstalled.ts';
 import type { Label, Reason } from '../model/types.ts';
 import { manifestsIn } from '../render/survey.ts';
 import type { SourceFile } from '../repo/source-file.ts';
 import { isYaml, joinPath } from '../repo/tree.ts';
-import type { RuleInput } from './rule.ts';
+import type { Diagnosis, RuleInput } from './rule.ts';
 import { isProvider } from './situation.ts';
 
 export interface Unlisted {
@@ -69,6 +72,19 @@ export function dormantProvider(input: RuleInput, reason: Reason): Dormant | und
   };
 }
 
+/** The words for objects whose controller waits for a `target` that nothing creates. */
+export function neverCreated(
+  users: readonly ObjectRef[],
+  target: ObjectRef,
+  meant?: ObjectRef,
+): Pick<Diagnosis, 'message' | 'label' | 'help'> {
+  return {
+    message: claim`${listed(users.map(describe), 2)} ${CAN_NEVER} become ready: ${NOTHING_KNOWN} creates ${describe(target)}`,
+    label: 'nothing creates this',
+    help: createOrDeclare(target, meant),
+  };
+}
+
 /** For an object that nothing creates. `meant` is one with a similar name. */
 export function createOrDeclare(target: ObjectRef, meant?: ObjectRef): Help {
   return either(
@@ -79,4 +95,4 @@ export function createOrDeclare(target: ObjectRef, meant?: ObjectRef): Help {
 }
 
 export const ifMadeByHand = (target: ObjectRef): string =>
-  `if it is made by hand, add "${configNameOf(target)}" to [preinstalled] objects in coldstart.toml`;
+  `if it is made by hand, ${declaring('objects', configNameOf(target))}`;

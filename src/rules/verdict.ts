@@ -1,6 +1,8 @@
 import { uniqueBy } from '../base/collections.ts';
 import type { ClusterModel } from '../model/cluster.ts';
+import { isWritten } from '../model/inventory.ts';
 import type { Unseen } from '../model/types.ts';
+import { isActive } from '../model/units.ts';
 import type { Diagnosis } from './rule.ts';
 import { failsForGood } from './rule.ts';
 import type { SolvedCluster } from './situation.ts';
@@ -23,13 +25,14 @@ export function verdictOf({ model, solution }: SolvedCluster, problems: readonly
 
 /** The units that were read, and whose objects may not be the real ones. */
 export function approximationsIn({ steps, units }: ClusterModel): Unseen[] {
-  const doubted = steps.flatMap(({ unit, doubt, background }): Unseen[] => {
-    if (!doubt || background || unit.type === 'given') return [];
+  const doubted = steps.flatMap((step): Unseen[] => {
+    const { unit, doubt } = step;
+    if (!doubt || !isWritten({ step })) return [];
     const isStandIn = unit.charts?.some(({ chart }) => chart.from === 'catalogue' && chart.doubt === doubt);
     return [{ what: unit.title, why: doubt, cause: isStandIn ? 'catalogue' : undefined }];
   });
-  const partial = units.flatMap(({ title, type, suspended, charts = [] }): Unseen[] => {
-    const value = type !== 'given' && !suspended && charts.find(({ chart }) => chart.ignoredValue)?.chart.ignoredValue;
+  const partial = units.filter(isActive).flatMap(({ title, charts = [] }): Unseen[] => {
+    const value = charts.find(({ chart }) => chart.ignoredValue)?.chart.ignoredValue;
     const why = `the catalogue does not record what the value ${value} adds`;
     return value ? [{ what: title, why, cause: 'catalogue' }] : [];
   });

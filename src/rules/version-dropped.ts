@@ -1,9 +1,9 @@
 import { listed } from '../base/words.ts';
 import { describe, originOf, refOf, versionOf } from '../kube/object.ts';
-import { noMatchesFor } from '../kube/schema/server-error.ts';
-import type { ClusterModel } from '../model/cluster.ts';
+import { noMatchesFor, storedVersionError } from '../kube/schema/server-error.ts';
 import { inSteps } from '../model/help.ts';
-import { type Defined, isWritten } from '../model/inventory.ts';
+import type { Defined } from '../model/inventory.ts';
+import { refsOfUnits } from '../model/units.ts';
 import { defineRule } from './rule.ts';
 
 export const versionDropped = defineRule({
@@ -12,7 +12,7 @@ export const versionDropped = defineRule({
   *judge(change) {
     const { before, after, base } = change;
     for (const kind of after.inventory.definitions.keys()) {
-      const [old, now] = [writtenIn(before, kind), writtenIn(after, kind)];
+      const [old, now] = [before.inventory.writtenDefinitionsOf(kind), after.inventory.writtenDefinitionsOf(kind)];
       const update = now.find(({ step, manifest }) => !change.lifecycleOf(step.unit).freezes?.(manifest));
       if (!update || old.length === 0) continue;
       const { manifest, step } = update;
@@ -57,10 +57,10 @@ export const versionDropped = defineRule({
           ...shared,
           ...definedAt,
           message: `a running cluster refuses CRD ${crd} after this change: it drops ${version}, in which its objects are stored`,
-          objects: [refOf(manifest.object), ...(step.unit.ref ? [step.unit.ref] : [])],
+          objects: [refOf(manifest.object), ...refsOfUnits(step.unit)],
           cause:
             'A version that was ever the storage version must stay until it is taken out of status.storedVersions.',
-          clusterError: `status.storedVersions[0]: Invalid value: "${version}": missing from spec.versions`,
+          clusterError: storedVersionError(version),
           help: inSteps(
             'merge a CRD that has both versions and stores the new one. Never delete the CRD to get past this: that deletes its objects',
             'write every object again',
@@ -72,7 +72,3 @@ export const versionDropped = defineRule({
     }
   },
 });
-
-function writtenIn({ inventory }: ClusterModel, kind: string): Defined[] {
-  return (inventory.definitions.get(kind) ?? []).filter(isWritten);
-}

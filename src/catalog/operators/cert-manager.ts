@@ -37,6 +37,12 @@ function withGatewaySwitch(object: KubeObject, essence: KubeObject): KubeObject 
   }, essence);
 }
 
+/** Undefined for an issuer of another project. */
+function issuerType(kind: string | undefined, group: string | undefined): ReturnType<CsiDriver['typeOf']> {
+  if (group && group !== 'cert-manager.io') return undefined;
+  return { apiVersion: 'cert-manager.io/v1', kind: kind || 'Issuer', isClusterWide: !!kind && kind !== 'Issuer' };
+}
+
 // https://cert-manager.io/docs/usage/certificate/
 const certificate: ResourceEntry = {
   argoHealthSince: 208,
@@ -44,12 +50,11 @@ const certificate: ResourceEntry = {
   reconcile(resource) {
     const namespace = namespaceOf(resource);
     const issuer = objectAt(resource, 'spec', 'issuerRef');
-    const kind = textAt(issuer, 'kind') || 'Issuer';
-    const isOwn = (textAt(issuer, 'group') || 'cert-manager.io') === 'cert-manager.io';
-    const place = kind === 'Issuer' ? namespace : undefined;
+    const type = issuerType(textAt(issuer, 'kind'), textAt(issuer, 'group'));
+    const place = type?.isClusterWide ? undefined : namespace;
     return {
       creates: secretStandIn(textAt(resource, 'spec', 'secretName'), namespace),
-      uses: isOwn ? useObject(resource, ['spec', 'issuerRef', 'name'], resource.apiVersion, kind, place) : [],
+      uses: type ? useObject(resource, ['spec', 'issuerRef', 'name'], resource.apiVersion, type.kind, place) : [],
     };
   },
 };
@@ -60,11 +65,7 @@ const [ISSUER_KIND, ISSUER_GROUP] = ['csi.cert-manager.io/issuer-kind', 'csi.cer
 const csiDriver: CsiDriver = {
   nameAttribute: 'csi.cert-manager.io/issuer-name',
   reads: [ISSUER_KIND, ISSUER_GROUP],
-  typeOf(attributes) {
-    const kind = textAt(attributes, ISSUER_KIND) || 'Issuer';
-    const isOwn = (textAt(attributes, ISSUER_GROUP) || 'cert-manager.io') === 'cert-manager.io';
-    return isOwn ? { apiVersion: 'cert-manager.io/v1', kind, isClusterWide: kind !== 'Issuer' } : undefined;
-  },
+  typeOf: (attributes) => issuerType(textAt(attributes, ISSUER_KIND), textAt(attributes, ISSUER_GROUP)),
   awaitsReady: true,
   errorFor: ({ kind, name }) => `${kind.toLowerCase()}.cert-manager.io "${name}" not found`,
 };

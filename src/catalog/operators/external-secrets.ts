@@ -84,7 +84,7 @@ const secretStore: ResourceEntry = {
   secretStore: {
     users: 'external-secrets.io/ExternalSecret',
     backend(store) {
-      const [name] = Object.keys(objectAt(store, 'spec', 'provider'));
+      const [name] = keysAt(store, 'spec', 'provider');
       return name === 'kubernetes' || name === 'fake' ? undefined : { name };
     },
   },

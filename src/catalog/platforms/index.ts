@@ -1,7 +1,7 @@
 import type { KubeObject, ObjectRef } from '../../kube/object.ts';
 import { groupKind, groupOf } from '../../kube/object.ts';
 import { textsAt } from '../../repo/json.ts';
-import { crdsOf, kindOfRow } from '../crd.ts';
+import { crdsOf, listsKind } from '../crd.ts';
 import { standIn, storageClass } from '../objects.ts';
 import { aks } from './aks.ts';
 import { eks } from './eks.ts';
@@ -39,20 +39,20 @@ export function platformObjects(name: string): readonly KubeObject[] | undefined
 
 /** No error may say that a kind of this group is missing from the platform. */
 export function mayPreinstall(platform: string, group: string): boolean {
-  return BY_NAME[platform]?.ownGroups?.test(group) ?? false;
+  return platformNamed(platform)?.ownGroups?.test(group) ?? false;
 }
 
 /** The platform that one of these API groups gives away. */
 export function platformServing(groups: readonly string[]): string | undefined {
-  return PLATFORMS.find((name) => groups.some((group) => BY_NAME[name]?.telltale?.test(group)));
+  return PLATFORMS.find((name) => groups.some((group) => platformNamed(name)?.telltale?.test(group)));
 }
 
 /** Whether the platform has, or may have, this namespace or (for any other reference) this kind. */
 export function platformHas(name: string, target: ObjectRef): boolean {
-  const { namespaces = [], ownNamespaces, crds = {} } = BY_NAME[name] ?? {};
+  const { namespaces = [], ownNamespaces, crds = {} } = platformNamed(name) ?? {};
   if (groupKind(target) === 'Namespace') return namespaces.includes(target.name) || !!ownNamespaces?.test(target.name);
   const group = groupOf(target.apiVersion);
-  return mayPreinstall(name, group) || textsAt(crds, group).some((row) => kindOfRow(row) === target.kind);
+  return mayPreinstall(name, group) || listsKind(textsAt(crds, group), target.kind);
 }
 
-export const hasAddOns = (name: string): boolean => !!BY_NAME[name]?.hasAddOns;
+export const hasAddOns = (name: string): boolean => !!platformNamed(name)?.hasAddOns;

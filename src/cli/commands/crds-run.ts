@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
+import { isInside, pathFrom } from '../../base/disk-paths.ts';
 import { UsageError } from '../../base/errors.ts';
-import { isInside, pathFrom } from '../../check/root.ts';
 import { type ChartOptions, findChart } from '../../crds/charts.ts';
 import { listCrds } from '../../crds/list.ts';
 import { bundleOf, diffCommandFor, lossIn } from '../../edit/crds/bundle.ts';

@@ -10,7 +10,7 @@ import { summaryOf } from '../../check/summary.ts';
 import type { ObjectRef } from '../../kube/object.ts';
 import { describe, keyOf } from '../../kube/object.ts';
 import { helpText } from '../../model/help.ts';
-import { locate } from '../../repo/locate.ts';
+import { locate, ownLocation } from '../../repo/locate.ts';
 import { byteOrder } from '../../repo/tree.ts';
 import type { ClusterClient } from '../client.ts';
 import { listableKinds } from '../listing.ts';
@@ -89,7 +89,7 @@ function findingOf(loss: Loss, entry: string): AuditFinding {
   const usedBy = uniqueBy(users, (user) => keyOf(user.object)).map(({ object, isNeeded, origin }) => ({
     object,
     isNeeded,
-    location: origin && !origin.file.external ? locate(origin) : undefined,
+    location: ownLocation(origin),
   }));
   return {
     rule,

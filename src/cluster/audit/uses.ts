@@ -1,9 +1,10 @@
 // What an object on the cluster says of others: which it names, which it selects, and which it may create.
+
 import { repositoryOf } from '../../catalog/controllers.ts';
 import { namesGivenTo } from '../../kube/notes.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { namespaceOf } from '../../kube/object.ts';
-import { containersOf, imagesOf, podOf, podReferences, podTemplatePath, runsPods } from '../../kube/pod.ts';
+import { containersOf, imagesOf, isRequired, podOf, podReferences, podTemplatePath, runsPods } from '../../kube/pod.ts';
 import { referencesOf } from '../../model/prerequisites.ts';
 import type { FieldPath, Json } from '../../repo/json.ts';
 import { childrenOf, isObject, listAt, objectAt, textAt, textsAt } from '../../repo/json.ts';
@@ -36,14 +37,11 @@ const OBJECT_NAME = /^[a-z\d]([a-z\d.-]{0,251}[a-z\d])?$/;
 export function usesOf(object: KubeObject): Use[] {
   const namespace = namespaceOf(object);
   if (podTemplatePath(object)) {
-    const inPod = podReferences(object).map(({ kind, name, path, optional, unmounted, keys = [] }) => ({
-      kind,
-      namespace,
-      name,
-      path,
-      isNeeded: !optional && !unmounted && runsPods(object),
-      keys: keys.length > 0 ? keys.flatMap((key) => textAt(object, ...key) ?? []) : undefined,
-    }));
+    const inPod = podReferences(object).map((reference) => {
+      const { kind, name, path, keys = [] } = reference;
+      const named = keys.length > 0 ? keys.flatMap((key) => textAt(object, ...key) ?? []) : undefined;
+      return { kind, namespace, name, path, isNeeded: isRequired(reference) && runsPods(object), keys: named };
+    });
     const classes = referencesOf(object).filter(({ kind }) => kind === 'StorageClass');
     return [...inPod, ...classes.map((each) => ({ ...each, isNeeded: true }))];
   }

@@ -2,9 +2,10 @@
 
 import { UnreadableError } from '../../base/errors.ts';
 import type { KubeObject } from '../../kube/object.ts';
-import { annotationOf, describe, groupKind, keyOf, keyOfManifest, refOf } from '../../kube/object.ts';
+import { annotationOf, describe, groupKind, keyOf, keyOfManifest, kindAndName, refOf } from '../../kube/object.ts';
 import { hasLabels } from '../../kube/selector.ts';
 import type { ClusterModel } from '../../model/cluster.ts';
+import { chartsOf } from '../../model/units.ts';
 import type { RenderedChart } from '../../render/chart.ts';
 import type { Knowledge } from '../../render/helm/facts.ts';
 import type { ChartRelease } from '../../render/helm/release.ts';
@@ -143,7 +144,7 @@ function otherSourcesOf(declared: KubeObject, release: ChartRelease, { units, st
   const unit = units.find(({ ref, type }) => type !== 'given' && ref && keyOf(ref) === keyOf(refOf(declared)));
   if (!unit) throw new NotRecorded('it is applied to another cluster');
   const isOwn = (chart: RenderedChart): boolean => chart.name === release.name;
-  const charts = (unit.charts ?? []).map(({ chart }) => chart);
+  const charts = chartsOf([unit]);
   const unseen = steps.filter((step) => step.unit === unit && !step.background).flatMap(({ blindSpots }) => blindSpots);
   const isShared =
     unseen.some(
@@ -157,11 +158,9 @@ function otherSourcesOf(declared: KubeObject, release: ChartRelease, { units, st
     charts
       .filter(isOwn)
       .flatMap(({ crds, templates }) => [...crds, ...templates])
-      .map(({ object }) => `${object.kind} ${object.metadata.name}`),
+      .map(({ object }) => kindAndName(object)),
   );
-  return new Set(
-    unit.manifests.filter(({ object }) => !own.has(`${object.kind} ${object.metadata.name}`)).map(keyOfManifest),
-  );
+  return new Set(unit.manifests.filter(({ object }) => !own.has(kindAndName(object))).map(keyOfManifest));
 }
 
 /** Helm records no subchart. Its CRDs bear the engine's labels, or else were made by Helm just before the release. */

@@ -6,7 +6,7 @@ import { differencesIn } from '../../kube/crd-diff/compare.ts';
 import { type ChangeType, fieldOf, hits } from '../../kube/crd-diff/difference.ts';
 import { groupKind, type KubeObject, type Manifest, type ObjectRef, refOf } from '../../kube/object.ts';
 import { textAt } from '../../repo/json.ts';
-import { type Location, locate } from '../../repo/locate.ts';
+import { type Location, ownLocation } from '../../repo/locate.ts';
 import { byteOrder } from '../../repo/tree.ts';
 
 export interface CrdChange {
@@ -56,7 +56,7 @@ export async function diffCrds(
     const hit = breaking ? (byKind.get(`${group}/${kind}`) ?? []).filter(({ object }) => hits(difference, object)) : [];
     const places = hit.map(({ object, origin }) => ({
       ...refOf(object),
-      location: origin.file.external ? undefined : locate(origin),
+      location: ownLocation(origin),
     }));
     const field = fieldOf(difference);
     const affected = uniqueBy(places, (place) => JSON.stringify(place));

@@ -1,6 +1,8 @@
 // Reads the CRDs of one side of a comparison.
+
 import { existsSync } from 'node:fs';
-import { posix, relative, resolve, sep } from 'node:path';
+import { posix, resolve } from 'node:path';
+import { pathFrom } from '../../base/disk-paths.ts';
 import { UsageError } from '../../base/errors.ts';
 import { clustersIfAny } from '../../check/analyse.ts';
 import { resolveTarget } from '../../check/root.ts';
@@ -57,7 +59,7 @@ async function crdsOf(name: string, options: SideOptions): Promise<readonly Kube
 async function crdsAtRevision(ref: string, subject: string, options: SideOptions): Promise<readonly KubeObject[]> {
   const { root } = resolveTarget({ ...options, paths: [] });
   const tree = new GitTree(root, ref, options.offline);
-  const fromHere = relative(root, resolve(options.cwd ?? '.', subject)).replaceAll(sep, '/');
+  const fromHere = pathFrom(root, resolve(options.cwd ?? '.', subject));
   const path = (subject ? [joinPath(fromHere), joinPath(subject)] : ['.']).find((each) => entryAt(tree, each));
   if (path !== undefined) return crdsAtPath(path, { ...options, root, tree });
   if (existsSync(resolve(options.cwd ?? '.', subject)) || /\.(ya?ml|json|tgz)$/.test(subject))

@@ -17,6 +17,7 @@ import { unlessUnseen, usesOfPrerequisites } from '../../check/prerequisites.ts'
 import type { ObjectRef } from '../../kube/object.ts';
 import { describe, labelOf, namespaceOf, namespaceRef, refOf } from '../../kube/object.ts';
 import type { ClusterModel } from '../../model/cluster.ts';
+import { isWritten } from '../../model/inventory.ts';
 import { controllerOf } from '../../model/prerequisites.ts';
 import type { Procedure } from '../../model/types.ts';
 import type { Workspace } from '../../render/workspace.ts';
@@ -160,7 +161,8 @@ function bootstrapSteps(
   // An operator that a step installs registers its CRDs in the background.
   const laterCrds = model.inventory
     .ofKind('apiextensions.k8s.io/CustomResourceDefinition')
-    .flatMap(({ manifest, step }) => (step.background || step.unit.type === 'given' ? [] : refOf(manifest.object)));
+    .filter(isWritten)
+    .map(({ manifest }) => refOf(manifest.object));
   // With a list, a CRD may come from a bootstrap that is judged, and so is not among `chosen`.
   const stepsOf = (some: readonly ClusterBootstrap[] = []): RecoveryStep[] =>
     stepsOfBootstraps(some, paths.length === 0 ? laterCrds : []);

@@ -11,6 +11,7 @@ import { kindDefinedBy } from '../../kube/crd.ts';
 import { breakingIn } from '../../kube/crd-diff/compare.ts';
 import { recordIn } from '../../kube/crd-record.ts';
 import type { Manifest } from '../../kube/object.ts';
+import { isInOwnFile } from '../../kube/object.ts';
 import { requestOf } from '../../render/chart-crds.ts';
 import { kustomizationIn } from '../../render/survey.ts';
 import type { DriftProblem } from '../../rules/crd-drift.ts';
@@ -24,8 +25,7 @@ const isDrift = (problem: Problem): problem is Problem & DriftProblem => problem
 export const refreshCrds: Repair = (found, context) => {
   const problem = isDrift(found) ? found : driftBehind(found, context);
   if (!problem) return [];
-  if (problem.copies.some(({ generated, origin }) => generated || origin.file.external))
-    decline('the copy is not written out in this repository');
+  if (!problem.copies.every(isInOwnFile)) decline('the copy is not written out in this repository');
   if (problem.needsRemoval) decline('removing a CRD deletes every object of its kind');
   return [{ render: () => refresh(problem, context) }];
 };

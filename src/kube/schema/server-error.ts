@@ -2,8 +2,7 @@
 
 import { valueAt } from '../../repo/json.ts';
 import { isBuiltInGroup } from '../built-in.ts';
-import type { ObjectType } from '../object.ts';
-import { groupOf, type KubeObject } from '../object.ts';
+import { groupOf, type KubeObject, type ObjectType, withGroup } from '../object.ts';
 import { dotted, type RequestMode, type Violation } from './violation.ts';
 
 /** As server-side apply names the types. */
@@ -24,7 +23,7 @@ export function serverErrorOf(
   const patchError = (text: string): string =>
     `failed to create typed patch object (${metadata.namespace ?? ''}/${metadata.name}; ${groupOf(apiVersion) ? '' : '/'}${apiVersion}, Kind=${kind}): .${text}`;
   const invalidError = (...parts: (string | undefined)[]): string =>
-    `${[kind, groupOf(apiVersion)].filter(Boolean).join('.')} "${metadata.name}" is invalid: ${[field, ...parts].filter(Boolean).join(': ')}`;
+    `${withGroup(kind, { apiVersion })} "${metadata.name}" is invalid: ${[field, ...parts].filter(Boolean).join(': ')}`;
   if (type === 'unknown' || type === 'unlisted')
     return isApply
       ? patchError(`${field}: field not declared in schema`)
@@ -48,3 +47,7 @@ export function serverErrorOf(
 export function noMatchesFor({ apiVersion, kind }: ObjectType, by: 'version' | 'group' = 'version'): string {
   return `no matches for kind "${kind}" in ${by} "${by === 'group' ? groupOf(apiVersion) : apiVersion}"`;
 }
+
+/** For a CRD that no longer lists a version which its objects have been stored in. */
+export const storedVersionError = (version: string | undefined): string =>
+  `status.storedVersions[0]: Invalid value: "${version}": missing from spec.versions`;

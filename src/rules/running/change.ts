@@ -5,7 +5,9 @@ import { groupBy } from '../../base/collections.ts';
 import { groupKind, type KubeObject, keyOf, type Manifest, namespaceOf, refOf } from '../../kube/object.ts';
 import { unseenIn, unseenNamesOf } from '../../model/blind-spots.ts';
 import type { ClusterModel } from '../../model/cluster.ts';
+import type { Applied } from '../../model/inventory.ts';
 import type { Step, Unit } from '../../model/types.ts';
+import { stepsByUnit } from '../../model/units.ts';
 import type { RenderedChart } from '../../render/chart.ts';
 import { requestOf } from '../../render/chart-crds.ts';
 import type { JsonObject } from '../../repo/json.ts';
@@ -53,8 +55,7 @@ export class Change {
       this.#successors.set(identityOf(unit), [renamed]);
       this.#predecessors.set(identityOf(renamed), [unit]);
     }
-    const steps = [...this.before.steps, ...this.after.steps].filter(({ background }) => !background);
-    this.#steps = groupBy(steps, ({ unit }) => unit);
+    this.#steps = stepsByUnit([...this.before.steps, ...this.after.steps]);
     this.running = this.before.units.filter(
       (unit) =>
         unit.type !== 'given' &&
@@ -96,6 +97,11 @@ export class Change {
 
   successorOf(unit: Unit): Unit | undefined {
     return this.#successors.get(identityOf(unit))?.[0];
+  }
+
+  /** Of the earlier revision's copies of an object, the one that the same unit applied, or else the last. */
+  earlierCopyOf(now: Applied, copies: readonly Applied[]): Applied | undefined {
+    return copies.find(({ step }) => this.successorOf(step.unit) === now.step.unit) ?? copies.at(-1);
   }
 
   /** The new revision of a unit, on whichever cluster of the fleet it runs. */

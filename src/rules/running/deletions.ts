@@ -1,15 +1,17 @@
 // What a running cluster deletes on its way from one revision to the next.
 
 import { groupBy, uniqueBy } from '../../base/collections.ts';
-import { listed } from '../../base/words.ts';
 import { isCrd, kindDefinedBy } from '../../kube/crd.ts';
-import { describe, groupKind, type KubeObject, type Manifest, refOf } from '../../kube/object.ts';
-import { type Applied, hasCatalogueChart, isWritten } from '../../model/inventory.ts';
+import { describe, groupKind, isInOwnFile, type KubeObject, type Manifest, refOf } from '../../kube/object.ts';
+import { type Applied, isWritten } from '../../model/inventory.ts';
 import type { Unit } from '../../model/types.ts';
+import { hasCatalogueChart } from '../../model/units.ts';
 import { textAt, valueAt } from '../../repo/json.ts';
+import { undoubtedFirst } from '../rule.ts';
 import { type Change, chartOf } from './change.ts';
 import type { Occasion, Removal } from './lifecycle.ts';
 import type { Update } from './updates.ts';
+import { refusedFieldsOf } from './updates.ts';
 
 export interface Deletion extends Removal {
   /** Both of the earlier revision. */
@@ -84,7 +86,7 @@ export function deletionsIn(change: Change, updates: readonly Update[]): Deletio
     new Set(deletions.filter(({ doubt }) => !doubt).map(({ manifest }) => change.keyOf(manifest)));
   for (const container of deletions) add(contentsOf(change, container, certain));
   return uniqueBy(
-    deletions.toSorted((left, right) => Number(!!left.doubt) - Number(!!right.doubt)),
+    deletions.toSorted(undoubtedFirst),
     ({ manifest, isUnseen }) => `${change.keyOf(manifest)} ${isUnseen}`,
   );
 }
@@ -134,8 +136,7 @@ function prunedBy(change: Change, unit: Unit, successor: Unit): Deletion[] {
   const tracked = successor.manifests.filter((manifest) => now.release?.tracks(manifest) ?? true);
   const kept = new Set(tracked.map((manifest) => change.keyOf(manifest)));
   // A chart or download that can no longer be read most likely still has its objects.
-  const isUnread = (manifest: Manifest): boolean =>
-    isObscured && !!(manifest.generated || manifest.origin.file.external);
+  const isUnread = (manifest: Manifest): boolean => isObscured && !isInOwnFile(manifest);
   const dropped = unit.manifests.filter((manifest) => !kept.has(change.keyOf(manifest)) && !isUnread(manifest));
   return [...dropped.flatMap((manifest) => deletionOf(change, unit, manifest, trigger) ?? []), ...unseen];
 }
@@ -153,9 +154,13 @@ export function declaringObjectOf({ manifest, ref, origin }: Unit): Manifest | u
   return { object: { apiVersion, kind, metadata: { name, namespace } }, origin, generated: true };
 }
 
-function recreationOf({ old, now, recreation, refused, doubt }: Update): Deletion | undefined {
-  const fields = listed(refused.map(({ path }) => path.join('.')));
-  const occasion = { refused: `when ${fields} changes`, changed: 'whenever it changes', run: 'on each run' };
+function recreationOf(update: Update): Deletion | undefined {
+  const { old, now, recreation, doubt } = update;
+  const occasion = {
+    refused: `when ${refusedFieldsOf(update)} changes`,
+    changed: 'whenever it changes',
+    run: 'on each run',
+  };
   if (!recreation) return undefined;
   const why = `${now.step.unit.title} deletes it and creates it again ${occasion[recreation.when]}, because of ${recreation.setting}.`;
   return { manifest: old.manifest, unit: old.step.unit, how: 'recreated', again: now, why, doubt };
@@ -234,3 +239,7 @@ export function moverOf(deletion: Deletion): Deletion {
   const earlier = deletion.cause && moverOf(deletion.cause);
   return earlier?.again ? earlier : deletion;
 }
+
+/** It goes with its CRD, and the new revision still has it. The rule about CRDs reports that. */
+export const returnsWithItsCrd = ({ how, again, cause }: Deletion): boolean =>
+  how === 'contained' && !!again && !!cause && isCrd(cause.manifest.object);

@@ -5,17 +5,18 @@ import { isCloudStore, namesStore, storageIn } from '../../catalog/stores.ts';
 import { isBuiltInGroup } from '../../kube/built-in.ts';
 import { definitionOf, isCrd } from '../../kube/crd.ts';
 import type { KubeObject, ObjectRef } from '../../kube/object.ts';
-import { configNameOf, groupKind, refOf } from '../../kube/object.ts';
+import { configNameOf, groupKind, isInOwnFile, refOf } from '../../kube/object.ts';
 import { withVariablesNamed } from '../../kube/opaque.ts';
 import type { ClusterModel } from '../../model/cluster.ts';
 import type { Applied } from '../../model/inventory.ts';
 import { isWritten } from '../../model/inventory.ts';
 import type { Unit } from '../../model/types.ts';
+import { chartsOf } from '../../model/units.ts';
 import { listAt, textAt, valueAt } from '../../repo/json.ts';
 import type { Change } from './change.ts';
 import { chartOf } from './change.ts';
 import type { Deletion } from './deletions.ts';
-import { claimPolicyOf, declaringObjectOf, deletionsIn } from './deletions.ts';
+import { claimPolicyOf, declaringObjectOf, deletionsIn, returnsWithItsCrd } from './deletions.ts';
 import { areAkin, renamedTo } from './renames.ts';
 import type { Update } from './updates.ts';
 import { updatesIn } from './updates.ts';
@@ -77,10 +78,10 @@ interface Risk {
 }
 
 function riskOf(change: Change, deletion: Deletion, heir?: Applied): Risk | undefined {
-  const { manifest, unit, how, again, cause } = deletion;
+  const { manifest, unit, how, again } = deletion;
   const object = change.wholeOf(unit, manifest) ?? manifest.object;
   // The rule about CRDs reports the objects that the repository still has.
-  if (again && (isCrd(object) || (how === 'contained' && cause && isCrd(cause.manifest.object)))) return undefined;
+  if ((again && isCrd(object)) || returnsWithItsCrd(deletion)) return undefined;
   if (how === 'scaled') return dataIn(object, change.before) ?? { doubt: MAY_HAVE_NO_CLAIMS };
   const isPolicyUnknown = object === manifest.object && chartOf(unit, manifest)?.lacksFields;
   if (groupKind(object) === 'apps/StatefulSet' && isPolicyUnknown)
@@ -166,7 +167,7 @@ function riskOfUnseen(change: Change, { unit, how }: Deletion, isWanted: boolean
     return losesUnseenPart(change, unit)
       ? { doubt: 'it drops a part that we cannot see, which may hold data' }
       : undefined;
-  const names = [unit.ref?.name ?? '', ...change.unseenIn(unit), ...(unit.charts ?? []).map(({ chart }) => chart.name)];
+  const names = [unit.ref?.name ?? '', ...change.unseenIn(unit), ...chartsOf([unit]).map(({ name }) => name)];
   if (names.some(namesStore)) return { doubt: `${blind}, and its name suggests that it keeps data` };
   const isUnseen = change.unseenIn(unit).length > 0;
   return isWanted || isUnseen ? { doubt: `${blind}, so it may keep data` } : undefined;
@@ -177,7 +178,6 @@ function losesUnseenPart(change: Change, unit: Unit): boolean {
   const successor = change.successorOf(unit);
   if (!successor || successor.suspended || change.unseenIn(successor).length >= change.unseenIn(unit).length)
     return false;
-  const unwritten = ({ manifests }: Unit): number =>
-    manifests.filter(({ generated, origin }) => generated || origin.file.external).length;
+  const unwritten = ({ manifests }: Unit): number => manifests.filter((each) => !isInOwnFile(each)).length;
   return !change.isObscured(unit) && unwritten(successor) <= unwritten(unit);
 }

@@ -1,6 +1,7 @@
 // What a running cluster does with the objects that both revisions have.
 
 import { isDeepStrictEqual } from 'node:util';
+import { listed } from '../../base/words.ts';
 import type { RefusedChange } from '../../kube/immutable.ts';
 import { refusedChanges } from '../../kube/immutable.ts';
 import type { KubeObject } from '../../kube/object.ts';
@@ -24,7 +25,7 @@ export interface Update {
 export function updatesIn(change: Change): Update[] {
   const pairs = change.after.inventory.all.filter(isWritten).flatMap((now) => {
     const copies = change.before.inventory.find(refOf(now.manifest.object)).filter(isWritten);
-    const old = copies.find(({ step }) => change.successorOf(step.unit) === now.step.unit) ?? copies[0];
+    const old = change.earlierCopyOf(now, copies);
     const isFrozen = change.lifecycleOf(now.step.unit).freezes?.(now.manifest);
     return old && !isFrozen && now.step.unit.manifests.includes(now.manifest) ? [compared(change, old, now)] : [];
   });
@@ -49,7 +50,7 @@ function compared(change: Change, old: Applied, now: Applied): Update {
   const isChanged = isWhole ? !isDeepStrictEqual(before, after) : differsCutDown(change, old, now);
   if (!isWhole || !isChanged || (chartOf(unit, now.manifest) && variesWithEachRun(after)))
     return { old, now, isChanged, refused: [] };
-  const crd = change.after.inventory.definitions.get(groupKind(after))?.findLast(isWritten);
+  const crd = change.after.inventory.writtenDefinitionsOf(groupKind(after)).at(-1);
   const refused = refusedChanges(before, after, crd && change.wholeOf(crd.step.unit, crd.manifest));
   const doubt =
     old.step.doubt ??
@@ -71,3 +72,5 @@ function differsCutDown(change: Change, old: Applied, now: Applied): boolean {
 function variesWithEachRun({ kind, metadata, immutable }: KubeObject): boolean {
   return (kind === 'Secret' && immutable === true) || (kind === 'Job' && /\D1(\D|$)/.test(metadata.name));
 }
+
+export const refusedFieldsOf = ({ refused }: Update): string => listed(refused.map(({ path }) => path.join('.')));

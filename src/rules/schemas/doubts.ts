@@ -11,6 +11,7 @@ import type { ClusterModel } from '../../model/cluster.ts';
 import type { Applied, Defined } from '../../model/inventory.ts';
 import { needsKind } from '../../model/links.ts';
 import { isDeclared } from '../../model/preinstalled.ts';
+import { chartsOf } from '../../model/units.ts';
 import type { Json } from '../../repo/json.ts';
 import { listAt, textsAt, valueAt } from '../../repo/json.ts';
 import { doubtFromGuess } from '../doubts.ts';
@@ -37,8 +38,7 @@ export class SchemaDoubts {
 
   /** Another unit writes the object whole, so this copy only adds to it. */
   isPatch({ manifest }: Applied): boolean {
-    const { inventory } = this.model;
-    return inventory.find(inventory.refOf(manifest)).length > 1;
+    return this.model.inventory.hasCopies(manifest);
   }
 
   about(violation: Violation, applied: Applied, crd: Defined | undefined, isPartial: boolean): string | undefined {
@@ -71,10 +71,8 @@ export class SchemaDoubts {
 
   #aboutCrd({ manifest }: Applied, crd: Defined): string | undefined {
     const link = needsKind(apiOf(manifest.object), { manifests: [manifest] });
-    const charts = (crd.step.unit.charts ?? []).map(({ chart }) => chart.name);
-    const other = this.model.blindSpots
-      .candidatesFor(link, charts)
-      .find(({ likelihood }) => likelihood !== 'far-fetched');
+    const charts = chartsOf([crd.step.unit]).map(({ name }) => name);
+    const [other] = this.model.blindSpots.likelyFor(link, charts);
     if (other) return `${other.spot.what} may provide another version of its CRD`;
     const isPreinstalled = isDeclared(this.model.preinstalled, { type: 'kind', target: refOf(manifest.object) });
     return crd.step.doubt ?? (isPreinstalled ? 'the cluster has a CRD for it beforehand, which may differ' : undefined);
@@ -107,12 +105,12 @@ export class SchemaDoubts {
   /** Something on the cluster that we cannot look into. */
   #hidden(): string | undefined {
     const { unseen, units, preinstalled } = this.model;
-    const outlined = units.flatMap(({ charts = [] }) => charts).find(({ chart }) => chart.from === 'catalogue');
+    const outlined = chartsOf(units).find(({ from }) => from === 'catalogue');
     const isPrepared =
       doubtFromGuess(this.model, 'start') || preinstalled.charts.length + preinstalled.objects.length > 0;
     return (
       unseen[0]?.what ??
-      (outlined && `chart ${outlined.chart.name}`) ??
+      (outlined && `chart ${outlined.name}`) ??
       (isPrepared ? 'what is installed beforehand' : undefined)
     );
   }

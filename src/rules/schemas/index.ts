@@ -8,7 +8,7 @@ import { builtInViolations } from '../../kube/schema/built-in/index.ts';
 import { customViolations, schemaFor } from '../../kube/schema/custom.ts';
 import type { Violation } from '../../kube/schema/violation.ts';
 import type { Applied, Defined } from '../../model/inventory.ts';
-import { isWritten } from '../../model/inventory.ts';
+import { isCutDown, isWritten } from '../../model/inventory.ts';
 import type { Defect } from '../../model/types.ts';
 import type { JsonObject } from '../../repo/json.ts';
 import { invalidObject } from '../invalid-object.ts';
@@ -57,9 +57,7 @@ export async function refusalsIn(cluster: SolvedCluster, deliveryOf: DeliveryOf)
 }
 
 /** What a chart renders is cut down, and a patch may have changed it since. */
-function isWhole({ manifest, step }: Applied): boolean {
-  return !manifest.inspection && !(manifest.generated && step.unit.charts?.length);
-}
+const isWhole = (applied: Applied): boolean => !applied.manifest.inspection && !isCutDown(applied);
 
 function ownViolations(object: KubeObject): readonly Violation[] {
   return remember(ofBuiltIns, object, () => builtInViolations(object) ?? []);

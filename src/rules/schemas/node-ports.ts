@@ -21,7 +21,7 @@ export function nodePortDefects(inventory: Inventory): Defect[] {
     const { manifest, step } = applied;
     const { type, ports } = objectAt(manifest.object.spec);
     // Of several copies of a Service, we do not know which stays.
-    if ((type !== 'NodePort' && type !== 'LoadBalancer') || inventory.find(refOf(manifest.object)).length > 1) continue;
+    if ((type !== 'NodePort' && type !== 'LoadBalancer') || inventory.hasCopies(manifest)) continue;
     for (const [index, entry] of listAt(ports).entries()) {
       const port = valueAt(entry, 'nodePort');
       if (typeof port !== 'number' || port === 0 || holdsSecret(manifest, 'spec')) continue;

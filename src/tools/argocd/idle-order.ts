@@ -2,6 +2,7 @@
 
 import { annotationOf, type Manifest, namespaceOf, originOf } from '../../kube/object.ts';
 import { inSteps } from '../../model/help.ts';
+import { declaring } from '../../model/preinstalled.ts';
 import type { Defect } from '../../model/types.ts';
 import {
   disabledRolloutDefect,
@@ -44,7 +45,7 @@ function* ofApplication(context: ArgoContext, node: ApplicationNode, unit: ArgoU
     const help = check.late
       ? inSteps(
           'apply this argocd-cm together with the root',
-          'if you do that by hand, add "ConfigMap/argocd/argocd-cm" to [preinstalled] objects in coldstart.toml',
+          `if you do that by hand, ${declaring('objects', 'ConfigMap/argocd/argocd-cm')}`,
         )
       : `add ${APPLICATION_HEALTH_KEY} to argocd-cm, with a script that demands a finished sync and Healthy`;
     yield unawaitedChildrenDefect(orderByWaves(unit, children), check, 'Argo CD', help);

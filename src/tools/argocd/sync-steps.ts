@@ -4,7 +4,7 @@ import { groupBy } from '../../base/collections.ts';
 import { isNetworkPlugin } from '../../catalog/index.ts';
 import { standIn } from '../../catalog/objects.ts';
 import { kindDefinedBy } from '../../kube/crd.ts';
-import { apiOf, groupKind, type Manifest, namespaceOf, originOf, refOf } from '../../kube/object.ts';
+import { apiOf, groupKind, kindAndName, type Manifest, namespaceOf, originOf, refOf } from '../../kube/object.ts';
 import { mayProvide, standIns } from '../../model/builder.ts';
 import { exists } from '../../model/facts.ts';
 import { after, following, needsKind } from '../../model/links.ts';
@@ -229,7 +229,7 @@ class Sync {
           free: this.#isGated(manifest) || undefined,
         }
       : { provides: [exists(refOf(object))] };
-    const step = this.context.cluster.step(this.unit, `applies ${object.kind} ${object.metadata.name}`, links, traits);
+    const step = this.context.cluster.step(this.unit, `applies ${kindAndName(object)}`, links, traits);
     this.#writes.set(task, step);
     return step;
   }

@@ -2,7 +2,16 @@
 
 import { isCrd } from '../../kube/crd.ts';
 import type { Manifest, ObjectRef } from '../../kube/object.ts';
-import { annotationOf, describe, groupKind, labelOf, namespaceOf, originOf, refOf } from '../../kube/object.ts';
+import {
+  annotationOf,
+  describe,
+  groupKind,
+  kindAndName,
+  labelOf,
+  namespaceOf,
+  originOf,
+  refOf,
+} from '../../kube/object.ts';
 import { podReferences, runsPods } from '../../kube/pod.ts';
 import { referenceIn } from '../../model/admission.ts';
 import { NEVER } from '../../model/facts.ts';
@@ -73,7 +82,7 @@ export function suspensionLinks(manifest: Manifest): Link[] {
   const refusal = {
     label: 'so its health is Suspended',
     cause: 'A wave ends only when each of its objects is Healthy.',
-    help: `move ${object.kind} ${object.metadata.name} to an Application that nothing waits for, or remove spec.${field}`,
+    help: `move ${kindAndName(object)} to an Application that nothing waits for, or remove spec.${field}`,
   };
   const origin = originOf(manifest, 'spec', field);
   return [

@@ -1,7 +1,7 @@
 import { listed } from '../../base/words.ts';
 import { servedApis } from '../../kube/crd.ts';
 import type { KubeObject } from '../../kube/object.ts';
-import { describe, groupOf, type Manifest, versionOf } from '../../kube/object.ts';
+import { describe, groupOf, kindAndName, type Manifest, versionOf } from '../../kube/object.ts';
 import type { SharedEdit } from '../../model/help.ts';
 import { byEditing, either, inSteps, NOTHING_TO_CHANGE } from '../../model/help.ts';
 import type { Step, Unit } from '../../model/types.ts';
@@ -131,7 +131,7 @@ function capabilityAdvice({ fault, unit }: Situation): Advice {
   };
 }
 
-const nameOf = ({ manifest }: SyncTask): string => `${manifest.object.kind} ${manifest.object.metadata.name}`;
+const nameOf = ({ manifest }: SyncTask): string => kindAndName(manifest.object);
 const namesOf = (tasks: readonly SyncTask[]): string => listed(tasks.map(nameOf), tasks.length);
 
 const waveName = ({ phase, wave }: SyncTask): string => describeWave({ phase, number: wave });
@@ -200,7 +200,7 @@ function raceAdvice(situation: Situation, unit: ArgoUnit, provider: Step): Advic
   const order =
     provider.unit === unit ? withinOne(situation, unit, provider) : betweenTwo(situation, unit, provider.unit);
   const holder = fault.step.heldUpBy?.object;
-  const earlier = holder && `put it in an earlier wave than ${holder.kind} ${holder.metadata.name}`;
+  const earlier = holder && `put it in an earlier wave than ${kindAndName(holder)}`;
   const retrying = Number.isFinite(unit.attempts)
     ? byEditing(settingOf(unit, 'set spec.syncPolicy.retry.limit: -1'), earlier)
     : earlier;

@@ -1,4 +1,4 @@
-import { groupOf, type Manifest, type ObjectRef, originOf, refOf } from '../../kube/object.ts';
+import { type Manifest, type ObjectRef, originOf, refOf, withGroup } from '../../kube/object.ts';
 import { mayProvide } from '../../model/builder.ts';
 import { ready } from '../../model/facts.ts';
 import type { Inventory } from '../../model/inventory.ts';
@@ -67,7 +67,7 @@ function addHealthChecks(context: FluxContext, manifest: Manifest, isReady: Step
         fields: [['spec', 'healthChecks', index, 'namespace']],
         clusterError: namespace
           ? `timeout waiting for: [${kind}/${namespace}/${name} status: 'Unknown']`
-          : `resource ${[kind, groupOf(target.apiVersion)].filter(Boolean).join('.')} ${name} is namespace scoped, but namespace is not set`,
+          : `resource ${withGroup(kind, target)} ${name} is namespace scoped, but namespace is not set`,
       });
     }
   });

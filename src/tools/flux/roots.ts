@@ -2,7 +2,16 @@
 
 import { posix } from 'node:path';
 import { uniqueBy } from '../../base/collections.ts';
-import { describe, type KubeObject, keyOf, keyOfManifest, type Manifest, originOf, refOf } from '../../kube/object.ts';
+import {
+  describe,
+  type KubeObject,
+  keyOf,
+  keyOfManifest,
+  kindAndName,
+  type Manifest,
+  originOf,
+  refOf,
+} from '../../kube/object.ts';
 import { standIns } from '../../model/builder.ts';
 import { inNamespace } from '../../model/defaults.ts';
 import { applyKustomizeFields } from '../../render/kustomize/index.ts';
@@ -171,7 +180,7 @@ function topOf(
   if (pushed !== undefined) return { prefix: pushed };
   if (path === '.') {
     const prefix = joinPath(posix.dirname(file).replace(/(^|\/)flux-system$/, ''));
-    const what = `nothing says which folder ${object.kind} ${object.metadata.name} is made from, so ${prefix} is taken`;
+    const what = `nothing says which folder ${kindAndName(object)} is made from, so ${prefix} is taken`;
     return { prefix, guess: { what, affects: 'all' } };
   }
   const inside = entryAt(tree, path) ? undefined : survey.paths.find((each) => each.includes(`/${path}/`));

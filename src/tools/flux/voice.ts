@@ -1,7 +1,8 @@
 import { listed } from '../../base/words.ts';
-import { describe, type Manifest, type ObjectRef } from '../../kube/object.ts';
+import { configNameOf, describe, type Manifest, type ObjectRef } from '../../kube/object.ts';
 import { noMatchesFor } from '../../kube/schema/server-error.ts';
 import { byEditing, either, type Help, inSteps } from '../../model/help.ts';
+import { declaring } from '../../model/preinstalled.ts';
 import type { Unit } from '../../model/types.ts';
 import { textAt } from '../../repo/json.ts';
 import { mutualAdvice } from '../../rules/advised-order.ts';
@@ -20,7 +21,8 @@ import { nameOf, orderAdvice } from './order-advice.ts';
 import { releaseNameOf } from './release.ts';
 import { kustomizationOf } from './rewrite/units.ts';
 
-const pathOf = ({ kind, namespace, name }: ObjectRef): string => [kind, namespace, name].filter(Boolean).join('/');
+/** Flux names an object as the config does. */
+const pathOf = configNameOf;
 
 export const kustomizationVoice: Voice = {
   verb: 'apply',
@@ -184,10 +186,7 @@ function besideAdvice(situation: Situation, provider: Unit): Advice {
             guardBeforeMoving(situation, unit, `${kind} ${name}`),
             `move ${kind} ${name} to a Kustomization that ${nameOf(unit)} depends on`,
           )
-        : inSteps(
-            `create ${kind} ${name} before Flux starts`,
-            `add "${pathOf(reason.target)}" to [preinstalled] objects in coldstart.toml`,
-          ),
+        : inSteps(`create ${kind} ${name} before Flux starts`, declaring('objects', configNameOf(reason.target))),
     };
   }
   const rejected = manifest.object.kind;

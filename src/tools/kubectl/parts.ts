@@ -5,7 +5,7 @@ import { addTo, groupBy } from '../../base/collections.ts';
 import { isBuiltIn } from '../../kube/built-in.ts';
 import { kindDefinedBy } from '../../kube/crd.ts';
 import type { KubeObject, Manifest } from '../../kube/object.ts';
-import { groupKind, keyOfManifest } from '../../kube/object.ts';
+import { groupKind, keyOfManifest, kindAndName } from '../../kube/object.ts';
 import type { Unseen } from '../../model/types.ts';
 import { isWithin } from '../../repo/tree.ts';
 import { environmentIn, isInEnvironments } from '../candidates.ts';
@@ -28,7 +28,7 @@ export function clustersAmong(folders: readonly string[], read: (folder: string)
     const theirs = new Set(read(right).map(key));
     return [...ours].filter((each) => theirs.has(each)).length * 2 > Math.max(ours.size, theirs.size);
   };
-  const byName = ({ object }: Manifest): string => `${object.kind} ${object.metadata.name}`;
+  const byName = ({ object }: Manifest): string => kindAndName(object);
   const byFile = ({ origin }: Manifest): string => origin.file.path;
   // Apps in their own namespaces may give their objects the same names.
   const areAlternatives = (one: string, other: string): boolean =>
@@ -90,7 +90,7 @@ function appsAmongOverlays(folders: readonly string[], read: (folder: string) =>
     ...new Set(
       read(folder)
         .filter(({ object }) => object.kind !== 'Namespace')
-        .flatMap(({ object, origin }) => [`${object.kind} ${object.metadata.name}`, origin.file.path]),
+        .flatMap(({ object, origin }) => [kindAndName(object), origin.file.path]),
     ),
   ];
   return [...groupBy(folders, (folder) => posix.dirname(folder))].flatMap(([parent, siblings]) => {

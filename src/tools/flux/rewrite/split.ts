@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 import { listed } from '../../../base/words.ts';
 import { removeField, writtenAt } from '../../../edit/edits.ts';
 import { type Candidate, type Context, decline, type Edit, type EditSet, type Intent } from '../../../edit/repair.ts';
-import { describe, keyOf, type Manifest, type ObjectRef, originOf, refOf } from '../../../kube/object.ts';
+import { describe, keyOf, kindAndName, type Manifest, type ObjectRef, originOf, refOf } from '../../../kube/object.ts';
 import { type JsonObject, listAt, textAt, textsAt } from '../../../repo/json.ts';
 import { isWithin, joinPath } from '../../../repo/tree.ts';
 import { healthChecksOf } from '../api.ts';
@@ -31,7 +31,7 @@ export interface Ordering {
 }
 
 export const namesOf = ({ manifests }: Split): string =>
-  listed(new Set(manifests.map(({ object }) => `${object.kind} ${object.metadata.name}`)));
+  listed(new Set(manifests.map(({ object }) => kindAndName(object))));
 
 /** Kustomize can note here which file an object came from. */
 const ORIGIN_NOTE = ['metadata', 'annotations', 'config.kubernetes.io/origin'];
