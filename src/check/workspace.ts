@@ -13,11 +13,12 @@ import type { RenderOptions } from '../render/renderers.ts';
 import { Survey } from '../render/survey.ts';
 import type { ToolFlags, Workspace } from '../render/workspace.ts';
 import type { Config } from '../repo/config.ts';
-import { gitRemotesOf } from '../repo/git.ts';
+import { gitBranchOf, gitRemotesOf } from '../repo/git.ts';
 import { ignoredNotices } from '../repo/ignored.ts';
 import type { SourceFile } from '../repo/source-file.ts';
 import type { Entry } from '../tools/tool.ts';
 import { buildCluster } from './build-cluster.ts';
+import { weighedByUse } from './doubts-in-use.ts';
 import { droppedIn } from './dropped-objects.ts';
 
 /** A chart can provide CRDs that another chart asks about, whose objects provide more. Real chains are shorter. */
@@ -41,15 +42,18 @@ export function openWorkspace(
   };
   const charts = traced({ render });
   const survey = new Survey(tree);
-  const kustomize = allowingForOldRelease(createKustomizer({ pending, remotes, charts }), survey);
+  const kustomize = allowingForOldRelease(createKustomizer({ pending, remotes, charts }), { survey, tree });
   const applied = new Set<SourceFile>();
   const notices: Workspace['notices'] = (which) => [...renderers.notices(which), ...ignoredNotices(tree, [...applied])];
   let addresses: string[] | undefined;
   const gitRemotes = (): string[] => (addresses ??= gitRemotesOf(options.root));
+  let branch: string | undefined;
+  const gitBranch = (): string => (branch ??= gitBranchOf(options.root));
   const workspace = {
     ...renderers,
     notices,
     gitRemotes,
+    gitBranch,
     charts,
     kustomize,
     tree,
@@ -80,7 +84,8 @@ export function openWorkspace(
       const served = [...new Set([...apis, ...servedApisOf(cluster)])].sort();
       if (pass === MOST_PASSES || !(await changes(apis, served))) {
         cluster.defects.push(...(await pending.settle(() => droppedIn(cluster, renderers.charts, served))));
-        return finish(cluster);
+        const model = finish(cluster);
+        return { ...model, defects: weighedByUse(workspace, cluster, model.defects) };
       }
       apis = served;
     }

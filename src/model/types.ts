@@ -257,6 +257,8 @@ export interface Defect {
   readonly outcome: 'stuck' | 'gives-up' | 'silent';
   /** Why it may not happen; it is then a warning. */
   readonly doubt?: string;
+  /** A doubt with little to support it. It counts only in a cluster that has evidently run. */
+  readonly doubtIfInUse?: string;
   /** It happens only in some orders, and in none if one of these facts is sure to hold before its step starts. */
   readonly race?: readonly (readonly [Fact, Step])[];
   readonly unit: Unit;

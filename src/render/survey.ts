@@ -29,6 +29,13 @@ export function documentsIn(file: SourceFile): readonly YamlDocument[] {
   return (other && !other.error ? other : parsed)?.documents ?? [];
 }
 
+/** As YAML, a template's bare action is an error or a map whose key is a map. */
+export function isOnlyValidAsTemplate(file: SourceFile): boolean {
+  if (!/\{[{%]/.test(file.text)) return false;
+  const { documents, error } = file.yaml('kustomize');
+  return !!error || documents.some(({ quirks }) => quirks?.some(({ type }) => type === 'collection-key'));
+}
+
 export const manifestsIn = (file: SourceFile): Manifest[] => manifestsAmong(documentsIn(file), file);
 
 export function manifestsAmong(documents: readonly YamlDocument[], file: SourceFile): Manifest[] {

@@ -29,5 +29,7 @@ export interface Workspace extends Renderers {
   readonly survey: Survey;
   /** The addresses of the checkout's Git remotes. */
   gitRemotes(): readonly string[];
+  /** The branch that is checked out, or else ''. */
+  gitBranch(): string;
   readonly flags: ToolFlags;
 }

@@ -40,3 +40,8 @@ export function gitRemotesOf(root: string): string[] {
   const { lines } = askGit(root, ['--git-dir', '.git', 'config', '--local', '--get-regexp', '^remote\\..*\\.url$']);
   return lines.flatMap((line) => line.split(' ')[1] ?? []);
 }
+
+/** Empty where HEAD is detached, or `root` is in no repository. */
+export function gitBranchOf(root: string): string {
+  return askGit(root, ['symbolic-ref', '--quiet', '--short', 'HEAD']).lines[0] ?? '';
+}

@@ -25,6 +25,7 @@ export function buildDefect(unit: Unit, failure: BuildFailure, clusterError = fa
     clusterError,
     help: failure.help ?? 'fix this file',
     doubt: failure.doubt,
+    doubtIfInUse: failure.doubtIfInUse,
   };
 }
 

@@ -1,4 +1,5 @@
 import { describe, type ObjectRef } from '../kube/object.ts';
+import { looksLikePlaceholder } from '../kube/schema/violation.ts';
 import { CAN_NEVER, claim } from '../model/claim.ts';
 import type { Defect, Unit } from '../model/types.ts';
 import type { Origin } from '../repo/source-file.ts';
@@ -10,7 +11,7 @@ export const wrongPath = defineRule({
   summary: 'A path does not exist in its source',
 });
 
-export interface WrongPath extends Pick<Defect, 'origin' | 'clusterError' | 'suggestion' | 'doubt'> {
+export interface WrongPath extends Pick<Defect, 'origin' | 'clusterError' | 'suggestion' | 'doubt' | 'doubtIfInUse'> {
   readonly written: string;
   readonly problem: 'does not exist' | 'is absolute' | 'is not a directory' | `needs the Git submodule ${string}`;
   /** The tool's word for what a path starts from. */
@@ -32,6 +33,9 @@ export function wrongPathDefect(unit: Unit, { verb }: Voice, path: WrongPath): D
     ...stuck(wrongPath, unit),
     origin: unit.origin,
     ...details,
+    doubtIfInUse: looksLikePlaceholder(written)
+      ? 'the path looks like a placeholder, which something may replace'
+      : path.doubtIfInUse,
     message: claim`${unit.title} ${CAN_NEVER} ${verb}: its path ${written} ${problem}`,
     label: filters || remedy ? `this folder is left out of the ${within}` : `no such folder in the ${within}`,
     cause: relativeToFile ? `A path starts at the top of the ${within}, not at the file that holds it.` : undefined,

@@ -1,6 +1,8 @@
 // One state file with its bases, merged into one set of fields.
+
 import { type JsonObject, mergeMaps } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
+import { isOnlyValidAsTemplate } from '../survey.ts';
 import { isUnknown, whyUnknown } from '../template/unknown.ts';
 import { type Environment, extendEnvironment, templateData } from './environment.ts';
 import { filesAt, findPaths, type TreeFile } from './files.ts';
@@ -21,13 +23,6 @@ function partsOf({ text }: SourceFile): { start: number; source: string }[] {
     start = separator.index + separator[0].length;
     return part;
   });
-}
-
-/** Helmfile 0 rendered every state file. As YAML, a bare action is an error or a map whose key is a map. */
-function isOnlyValidAsTemplate(file: SourceFile): boolean {
-  if (!file.text.includes('{{')) return false;
-  const { documents, error } = file.yaml('kustomize');
-  return !!error || documents.some(({ quirks }) => quirks?.some(({ type }) => type === 'collection-key'));
 }
 
 /** Before it parses a state file, Helmfile wants a line of its bytes to start with a key. */
@@ -66,6 +61,7 @@ export class StateReader {
     }
     let fields = NO_FIELDS;
     let environment = initial;
+    // Helmfile 0 rendered every state file.
     const unmarked = !path.endsWith('.gotmpl') && isOnlyValidAsTemplate(file);
     if (unmarked)
       this.renderer.doubt(`${path} is a template without .gotmpl, which Helmfile 1 refuses by default`, { file });

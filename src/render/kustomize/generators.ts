@@ -4,7 +4,7 @@ import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
 import { LIMITS, LimitError } from '../../base/limits.ts';
 import { describe, type KubeObject, originOf, refOf } from '../../kube/object.ts';
-import { type JsonObject, objectAt, textAt } from '../../repo/json.ts';
+import { type JsonObject, listAt, objectAt, textAt } from '../../repo/json.ts';
 import { below, type Origin } from '../../repo/source-file.ts';
 import type { Accumulation } from './accumulation.ts';
 import { loadFile, type Scope } from './folder.ts';
@@ -124,7 +124,10 @@ export function absorb(into: Accumulation, resource: Resource, behavior: string)
     if (!takesOver) into.resources.push(resource);
     else if (!into.incomplete) {
       const message = `the build has no ${describe(refOf(object))} to ${behavior}`;
-      fail(below(origin, 'behavior'), message, 'does not exist; cannot merge or replace');
+      // Components used to come before the generators, and Kustomize 2 did not compare namespaces.
+      const hasComponents = listAt(origin.document?.value, 'components').length > 0;
+      const since = hasComponents ? 500 : into.resources.named(object.metadata.name).length > 0 ? 300 : undefined;
+      fail(below(origin, 'behavior'), message, 'does not exist; cannot merge or replace', undefined, since);
     }
     return;
   }

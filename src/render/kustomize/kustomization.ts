@@ -145,5 +145,11 @@ export function checkNotEmpty(kustomization: Kustomization): void {
   const { apiVersion, kind, ...fields } = kustomization.toJson();
   if (Object.values(fields).some((value) => value !== '')) return;
   const { origin } = kustomization;
-  fail(origin, `${origin.file.path} is empty`, 'kustomization.yaml is empty', 'write `resources: []` to build nothing');
+  fail(
+    origin,
+    `${origin.file.path} is empty`,
+    'kustomization.yaml is empty',
+    'write `resources: []` to build nothing',
+    500,
+  );
 }

@@ -2,7 +2,7 @@
 
 import { ifPossible } from '../../base/errors.ts';
 import { didYouMean } from '../../base/suggest.ts';
-import { describe, type KubeObject, namespaceOf, refOf } from '../../kube/object.ts';
+import { apiOf, describe, type KubeObject, namespaceOf, refOf } from '../../kube/object.ts';
 import { isCiphertext } from '../../kube/opaque.ts';
 import { isObject, type JsonObject, objectAt, textAt, valueAt, withValue } from '../../repo/json.ts';
 import { below, type SourceFile } from '../../repo/source-file.ts';
@@ -141,7 +141,12 @@ function namedBy(into: Accumulation, { object, origin }: Resource): FilledSlot[]
   const toolError = `${found.length > 0 ? 'multiple' : 'no'} matches for Id ${id}; failed to find unique target for patch ${id}`;
   const count = found.length > 0 ? 'matches several objects' : 'matches nothing';
   const message = `this patch for ${describe(refOf(object))} ${count} in the build`;
-  fail(below(origin, 'metadata', 'name'), message, toolError, found.length > 0 ? undefined : nearMiss(into, object));
+  const place = below(origin, 'metadata', 'name');
+  if (found.length > 0) fail(place, message, toolError);
+  const isElsewhere = into.resources
+    .named(object.metadata.name)
+    .some(({ resource }) => apiOf(resource.object) === apiOf(object));
+  fail(place, message, toolError, nearMiss(into, object), isElsewhere ? 300 : undefined);
 }
 
 function nearMiss(into: Accumulation, patch: KubeObject): string | undefined {

@@ -50,6 +50,7 @@ export function whyUnprintable({ quirks = [], offset }: YamlDocument, origin: Or
       message: `the key ${node.text} is written twice`,
       toolError: `mapping key "${node.text}" already defined`,
       origin: { file: origin.file, offset: offset + node.offset },
+      refusedSince: 300,
     };
   }
   const help = type === 'wrong-tag' ? 'remove the tag' : 'put the value in quotes';
@@ -83,5 +84,11 @@ export function findBadRewrittenKey(resource: Resource, ...path: FieldPath): Bui
 
 function notText(key: unknown, origin: Origin, help: string): BuildFailure {
   const toolError = 'json: unsupported type: map[interface {}]interface {}';
-  return { message: `Kustomize cannot print a key that is not text, such as ${key}`, toolError, origin, help };
+  return {
+    message: `Kustomize cannot print a key that is not text, such as ${key}`,
+    toolError,
+    origin,
+    help,
+    refusedSince: 300,
+  };
 }

@@ -40,6 +40,7 @@ function readFile(file: SourceFile): Resource[] {
       'text follows a document separator',
       'invalid document separator',
       help,
+      300,
     );
   }
   const strict = file.yaml('kustomize');

@@ -136,7 +136,7 @@ function copyInto(resource: Resource, source: Source, target: Entry): Resource {
     const { object, paths } = findTargetFields(result, splitFieldPath(fieldPath), create);
     if (paths.length === 0 && !resource.partial) {
       const message = `${describe(refOf(resource.object))} has no ${fieldPath}`;
-      fail(origin, message, `unable to ${verb} field "${fieldPath}" in replacement target`, help);
+      fail(origin, message, `unable to ${verb} field "${fieldPath}" in replacement target`, help, 500);
     }
     result = { ...result, object: object as KubeObject };
     for (const path of paths) {

@@ -96,7 +96,14 @@ export function decode(value: Json, shape: Shape, origin: Origin, lenient: boole
     const field = origin.path?.findLast((key) => typeof key === 'string') ?? 'the file';
     const help = wanted === 'text' && typeof value !== 'object' ? 'put the value in quotes' : undefined;
     const subject = typeof origin.path?.at(-1) === 'number' ? `each entry of ${field}` : field;
-    fail(origin, `${subject} must be ${wanted}`, `json: cannot unmarshal ${found} into Go`, help);
+    const isNameUnderPatches = found === 'string' && origin.path?.length === 2 && field === 'patches';
+    fail(
+      origin,
+      `${subject} must be ${wanted}`,
+      `json: cannot unmarshal ${found} into Go`,
+      help,
+      isNameUnderPatches ? 500 : undefined,
+    );
   };
   if (shape === 'text') return asText(value, lenient) ?? mismatch('text');
   if (shape === 'flag') return typeof value === 'boolean' ? value : mismatch('true or false');

@@ -15,8 +15,14 @@ export class BuildDeclined extends Error {}
 /** The result hangs on something that the real program could not see from here either. */
 export class Unseen extends Error {}
 
-export function fail(origin: Origin | undefined, message: string, toolError: string, help?: string): never {
-  throw new Failed({ message, toolError, origin, help });
+export function fail(
+  origin: Origin | undefined,
+  message: string,
+  toolError: string,
+  help?: string,
+  refusedSince?: BuildFailure['refusedSince'],
+): never {
+  throw new Failed({ message, toolError, origin, help, refusedSince });
 }
 
 export function decline(what: string, origin?: Origin): never {

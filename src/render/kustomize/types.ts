@@ -4,6 +4,7 @@ import type { Origin, SourceFile } from '../../repo/source-file.ts';
 import type { FileTree } from '../../repo/tree.ts';
 import type { RenderedChart } from '../chart.ts';
 import type { WhyUnseen } from '../obstacles.ts';
+import type { Doubts } from '../old-releases.ts';
 
 export const KUSTOMIZATION_FILES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
@@ -35,7 +36,7 @@ export interface BuildRequest {
   readonly origin?: Origin;
 }
 
-export interface BuildFailure {
+export interface BuildFailure extends Doubts {
   /** What is wrong, in our words. */
   readonly message: string;
   /** What the real program prints. */
@@ -45,8 +46,8 @@ export interface BuildFailure {
   readonly help?: string;
   /** The path of the file whose absence fails the build. */
   readonly missing?: string;
-  /** Why the real build may get past it. */
-  readonly doubt?: string;
+  /** Set where older releases of Kustomize get past it: the first that does not, as 100 × major. */
+  readonly refusedSince?: 300 | 500;
   /** A kustomization that includes this one may supply what it lacks. */
   readonly isOpenToIncluder?: boolean;
   /** Only from `readManifests`: we cannot read the file, but the real program may. No error may rest on it. */

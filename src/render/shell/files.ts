@@ -27,7 +27,7 @@ export const mayHoldCommands = (path: string): boolean => isInstructions(path) |
 
 /** As `survey.mentioning`, with the pipelines too, whose folders are hidden. They come last. */
 export function filesMentioning(
-  { survey, tree }: Workspace,
+  { survey, tree }: Pick<Workspace, 'survey' | 'tree'>,
   word: string,
   isWanted: (path: string) => boolean,
 ): SourceFile[] {

@@ -10,6 +10,7 @@ import type { Workspace } from '../../render/workspace.ts';
 import { listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
 import { isWithin, joinPath } from '../../repo/tree.ts';
 import { buildDefect } from '../../rules/build-error.ts';
+import { inWorkingCopy } from '../outside-input.ts';
 import { attemptsOf, contentOrigin, isProject, sourcesOf } from './api.ts';
 import { addAppliedByHand } from './by-hand.ts';
 import { environmentsOf } from './candidates.ts';
@@ -194,7 +195,11 @@ function addInstallation(context: ArgoContext, strays: readonly string[]): void 
   for (const failure of output.failures) {
     const title = failedPaths.get(failure) ?? path;
     const doubt = strays.includes(title) ? unusedDoubt(title) : failure.doubt;
-    cluster.defects.push({ ...buildDefect({ ...unit, title }, failure), unit, doubt });
+    cluster.defects.push({
+      ...buildDefect({ ...unit, title }, inWorkingCopy(context.workspace, failure)),
+      unit,
+      doubt,
+    });
   }
 }
 

@@ -12,6 +12,7 @@ import type { Workspace } from '../../render/workspace.ts';
 import { listAt, objectAt, textAt, valueAt, withValue } from '../../repo/json.ts';
 import { entryAt, type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
 import type { WrongPath } from '../../rules/wrong-path.ts';
+import { inWorkingCopy } from '../outside-input.ts';
 import { meantFolder } from '../paths.ts';
 import { wantedSubmodule, whyAbsent } from '../submodules.ts';
 import { pathIn } from './roots.ts';
@@ -77,6 +78,12 @@ export function buildKustomization(
     },
   });
 
+  const weighed = (failure: BuildFailure): BuildFailure =>
+    // An artifact or a bucket is filled from a working copy.
+    source.kind !== 'GitRepository' && sources.isThisCheckout(source)
+      ? inWorkingCopy(workspace, failure)
+      : { ...failure, doubtIfInUse: failure.doubtIfInUse ?? sources.doubtAbout(source) };
+
   const build = (directory: string): Built => {
     const extra = extraFields(kustomization, tree, directory);
     const result = workspace.kustomize.build({ tree, directory, flavour: 'flux', noRemoteBases, extra, origin });
@@ -86,7 +93,7 @@ export function buildKustomization(
     if (borrowed) return unfetched(borrowed.path);
     if (result.status === 'built') return { ...result, manifests: withSecretsOf(kustomization, result.manifests) };
     const wanted = wantedSubmodule(isRoot ? [...submodules, ...leftOut] : submodules, result.failure);
-    return wanted ? unseen(whyAbsent(wanted)) : { ...NOTHING, failure: result.failure };
+    return wanted ? unseen(whyAbsent(wanted)) : { ...NOTHING, failure: weighed(result.failure) };
   };
   const path = pathIn(written);
   if (outside(path)) return unfetched(path);
@@ -106,6 +113,7 @@ export function buildKustomization(
     problem: 'does not exist',
     within: 'source',
     relativeToFile: meant?.relativeToFile,
+    doubtIfInUse: sources.doubtAbout(source),
     filters: ignored ? '.gitignore, .sourceignore, spec.ignore or sparseCheckout' : undefined,
     suggestion: meant && `./${meant.path}`,
     clusterError: `kustomization path not found: stat .../${path}: no such file or directory`,

@@ -20,6 +20,7 @@ import { asCloned } from '../../repo/ignored.ts';
 import { type Json, listAt, objectAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { type FileTree, isWithin, joinPath, serialOf, subtree, treeOf, walkFiles } from '../../repo/tree.ts';
+import { doubtAboutRevision } from '../outside-input.ts';
 import { absentSubmodules, submodulesIn } from '../submodules.ts';
 import { SOURCE_API, sourceRefAt } from './api.ts';
 import { artifactOf } from './artifact.ts';
@@ -69,6 +70,13 @@ export class Sources {
       return revisionOf(theirs) === undefined || revisionOf(theirs) === revisionOf(mine);
     const branches = mine?.type === 'git' ? [revisionOf(mine)] : ['main', 'master'];
     return branches.includes(revisionOf(theirs) ?? 'main') && isOwnUrl(this.workspace, theirs.url);
+  }
+
+  /** Why this checkout may not be at the revision that the source names. */
+  doubtAbout(ref: ObjectRef): string | undefined {
+    const source = this.known.get(ref);
+    const remote = source && this.isThisCheckout(ref) ? remoteOf(source.object) : undefined;
+    return remote?.type === 'git' ? doubtAboutRevision(this.workspace, remote.semver ?? remote.ref) : undefined;
   }
 
   /** The source's Git submodules: those that Flux fetches and we lack, and those that Flux leaves out. */

@@ -3,6 +3,7 @@ import { isCrd } from '../../kube/crd.ts';
 import { groupKind, type KubeObject, type Manifest, namespaceOf, originOf, refOf } from '../../kube/object.ts';
 import { after } from '../../model/links.ts';
 import type { StepDraft, Unit } from '../../model/types.ts';
+import { doubtsAboutRelease } from '../../render/old-releases.ts';
 import { describeGuess } from '../../rules/doubts.ts';
 import { noTargetNamespaceDefect } from '../../rules/missing-namespace.ts';
 import { invalidObjectDefects } from './flaws.ts';
@@ -60,7 +61,7 @@ export function addStages(
 }
 
 function refuseMissingNamespaces(
-  { cluster, declaredRoot }: FluxContext,
+  { workspace, cluster, declaredRoot }: FluxContext,
   unit: Unit,
   manifests: readonly Manifest[],
 ): void {
@@ -73,9 +74,12 @@ function refuseMissingNamespaces(
     const { kind, metadata } = first.object;
     // Whoever made a root that we only guessed may have given it a targetNamespace.
     const guess = !unit.parent && !declaredRoot && cluster.guesses.find(({ affects }) => affects === 'start');
+    // Until 0.18, which brought v1beta2, Flux applied with kubectl.
+    const isOld = /\/v1(alpha|beta)1$/.test(unit.manifest?.object.apiVersion ?? '');
+    const ofRelease = isOld ? doubtsAboutRelease(workspace, 'Flux', 18) : {};
     cluster.defects.push({
       ...noTargetNamespaceDefect(unit, first, homeless),
-      doubt: guess ? describeGuess(guess) : undefined,
+      ...(guess ? { doubt: describeGuess(guess) } : ofRelease),
       cause: 'Unlike kubectl, Flux gives an object no default namespace.',
       clusterError: `${kind}/${metadata.name} namespace not specified: the server could not find the requested resource`,
     });

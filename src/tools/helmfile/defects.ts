@@ -4,6 +4,10 @@ import { suggest } from '../../base/suggest.ts';
 import type { Defect, Unit } from '../../model/types.ts';
 import type { NeedsFailure } from '../../render/helmfile/needs.ts';
 import type { Failure, HelmfileRelease, HelmfileState } from '../../render/helmfile/types.ts';
+import type { Doubts } from '../../render/old-releases.ts';
+import { doubtsAboutRelease } from '../../render/old-releases.ts';
+import { filesMentioning, mayHoldCommands } from '../../render/shell/files.ts';
+import type { Workspace } from '../../render/workspace.ts';
 import { stateDefect } from '../../rules/build-error.ts';
 import { needsCycleDefect } from '../../rules/dependency-cycle.ts';
 import { missingReleaseDefect } from '../../rules/missing-dependency.ts';
@@ -14,6 +18,7 @@ const refOf = ({ namespace = 'default', name }: HelmfileRelease): Defect['object
   releaseRef(namespace, name);
 
 export function stateDefects(
+  workspace: Workspace,
   unit: Unit,
   state: HelmfileState,
   active: readonly HelmfileRelease[],
@@ -22,7 +27,7 @@ export function stateDefects(
 ): Defect[] {
   const broken = (failure: Failure, release?: HelmfileRelease): Defect => ({
     ...stateDefect(unit, 'Helmfile', failure, release && { id: release.id, ref: refOf(release) }),
-    doubt,
+    ...(doubt ? { doubt } : doubtsAbout(workspace, failure, state)),
   });
   return [
     ...(state.error ? [broken(state.error)] : []),
@@ -32,6 +37,23 @@ export function stateDefects(
       doubt: failure.certain ? doubt : (doubt ?? 'a part of the state could not be read'),
     })),
   ];
+}
+
+/** As Helmfile words it. */
+const LACKS_VALUE = /map has no entry for key|no value exist for key|environment values field|nil pointer evaluating/;
+
+function doubtsAbout(workspace: Workspace, { message, origin }: Failure, state: HelmfileState): Doubts {
+  if (!LACKS_VALUE.test(message)) return {};
+  // Helmfile 0 rendered each part of a state twice, so that the part saw the values that it defines itself.
+  const { text } = state.file;
+  const before = origin?.file === state.file ? text.slice(0, origin.offset ?? 0) : undefined;
+  const part = before === undefined ? undefined : text.split('\n---')[before.split('\n---').length - 1];
+  if (part && /^(environments|values|bases):/m.test(part)) {
+    const doubts = doubtsAboutRelease(workspace, 'Helmfile', 100);
+    if (doubts.doubt ?? doubts.doubtIfInUse) return doubts;
+  }
+  const [passer] = filesMentioning(workspace, '--state-values-', mayHoldCommands);
+  return passer ? { doubtIfInUse: `${passer.path} passes state values, which may include this one` } : {};
 }
 
 function needsDefect(unit: Unit, state: HelmfileState, { kind, message, origin, links }: NeedsFailure): Defect {

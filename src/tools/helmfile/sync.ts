@@ -80,7 +80,7 @@ function addState(run: SyncRun, state: HelmfileState, start: readonly Link[]): S
     .flatMap(({ unknownFields }) => unknownFields)
     .find(({ field }) => ORDERING_FIELDS.has(field));
   const doubt = (state.doubts[0] ?? unknown)?.why;
-  cluster.defects.push(...stateDefects(unit, state, groups.flat(), failures, doubt));
+  cluster.defects.push(...stateDefects(run.workspace, unit, state, groups.flat(), failures, doubt));
 
   const started = cluster.step(unit, 'starts', start);
   const gaps = state.error ? [{ why: 'Helmfile cannot load it', origin: state.error.origin }] : state.unseen;

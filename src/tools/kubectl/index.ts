@@ -19,6 +19,7 @@ import { metadataDefects } from '../../rules/invalid-object.ts';
 import { oversizedDefects } from '../../rules/oversized-object.ts';
 import { asGuess, environmentIn, hasPartsAt, isInEnvironments, whySetAside } from '../candidates.ts';
 import { launchOfManifests } from '../launch.ts';
+import { inWorkingCopy } from '../outside-input.ts';
 import { isMadeByHand } from '../paths.ts';
 import { absentSubmodules, wantedSubmodule, whyAbsent } from '../submodules.ts';
 import type { Entry, Tool } from '../tool.ts';
@@ -274,9 +275,10 @@ function fromKustomization(cluster: ClusterBuilder, { kustomize, tree }: Workspa
 
 function addCommand(
   cluster: ClusterBuilder,
-  { flags }: Workspace,
+  workspace: Workspace,
   { title, path, charts, toolDoubt, ...input }: Input,
 ): Link[] {
+  const { flags } = workspace;
   const manifests = input.manifests.map((manifest) => inNamespace(manifest, flags.namespace ?? 'default'));
   const { ordered, serverSide } = cluster.settings;
   const unit = cluster.unit<CommandUnit>({
@@ -292,12 +294,14 @@ function addCommand(
   const doubtful = charts?.filter(({ chart }) => chart.doubt).map(({ chart }) => chart) ?? [];
   const doubt = doubtful[0]?.doubt ?? toolDoubt;
   cluster.defects.push(
-    ...input.failures.map((failure) =>
-      buildDefect(
-        unit,
-        failure.isOpenToIncluder && cluster.guesses.length > 0 ? { ...failure, doubt: MAY_BE_BASE } : failure,
+    ...input.failures
+      .map((failure) => inWorkingCopy(workspace, failure))
+      .map((failure) =>
+        buildDefect(
+          unit,
+          failure.isOpenToIncluder && cluster.guesses.length > 0 ? { ...failure, doubt: MAY_BE_BASE } : failure,
+        ),
       ),
-    ),
     ...metadataDefects(unit, input.manifests),
   );
   if (!unit.serverSide) {

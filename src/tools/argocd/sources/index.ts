@@ -2,6 +2,7 @@ import { remember } from '../../../base/collections.ts';
 import { UnreadableError } from '../../../base/errors.ts';
 import type { Manifest } from '../../../kube/object.ts';
 import { whyUnseen } from '../../../render/obstacles.ts';
+import type { Doubts } from '../../../render/old-releases.ts';
 import { syntaxFailure } from '../../../render/read-files.ts';
 import { withoutCredentials } from '../../../render/remote/url.ts';
 import { kustomizationIn } from '../../../render/survey.ts';
@@ -15,6 +16,7 @@ import { artifactIn, contentOrigin, revisionOf, type Source, sourcesOf } from '.
 import { isChart } from '../environments.ts';
 import { notGenerated } from '../errors.ts';
 import { readDirectory } from './directory.ts';
+import { doubtAboutSource } from './doubts.ts';
 import { renderHelmSource } from './helm.ts';
 import { renderKustomizeSource } from './kustomize.ts';
 import { discoverPlugin, doubtFromDiscovery, renderPluginSource } from './plugin.ts';
@@ -37,7 +39,15 @@ export function renderApplication(context: RenderContext, application: Manifest)
   }
   for (const source of sources) {
     try {
-      renderSource({ ...context, application, source, output }, sources.length > 1);
+      const job = { ...context, application, source, output };
+      const [failures, wrongPaths] = [output.failures.length, output.wrongPaths.length];
+      renderSource(job, sources.length > 1);
+      const weighed = <Fault extends Doubts>(fault: Fault): Fault => ({
+        ...fault,
+        doubtIfInUse: fault.doubtIfInUse ?? doubtAboutSource(job),
+      });
+      output.failures.push(...output.failures.splice(failures).map(weighed));
+      output.wrongPaths.push(...output.wrongPaths.splice(wrongPaths).map(weighed));
     } catch (error) {
       if (!(error instanceof UnreadableError)) throw error;
       output.unseen.push({ what: describeSource(source), why: error.message, origin: contentOrigin(source) });

@@ -1,0 +1,86 @@
+// coldstart builds as the newest programs do. A repository that runs an older one has no fault where that one accepts it.
+
+import { remember } from '../base/collections.ts';
+import type { SourceFile } from '../repo/source-file.ts';
+import { filesMentioning, mayHoldCommands } from './shell/files.ts';
+import type { Survey } from './survey.ts';
+import type { Workspace } from './workspace.ts';
+
+/** A release is written as 100 × major + minor. */
+interface Sign {
+  /** Its two groups, if it has any, are a major and a minor version. */
+  readonly pattern: RegExp;
+  /** From the version that is written to the release of the program. */
+  readonly means?: (written: number) => number;
+}
+
+const pinOf = (name: string): Sign => ({
+  pattern: new RegExp(String.raw`\b${name}(?:[ _-]?version|/releases/download)?["':=/@ \t]+v?(\d)\.(\d+)\.\d`, 'gi'),
+});
+const FLUX_HEADER = /# Flux [vV]ersion: v(\d)\.(\d+)/g;
+const ARGO_CHART =
+  /\b(?:chart|name): *(?:\S*\/)?argo-cd\s+(?:\w+: .*\n\s*){0,3}?(?:version|targetRevision): *\D{0,2}(\d+)\.(\d+)/g;
+
+const SIGNS = {
+  Kustomize: [
+    pinOf('kustomize'),
+    { pattern: /argoproj\/argo-?cd\b[\w/.?=:-]*?[/=:]v(\d)\.(\d+)\.\d/g, means: (argo) => (argo >= 207 ? 500 : 400) },
+    { pattern: ARGO_CHART, means: (chart) => (chart >= 530 ? 500 : 400) },
+    { pattern: FLUX_HEADER, means: (flux) => (flux >= 200 ? 500 : 400) },
+    // These came with Flux 2.0, Argo CD 2.8 and Kustomize 5.
+    {
+      pattern: /kustomize\.toolkit\.fluxcd\.io\/v1\b|kind: FluxInstance|\b(?:valuesObject|sortOptions):/g,
+      means: () => 500,
+    },
+  ],
+  Helmfile: [pinOf('helmfile')],
+  Flux: [
+    { pattern: FLUX_HEADER },
+    { pattern: /kustomize\.toolkit\.fluxcd\.io\/v1(?:beta2)?\b|kind: FluxInstance/g, means: () => 18 },
+  ],
+} satisfies Record<string, readonly Sign[]>;
+
+export type Repository = Pick<Workspace, 'survey' | 'tree'>;
+
+type Program = keyof typeof SIGNS;
+
+export interface Doubts {
+  /** Why the real program may get past a failure. */
+  readonly doubt?: string;
+  /** Such a reason with little to support it. It counts only in a cluster that has evidently run. */
+  readonly doubtIfInUse?: string;
+}
+
+/** The doubts about a failure that came in with the release `since`. */
+export function doubtsAboutRelease(repository: Repository, program: Program, since: number): Doubts {
+  const newest = newestSignOf(repository, program);
+  const older = `a ${program} before ${Math.floor(since / 100)}.${since % 100}, which accepts this`;
+  if (!newest) return { doubtIfInUse: `no version is named, so it may run ${older}` };
+  return newest.release < since ? { doubt: `${newest.path} suggests ${older}` } : {};
+}
+
+type Found = { readonly path: string; readonly release: number };
+
+const found = new WeakMap<Survey, Map<Program, Found | undefined>>();
+const mayPin = (path: string): boolean =>
+  mayHoldCommands(path) || /\.(env|toml|tf)$|Dockerfile$|tool-versions$/.test(path);
+
+/** The newest counts, since an older pin may be left over. */
+function newestSignOf(repository: Repository, program: Program): Found | undefined {
+  const signs: readonly Sign[] = SIGNS[program];
+  const inFile = ({ path, text }: SourceFile): Found[] =>
+    signs.flatMap(({ pattern, means = (written): number => written }) =>
+      [...text.matchAll(pattern)].map(([, major, minor]) => ({
+        path,
+        // The minor versions of Helmfile 0 went past 99.
+        release: means(100 * Number(major) + Math.min(Number(minor), 99)),
+      })),
+    );
+  const known = remember(found, repository.survey, () => new Map<Program, Found | undefined>());
+  return remember(known, program, () =>
+    filesMentioning(repository, '', mayPin)
+      .flatMap(inFile)
+      .sort((left, right) => right.release - left.release)
+      .at(0),
+  );
+}

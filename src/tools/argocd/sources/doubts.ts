@@ -1,0 +1,30 @@
+// Why a source that fails as it is written may be another on the cluster.
+
+import { looksLikePlaceholder } from '../../../kube/schema/violation.ts';
+import { filesMentioning, isInstructions } from '../../../render/shell/files.ts';
+import { textAt, textsAt } from '../../../repo/json.ts';
+import { doubtAboutRevision } from '../../outside-input.ts';
+import { revisionOf } from '../api.ts';
+import type { SourceContext } from './types.ts';
+
+/** What an empty value leaves of a path, as in `apps//web` or `values-.yaml`. */
+const HOLE = /\/\/|[-_]([./]|$)|(^|\/)\.ya?ml$|<no value>/;
+
+export function doubtAboutSource(job: SourceContext): string | undefined {
+  const { workspace, checkout, application, source } = job;
+  const { fields } = source;
+  const valueFiles = textsAt(fields, 'helm', 'valueFiles').filter((path) => !path.includes('://'));
+  // `$name` stands for another source, and Argo CD fills in its own variables.
+  const paths = [textAt(fields, 'path') ?? '', ...valueFiles].map((path) =>
+    path.replace(/^\$[\w-]+\/+|\$\{?ARGOCD_\w+\}?/g, 'x'),
+  );
+  const isBlank = !textAt(fields, 'repoURL') || !(textAt(fields, 'path') || fields.chart || fields.ref);
+  if (application.generated && (isBlank || paths.some((path) => HOLE.test(path))))
+    return 'its template lacks a value, which may be passed from outside';
+  if (paths.some(looksLikePlaceholder)) return 'its source holds a placeholder, which something may replace';
+  const setter = filesMentioning(workspace, 'argocd app set', isInstructions).find(({ text }) =>
+    text.includes(`argocd app set ${application.object.metadata.name} `),
+  );
+  if (setter) return `${setter.path} changes its source`;
+  return checkout.is(fields) ? doubtAboutRevision(workspace, revisionOf(fields)) : undefined;
+}

@@ -1,0 +1,36 @@
+// What a build may be given that this checkout does not hold.
+
+import { posix } from 'node:path';
+import escapeStringRegexp from 'escape-string-regexp';
+import { looksLikePlaceholder } from '../kube/schema/violation.ts';
+import type { BuildFailure } from '../render/kustomize/types.ts';
+import { filesMentioning, isInstructions } from '../render/shell/files.ts';
+import { isOnlyValidAsTemplate } from '../render/survey.ts';
+import type { Workspace } from '../render/workspace.ts';
+
+/** For a build that runs in a working copy, where a person or a script can first write the file that it lacks. */
+export function inWorkingCopy(workspace: Workspace, failure: BuildFailure): BuildFailure {
+  return { ...failure, doubtIfInUse: failure.doubtIfInUse ?? doubtAboutWorkingCopy(workspace, failure) };
+}
+
+function doubtAboutWorkingCopy(workspace: Workspace, { missing, origin }: BuildFailure): string | undefined {
+  if (!missing)
+    return origin && isOnlyValidAsTemplate(origin.file) ? `${origin.file.path} may be filled in first` : undefined;
+  if (looksLikePlaceholder(missing)) return 'the path looks like a placeholder, which something may replace';
+  if (/(^|[./_-])(env|secrets?|credentials?|key|pem|crt)([./_-]|$)/.test(missing))
+    return 'the file looks like a secret, which may be kept out of Git';
+  const name = posix.basename(missing);
+  const writes = new RegExp(
+    String.raw`(?:>|\b(?:cp|mv|ln|tee|curl|wget|create|generate)\b|\s(?:-o|--output)\b).*(?<![\w.-])${escapeStringRegexp(name)}(?![\w-]|\.\w)`,
+    'i',
+  );
+  const writer = filesMentioning(workspace, name, isInstructions).find(({ text }) => writes.test(text));
+  return writer && `${writer.path} may write it first`;
+}
+
+/** An engine reads the `revision` that its source names, which we take this checkout for. */
+export function doubtAboutRevision({ gitBranch }: Workspace, revision = ''): string | undefined {
+  const name = revision.replace(/^refs\/(heads|tags)\//, '');
+  if (['', 'HEAD', 'main', 'master'].includes(name) || name === gitBranch()) return undefined;
+  return `its source is at ${name}, which may differ from this checkout`;
+}

@@ -1,0 +1,133 @@
+// Failures that would break a running cluster too, in a repository that evidently runs.
+
+import { execFileSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { checkJson } from '../support/cases.ts';
+import { program } from '../support/programs.ts';
+import { checked, configMap, type Files, object, repoWith } from '../support/repos.ts';
+
+const GUIDE = { 'README.md': 'This runs our shop. '.repeat(10) };
+const grave = ({ findings }) => findings.map(({ severity }) => severity).filter((severity) => severity !== 'note');
+const severities = async (files: Files) => grave(await checked(files));
+
+const built = (fields: string, more: Files = {}): Files => ({
+  'kustomization.yaml': `resources: [map.yaml]\n${fields}`,
+  'map.yaml': configMap('default/shop'),
+  ...more,
+});
+const application = (source: object) =>
+  object('argoproj.io/v1alpha1', 'Application', 'argocd/shop', {
+    spec: {
+      project: 'default',
+      source: { repoURL: 'https://git.example.test/fleet', path: 'shop', ...source },
+      destination: { server: 'https://kubernetes.default.svc', namespace: 'default' },
+      syncPolicy: { automated: {} },
+    },
+  });
+const flux = (version: string, branch: string, path: string, map = 'default/shop'): Files => ({
+  'clusters/main/flux-system/gotk-sync.yaml': [
+    object(`source.toolkit.fluxcd.io/${version}`, 'GitRepository', 'flux-system/flux-system', {
+      spec: { interval: '1m', url: 'https://git.example.test/fleet', ref: { branch } },
+    }),
+    ...[
+      ['flux-system', './clusters/main'],
+      ['shop', path],
+    ].map(([name, path]) =>
+      object(`kustomize.toolkit.fluxcd.io/${version}`, 'Kustomization', `flux-system/${name}`, {
+        spec: { interval: '1m', prune: true, path, sourceRef: { kind: 'GitRepository', name: 'flux-system' } },
+      }),
+    ),
+  ],
+  'shop/map.yaml': configMap(map),
+});
+const BROKEN_SHOP = { 'shop/kustomization.yaml': 'resources: [gone.yaml]\n' };
+const EMPTY_BASE = built('', {
+  'kustomization.yaml': 'resources: [map.yaml, base]\n',
+  'base/kustomization.yaml': '# later\n',
+});
+const TWICE = { 'map.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: shop}\ndata: {a: b, a: c}\n' };
+const VALUES = 'environments:\n  default:\n    values: [{ name: shop }]\n';
+const RELEASES = 'releases:\n- name: {{ .Values.name }}\n  chart: oci://registry.example.test/shop\n';
+
+describe.each<[string, Files]>([
+  ['an empty kustomization', EMPTY_BASE],
+  ['a file name under patches', built('patches: [map.yaml]\n')],
+  [
+    'a replacement into a missing field',
+    built(
+      'replacements: [{source: {kind: ConfigMap}, targets: [{select: {kind: ConfigMap}, fieldPaths: [data.z]}]}]\n',
+    ),
+  ],
+  ['a repeated key beside old APIs', built('', { ...TWICE, 'old.yaml': 'apiVersion: extensions/v1beta1\n' })],
+  ['a missing secret file', built('secretGenerator: [{name: shop, envs: [shop.env]}]\n')],
+  [
+    'a file that a script writes',
+    built('patches: [{path: size.yaml}]\n', { Makefile: 'all:\n\t./size > size.yaml\n' }),
+  ],
+  [
+    'a template',
+    built('', { 'map.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\ndata:\n  a: {{ a }}\n' }),
+  ],
+  ["an Application's other branch", { 'root.yaml': application({ targetRevision: 'live' }), ...BROKEN_SHOP }],
+  [
+    'a source that a script sets',
+    { 'root.yaml': application({}), ...BROKEN_SHOP, 'up.sh': 'argocd app set shop --path other\n' },
+  ],
+  ["a Kustomization's other branch", flux('v1', 'live', './gone')],
+  ['a placeholder for a path', flux('v1', 'main', './__SITE__')],
+  ['no namespace under an early Flux', flux('v1beta1', 'main', './shop', 'shop')],
+  ['values of the same part of a helmfile', { 'helmfile.yaml.gotmpl': VALUES + RELEASES }],
+  [
+    'state values from a pipeline',
+    { 'helmfile.yaml.gotmpl': RELEASES, '.github/workflows/up.yaml': 'run: helmfile --state-values-set name=a sync\n' },
+  ],
+])('%s', (_, files) => {
+  it('is a warning in a repository that is in use', async () =>
+    expect(await severities({ ...files, ...GUIDE })).toEqual(['warning']));
+  it('is an error in one that may never have run', async () => expect(await severities(files)).toEqual(['error']));
+});
+
+it.each<[string, Files]>([
+  ['a missing file', built('patches: [{path: size.yaml}]\n', { Makefile: 'all:\n\t./size > resize.yaml\n' })],
+  ['a repeated key', built('', TWICE)],
+  ['an unknown field', built('resource: []\n')],
+  ['a failure on the main line', { 'root.yaml': application({ targetRevision: 'main' }), ...BROKEN_SHOP }],
+  ['no namespace', flux('v1', 'main', './shop', 'shop')],
+  ['a missing state value', { 'helmfile.yaml.gotmpl': RELEASES }],
+  ['what a pinned Kustomize refuses', { ...EMPTY_BASE, '.tool-versions': 'kustomize 5.4.3\n' }],
+  [
+    'what a pinned Helmfile refuses',
+    { 'helmfile.yaml.gotmpl': VALUES + RELEASES, 'mise.toml': 'helmfile = "1.1.0"\n' },
+  ],
+  ['a failure in a listed cluster', { ...EMPTY_BASE, 'coldstart.toml': 'cluster = [{ entry = "." }]\n' }],
+])('keeps %s an error in a repository that is in use', async (_, files) => {
+  expect(await severities({ ...files, ...GUIDE })).toEqual(['error']);
+});
+
+it.each<[string, Files]>([
+  ['Kustomize', { ...EMPTY_BASE, '.tool-versions': 'kustomize 4.5.7\n' }],
+  ['Helmfile', { 'helmfile.yaml.gotmpl': VALUES + RELEASES, '.tool-versions': 'helmfile 0.171.0\n' }],
+])('believes a pin of an older %s anywhere', async (_, files) => {
+  expect(await severities(files)).toEqual(['warning']);
+});
+
+it('has no doubt about the branch that is checked out', async () => {
+  const root = repoWith({ ...flux('v1', 'live', './gone'), ...GUIDE });
+  rmSync(join(root, '.git'), { recursive: true });
+  execFileSync('git', ['init', '--quiet', '--initial-branch', 'live', root]);
+  expect(grave(await checkJson(root))).toEqual(['error']);
+});
+
+it.skipIf(!program('helm4'))("allows that a root chart's blank value is passed from outside", async () => {
+  const root = repoWith({
+    ...GUIDE,
+    'root/Chart.yaml': 'apiVersion: v2\nname: root\nversion: 1.0.0\n',
+    'root/values.yaml': 'url: ""\n',
+    'root/templates/shop.yaml': JSON.stringify(application({ repoURL: '{{ .Values.url }}' }), null, 1),
+    'shop/map.yaml': configMap('shop'),
+  });
+  const { findings } = await checkJson(root, [], { programs: ['helm4'] });
+  expect(findings.map(({ severity, rule }) => `${severity} ${rule}`)).toEqual(['warning build-error']);
+});
