@@ -2,6 +2,7 @@
 
 import { remember } from '../base/collections.ts';
 import type { SourceFile } from '../repo/source-file.ts';
+import type { Doubts } from './doubts.ts';
 import { filesMentioning, mayHoldCommands } from './shell/files.ts';
 import type { Survey } from './survey.ts';
 import type { Workspace } from './workspace.ts';
@@ -43,13 +44,6 @@ const SIGNS = {
 export type Repository = Pick<Workspace, 'survey' | 'tree'>;
 
 type Program = keyof typeof SIGNS;
-
-export interface Doubts {
-  /** Why the real program may get past a failure. */
-  readonly doubt?: string;
-  /** Such a reason with little to support it. It counts only in a cluster that has evidently run. */
-  readonly doubtIfInUse?: string;
-}
 
 /** The doubts about a failure that came in with the release `since`. */
 export function doubtsAboutRelease(repository: Repository, program: Program, since: number): Doubts {

@@ -2,8 +2,9 @@
 
 import { posix } from 'node:path';
 import { listAt } from '../../repo/json.ts';
+import type { Doubts } from '../doubts.ts';
 import type { Repository } from '../old-releases.ts';
-import { type Doubts, doubtsAboutRelease } from '../old-releases.ts';
+import { doubtsAboutRelease } from '../old-releases.ts';
 import { fieldsOf, type Survey } from '../survey.ts';
 import { type BuildFailure, KUSTOMIZATION_FILES, type Kustomizer } from './types.ts';
 

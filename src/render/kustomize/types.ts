@@ -3,8 +3,8 @@ import type { JsonObject } from '../../repo/json.ts';
 import type { Origin, SourceFile } from '../../repo/source-file.ts';
 import type { FileTree } from '../../repo/tree.ts';
 import type { RenderedChart } from '../chart.ts';
+import type { Doubts } from '../doubts.ts';
 import type { WhyUnseen } from '../obstacles.ts';
-import type { Doubts } from '../old-releases.ts';
 
 export const KUSTOMIZATION_FILES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 

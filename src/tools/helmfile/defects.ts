@@ -2,9 +2,9 @@
 
 import { suggest } from '../../base/suggest.ts';
 import type { Defect, Unit } from '../../model/types.ts';
+import type { Doubts } from '../../render/doubts.ts';
 import type { NeedsFailure } from '../../render/helmfile/needs.ts';
 import type { Failure, HelmfileRelease, HelmfileState } from '../../render/helmfile/types.ts';
-import type { Doubts } from '../../render/old-releases.ts';
 import { doubtsAboutRelease } from '../../render/old-releases.ts';
 import { filesMentioning, mayHoldCommands } from '../../render/shell/files.ts';
 import type { Workspace } from '../../render/workspace.ts';

@@ -1,8 +1,8 @@
 import { remember } from '../../../base/collections.ts';
 import { UnreadableError } from '../../../base/errors.ts';
 import type { Manifest } from '../../../kube/object.ts';
+import type { Doubts } from '../../../render/doubts.ts';
 import { whyUnseen } from '../../../render/obstacles.ts';
-import type { Doubts } from '../../../render/old-releases.ts';
 import { syntaxFailure } from '../../../render/read-files.ts';
 import { withoutCredentials } from '../../../render/remote/url.ts';
 import { kustomizationIn } from '../../../render/survey.ts';
