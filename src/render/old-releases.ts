@@ -78,3 +78,12 @@ function newestSignOf(repository: Repository, program: Program): Found | undefin
       .at(0),
   );
 }
+
+/** What Helm 3.9 let pass, in the words of later releases, and what only Helm 2 had. */
+const REFUSED_BY_NEWER_HELM =
+  /not valid against metaschema|more than one dependency with name|chart\.metadata\.name ".*" is invalid|invalid chart apiVersion|unsupported chart version|\.Release\.Time\b|TillerVersion/;
+
+/** The Helm that we render with is the one on the PATH, which need not be the cluster's. */
+export function doubtsAboutHelm(error: string): Doubts {
+  return REFUSED_BY_NEWER_HELM.test(error) ? { doubtIfInUse: 'it may run an older Helm, which accepts this' } : {};
+}

@@ -1,4 +1,4 @@
-// What a build may be given that this checkout does not hold.
+// How the real run may differ from ours: what it is given, and how it is started.
 
 import { posix } from 'node:path';
 import escapeStringRegexp from 'escape-string-regexp';
@@ -33,4 +33,14 @@ export function doubtAboutRevision({ gitBranch }: Workspace, revision = ''): str
   const name = revision.replace(/^refs\/(heads|tags)\//, '');
   if (['', 'HEAD', 'main', 'master'].includes(name) || name === gitBranch()) return undefined;
   return `its source is at ${name}, which may differ from this checkout`;
+}
+
+/** Only a client-side apply has a limit on size, and kubectl has other ways to send an object. */
+export function doubtAboutClientSide(workspace: Workspace): string | undefined {
+  const files = filesMentioning(workspace, 'kubectl', isInstructions);
+  const other = files.find(({ text }) => /--server-side|kubectl (create|replace) -[fk]/.test(text));
+  if (other) return `${other.path} suggests that it is not applied client side`;
+  return files.some(({ text }) => /kubectl\b.* apply\b/.test(text))
+    ? undefined
+    : 'nothing says that it is applied client side';
 }

@@ -48,6 +48,7 @@ const EMPTY_BASE = built('', {
   'base/kustomization.yaml': '# later\n',
 });
 const TWICE = { 'map.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: shop}\ndata: {a: b, a: c}\n' };
+const LARGE = { 'map.yaml': object('v1', 'ConfigMap', 'default/shop', { data: { a: 'a'.repeat(270_000) } }) };
 const VALUES = 'environments:\n  default:\n    values: [{ name: shop }]\n';
 const RELEASES = 'releases:\n- name: {{ .Values.name }}\n  chart: oci://registry.example.test/shop\n';
 
@@ -70,6 +71,7 @@ describe.each<[string, Files]>([
     'a template',
     built('', { 'map.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\ndata:\n  a: {{ a }}\n' }),
   ],
+  ['a large object', built('', LARGE)],
   ["an Application's other branch", { 'root.yaml': application({ targetRevision: 'live' }), ...BROKEN_SHOP }],
   [
     'a source that a script sets',
@@ -92,6 +94,7 @@ describe.each<[string, Files]>([
 it.each<[string, Files]>([
   ['a missing file', built('patches: [{path: size.yaml}]\n', { Makefile: 'all:\n\t./size > resize.yaml\n' })],
   ['a repeated key', built('', TWICE)],
+  ['a large object that a script applies', built('', { ...LARGE, 'up.sh': 'kubectl apply -k .\n' })],
   ['an unknown field', built('resource: []\n')],
   ['a failure on the main line', { 'root.yaml': application({ targetRevision: 'main' }), ...BROKEN_SHOP }],
   ['no namespace', flux('v1', 'main', './shop', 'shop')],
@@ -130,4 +133,25 @@ it.skipIf(!program('helm4'))("allows that a root chart's blank value is passed f
   });
   const { findings } = await checkJson(root, [], { programs: ['helm4'] });
   expect(findings.map(({ severity, rule }) => `${severity} ${rule}`)).toEqual(['warning build-error']);
+});
+
+it.skipIf(!program('helm4'))('allows for a Helm that does not check the apiVersion of a chart', async () => {
+  const files = {
+    'root.yaml': application({}),
+    'shop/Chart.yaml': 'apiVersion: apps/v1\nname: shop\nversion: 1.0.0\n',
+    'shop/templates/map.yaml': configMap('shop'),
+  };
+  const run = async (more: Files) =>
+    grave(await checkJson(repoWith({ ...files, ...more }), [], { programs: ['helm4'] }));
+  expect([await run({}), await run(GUIDE)]).toEqual([['error'], ['warning']]);
+});
+
+it('allows that guessed folders with the same node port are alternatives', async () => {
+  const folder = (name: string): Files => ({
+    [`${name}/kustomization.yaml`]: 'resources: [service.yaml]\n',
+    [`${name}/service.yaml`]: object('v1', 'Service', `default/${name}`, {
+      spec: { type: 'NodePort', ports: [{ port: 80, nodePort: 30080 }] },
+    }),
+  });
+  expect(await severities({ ...folder('shop'), ...folder('blog') })).toEqual(['warning']);
 });

@@ -53,7 +53,7 @@ export async function refusalsIn(cluster: SolvedCluster, deliveryOf: DeliveryOf)
     const judged: Judged = { ...applied, delivery, crd, violations: [...own, ...violations] };
     found.push(...violationDefects(judged, doubts));
   }
-  return [...found, ...nodePortDefects(inventory)];
+  return [...found, ...nodePortDefects(cluster.model)];
 }
 
 /** What a chart renders is cut down, and a patch may have changed it since. */

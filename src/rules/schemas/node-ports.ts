@@ -2,10 +2,12 @@ import { remember } from '../../base/collections.ts';
 import { describe, originOf, refOf } from '../../kube/object.ts';
 import { holdsSecret } from '../../kube/secret-paths.ts';
 import { claim, IS } from '../../model/claim.ts';
-import type { Applied, Inventory } from '../../model/inventory.ts';
+import type { ClusterModel } from '../../model/cluster.ts';
+import type { Applied } from '../../model/inventory.ts';
 import { isWritten } from '../../model/inventory.ts';
 import type { Defect } from '../../model/types.ts';
 import { listAt, objectAt, valueAt } from '../../repo/json.ts';
+import { doubtFromGuess } from '../doubts.ts';
 import { invalidObject } from '../invalid-object.ts';
 import { stuck } from '../rule.ts';
 
@@ -14,7 +16,8 @@ interface Claim extends Applied {
 }
 
 /** A node port belongs to one Service of the whole cluster, whatever the protocol. */
-export function nodePortDefects(inventory: Inventory): Defect[] {
+export function nodePortDefects(model: ClusterModel): Defect[] {
+  const { inventory } = model;
   const owners = new Map<number, Claim>();
   const defects: Defect[] = [];
   for (const applied of inventory.ofKind('Service').filter(isWritten)) {
@@ -28,9 +31,11 @@ export function nodePortDefects(inventory: Inventory): Defect[] {
       const owner = remember(owners, port, () => ({ ...applied, index }));
       if (owner.manifest === manifest) continue;
       const [first, second] = [refOf(owner.manifest.object), refOf(manifest.object)];
+      // Folders that nothing is known to apply may be alternatives.
+      const guess = step.unit !== owner.step.unit && !step.unit.manifest ? doubtFromGuess(model, 'start') : undefined;
       defects.push({
         ...stuck(invalidObject, step.unit, [manifest, owner.manifest]),
-        doubt: step.doubt ?? owner.step.doubt,
+        doubt: step.doubt ?? owner.step.doubt ?? guess,
         message: claim`${describe(second)} or ${describe(first)} ${IS} rejected: both ask for node port ${port}`,
         label: 'this port is taken',
         origin: originOf(manifest, 'spec', 'ports', index, 'nodePort'),

@@ -19,7 +19,7 @@ import { metadataDefects } from '../../rules/invalid-object.ts';
 import { oversizedDefects } from '../../rules/oversized-object.ts';
 import { asGuess, environmentIn, hasPartsAt, isInEnvironments, whySetAside } from '../candidates.ts';
 import { launchOfManifests } from '../launch.ts';
-import { inWorkingCopy } from '../outside-input.ts';
+import { doubtAboutClientSide, inWorkingCopy } from '../outside-input.ts';
 import { isMadeByHand } from '../paths.ts';
 import { absentSubmodules, wantedSubmodule, whyAbsent } from '../submodules.ts';
 import type { Entry, Tool } from '../tool.ts';
@@ -306,7 +306,8 @@ function addCommand(
   );
   if (!unit.serverSide) {
     const help = inSteps('apply with `--server-side`', 'check with `coldstart check --server-side`');
-    cluster.defects.push(...oversizedDefects(unit, manifests, help).map((defect) => ({ ...defect, doubt })));
+    for (const defect of oversizedDefects(unit, manifests, help))
+      cluster.defects.push({ ...defect, doubt, doubtIfInUse: doubtAboutClientSide(workspace) });
   }
   if (input.failures.length > 0 || doubtful.length > 0) {
     // Whatever is missing may be in the part that we could not read.

@@ -4,6 +4,7 @@ import { matchesGlob } from '../../../base/glob.ts';
 import { EVERYWHERE, holdsSecret } from '../../../kube/secret-paths.ts';
 import type { ChartRequest, ChartSource } from '../../../render/chart.ts';
 import { whyUnrendered } from '../../../render/chart.ts';
+import { doubtsAboutHelm } from '../../../render/old-releases.ts';
 import { syntaxFailure } from '../../../render/read-files.ts';
 import { applySet } from '../../../render/set-values.ts';
 import {
@@ -54,6 +55,7 @@ export function addChart(
       toolError: chart.message,
       origin: chart.origin ?? origin,
       help: 'fix the values, or the chart',
+      ...doubtsAboutHelm(chart.message),
     });
   } else if (isArgocdApps(chart.name, request) && !output.doubt && layers.length > 0) {
     // That chart only copies its values into objects.

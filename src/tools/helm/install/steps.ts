@@ -22,6 +22,7 @@ import { after, awaitsHealth, following, needsKind, needsNamespace } from '../..
 import { ANYTHING, type Link, type Step, type StepDraft, type Unit } from '../../../model/types.ts';
 import type { ChartResult, RenderedChart } from '../../../render/chart.ts';
 import { requestOf } from '../../../render/chart-crds.ts';
+import { doubtsAboutHelm } from '../../../render/old-releases.ts';
 import { textAt } from '../../../repo/json.ts';
 import type { Origin } from '../../../repo/source-file.ts';
 import { chartDefect } from '../../../rules/build-error.ts';
@@ -192,7 +193,11 @@ function addBlindInstall(cluster: ClusterBuilder, unit: Unit, install: Install, 
     });
   } else if (chart.status === 'failed') {
     mayProvide(step, `chart ${chart.name}, which does not render`, ANYTHING, { chart: chart.name });
-    cluster.defects.push({ ...chartDefect(unit, 'Helm', chart), doubt: install.doubt });
+    cluster.defects.push({
+      ...chartDefect(unit, 'Helm', chart),
+      ...doubtsAboutHelm(chart.message),
+      doubt: install.doubt,
+    });
   }
   return step;
 }
