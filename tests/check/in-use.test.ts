@@ -62,6 +62,13 @@ describe.each<[string, Files]>([
     ),
   ],
   ['a repeated key beside old APIs', built('', { ...TWICE, 'old.yaml': 'apiVersion: extensions/v1beta1\n' })],
+  [
+    "a merge into a component's object",
+    built('components: [part]\nconfigMapGenerator: [{name: z, behavior: merge}]\n', {
+      'part/kustomization.yaml':
+        'apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\nconfigMapGenerator: [{name: z}]\n',
+    }),
+  ],
   ['a missing secret file', built('secretGenerator: [{name: shop, envs: [shop.env]}]\n')],
   [
     'a file that a script writes',

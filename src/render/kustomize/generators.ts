@@ -114,6 +114,17 @@ function* envPairs(scope: Scope, entry: Entry<string>): Generator<Pair> {
   }
 }
 
+function failToTakeOver(into: Accumulation, { object, origin }: Resource, behavior: string): never {
+  const message = `the build has no ${describe(refOf(object))} to ${behavior}`;
+  // Components used to come before the generators, and Kustomize 2 did not compare namespaces.
+  const hasComponents = listAt(origin.document?.value, 'components').length > 0;
+  const hasNamesake = into.resources
+    .named(object.metadata.name)
+    .some(({ resource }) => resource.object.kind === object.kind);
+  const since = hasComponents ? 500 : hasNamesake ? 300 : undefined;
+  fail(below(origin, 'behavior'), message, 'does not exist; cannot merge or replace', undefined, since);
+}
+
 /** Adds a generated object, or lets it take the place of the one that has or had its name. */
 export function absorb(into: Accumulation, resource: Resource, behavior: string): void {
   const { object, origin } = resource;
@@ -122,13 +133,7 @@ export function absorb(into: Accumulation, resource: Resource, behavior: string)
   if (another) decline('a generator that matches several objects', origin);
   if (!slot) {
     if (!takesOver) into.resources.push(resource);
-    else if (!into.incomplete) {
-      const message = `the build has no ${describe(refOf(object))} to ${behavior}`;
-      // Components used to come before the generators, and Kustomize 2 did not compare namespaces.
-      const hasComponents = listAt(origin.document?.value, 'components').length > 0;
-      const since = hasComponents ? 500 : into.resources.named(object.metadata.name).length > 0 ? 300 : undefined;
-      fail(below(origin, 'behavior'), message, 'does not exist; cannot merge or replace', undefined, since);
-    }
+    else if (!into.incomplete) failToTakeOver(into, resource, behavior);
     return;
   }
   const old = slot.resource;

@@ -51,6 +51,10 @@ export function valuesOf(release: Manifest, known: Known): Values {
   return { ...referenced, values, doubt, secretPaths, secretKeys };
 }
 
+/** An encrypted file cannot stand in for one value. */
+const readable = (text: string | undefined, targetPath?: string): string | undefined =>
+  targetPath && isCiphertext(text) ? undefined : text;
+
 function withReference(before: Values, inline: JsonObject, reference: SettingsRef, source?: Manifest): Values {
   const { target, optional, entry, origin } = reference;
   const data = dataOf(source?.object);
@@ -60,8 +64,7 @@ function withReference(before: Values, inline: JsonObject, reference: SettingsRe
   const lacksKey = source && showsItsKeys(source) && !data.has(key);
   if (lacksKey && optional) return before;
   if (lacksKey) return { ...before, valuesFailure: valuesFailure ?? { target, key, origin, problem: 'absent' } };
-  // An encrypted file cannot stand in for one value.
-  const text = targetPath && isCiphertext(data.get(key)) ? undefined : data.get(key);
+  const text = readable(data.get(key), targetPath);
   if (text === undefined) doubt ??= `we cannot read the values in ${describe(target)}`;
   const added = targetPath
     ? setValue(values, targetPath, text ?? opaqueValue(key), entry)
