@@ -26,7 +26,11 @@ export class Holds {
     private readonly engine: Engine,
   ) {
     this.unused = new Set(context.job.hold.filter((name) => name !== PODS));
-    this.proxy = new RequestProxy(context.api, (hold) => this.pending.has(hold));
+    this.proxy = new RequestProxy(
+      context.api,
+      (hold) => this.pending.has(hold),
+      () => [...this.pending].some((name) => name !== PODS && !isRequest(name)),
+    );
   }
 
   /** Holds the job's units for the next commit, whether or not they exist yet. */

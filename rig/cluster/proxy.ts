@@ -11,7 +11,7 @@ export const PROXY = `http://127.0.0.1:${PORT}`;
 
 /** Holds every request that creates the object. */
 export const writeOf = (id: string): string => `write:${id}`;
-/** Holds the first answer that the namespace does not exist, so that it may be out of date when it arrives. */
+/** Holds each answer that the namespace does not exist, while a held unit has yet to make that untrue. */
 export const lookupOf = (namespace: string): string => `lookup:Namespace/${namespace}`;
 export const isRequest = (hold: string): boolean => /^(write|lookup):/.test(hold);
 
@@ -54,6 +54,7 @@ export class RequestProxy {
   constructor(
     private readonly api: Api,
     private readonly isHeld: (hold: string) => boolean,
+    private readonly holdsUnits: () => boolean,
   ) {}
 
   async listen(): Promise<void> {
@@ -78,7 +79,7 @@ export class RequestProxy {
     await this.delay(writeIn(request, body.toString()));
     const answer = await this.api.open(method, url, body, headers);
     const missing = answer.statusCode === 404 && /^\/api\/v1\/namespaces\/([^/?]+)(\?|$)/.exec(url)?.[1];
-    if (missing && !this.delayed.has(lookupOf(missing))) await this.delay(lookupOf(missing));
+    if (missing && this.holdsUnits()) await this.delay(lookupOf(missing));
     response.writeHead(answer.statusCode ?? 502, answer.headers).flushHeaders();
     await pipeline(answer, response);
   }
