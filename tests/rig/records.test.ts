@@ -38,3 +38,11 @@ it.skipIf(!helm).each(CASES.filter(mayHaveEngine))('has every record that $name 
     ).toEqual([]);
   }
 });
+
+it('knows the version of each program that made a record', () => {
+  const lacksOne = ({ versions = {} }) => Object.values(versions).some((version) => !/^v?\d+\.\d+/.test(version));
+  const unversioned = CASES.filter(({ record }) =>
+    Object.values(record).some(({ clusters }) => Object.values(clusters).some(lacksOne)),
+  );
+  expect(unversioned.map(({ name }) => name)).toEqual([]);
+});

@@ -1,0 +1,3 @@
+apiVersion: v2
+name: layer-1
+version: 1.0.0

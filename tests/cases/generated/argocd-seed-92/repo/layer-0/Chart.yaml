@@ -1,0 +1,3 @@
+apiVersion: v2
+name: layer-0
+version: 1.0.0
