@@ -89,6 +89,13 @@ describe.each<[string, Files]>([
   ['no namespace under an early Flux', flux('v1beta1', 'main', './shop', 'shop')],
   ['values of the same part of a helmfile', { 'helmfile.yaml.gotmpl': VALUES + RELEASES }],
   [
+    "a repeated key in an environment's values",
+    {
+      'helmfile.yaml.gotmpl': `environments:\n  default:\n    values: [site.yaml]\n---\n${RELEASES}`,
+      'site.yaml': 'name: a\nname: b\n',
+    },
+  ],
+  [
     'state values from a pipeline',
     { 'helmfile.yaml.gotmpl': RELEASES, '.github/workflows/up.yaml': 'run: helmfile --state-values-set name=a sync\n' },
   ],
