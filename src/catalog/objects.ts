@@ -1,3 +1,4 @@
+import { DEFAULT_CLASS, STORAGE_CLASS } from '../kube/claims.ts';
 import type { KubeObject } from '../kube/object.ts';
 import type { JsonObject } from '../repo/json.ts';
 
@@ -12,7 +13,7 @@ export function standIn(
 }
 
 export function storageClass(name: string, provisioner: string, mode: string, isDefault = false): KubeObject {
-  const annotations = { 'storageclass.kubernetes.io/is-default-class': 'true' };
+  const annotations = { [DEFAULT_CLASS]: 'true' };
   const metadata = isDefault ? { name, annotations } : { name };
-  return { apiVersion: 'storage.k8s.io/v1', kind: 'StorageClass', metadata, provisioner, volumeBindingMode: mode };
+  return { ...STORAGE_CLASS, metadata, provisioner, volumeBindingMode: mode };
 }

@@ -4,7 +4,7 @@ import { describe, refOf } from '../kube/object.ts';
 import type { ClusterModel } from '../model/cluster.ts';
 import { nameOfLoss } from '../rules/running/advice.ts';
 import type { Change } from '../rules/running/change.ts';
-import { returnsWithItsCrd } from '../rules/running/deletions.ts';
+import { deletesItsObject, returnsWithItsCrd } from '../rules/running/deletions.ts';
 import type { Effects } from '../rules/running/losses.ts';
 import { dataIn } from '../rules/running/losses.ts';
 import { lineageOf } from '../rules/situation.ts';
@@ -12,13 +12,11 @@ import type { Impact } from './result.ts';
 import { withoutSecrets } from './secrets.ts';
 
 /** What merging a change does to one running cluster, in brief. */
-export function impactOf(change: Change, { added, updates, deletions, losses }: Effects): Impact {
+export function impactOf(change: Change, { added, updates, refusals, deletions, losses }: Effects): Impact {
   const { before, after } = change;
   const count = (manifests: readonly Manifest[]): number => new Set(manifests.map((each) => change.keyOf(each))).size;
   const nameOf = (manifest: Manifest): string => describe(before.inventory.refOf(manifest));
-  const real = deletions.filter(
-    ({ how, isUnseen, staysInstalled }) => how !== 'scaled' && !isUnseen && !staysInstalled,
-  );
+  const real = deletions.filter((deletion) => deletesItsObject(deletion) && !deletion.staysInstalled);
   const deleted = new Set(real.map(({ manifest }) => change.keyOf(manifest)));
   const unjudged = [
     ...change.unjudged(),
@@ -65,13 +63,7 @@ export function impactOf(change: Change, { added, updates, deletions, losses }: 
       certain: !doubt,
       confirmed: isConfirmed,
     })),
-    refused: [
-      ...new Set(
-        updates
-          .filter(({ refused, old }) => refused.length > 0 && !deleted.has(change.keyOf(old.manifest)))
-          .map(({ old }) => nameOf(old.manifest)),
-      ),
-    ],
+    refused: [...new Set(refusals.map(({ old }) => nameOf(old.manifest)))],
     leftBehind: [...new Set([...leftBehind, ...orphans])],
     unknown: [...new Set(unjudged.map(({ title }) => title))],
   };

@@ -1,22 +1,18 @@
-import { posix } from 'node:path';
-import escapeStringRegexp from 'escape-string-regexp';
 import type { ClusterBuilder } from '../model/builder.ts';
-import { worded } from '../model/claim.ts';
 import type { Defect } from '../model/types.ts';
-import { type FileTree, isYamlOrJson, joinPath } from '../repo/tree.ts';
+import { type FileTree, isWithin, isYamlOrJson, joinPath } from '../repo/tree.ts';
 import { toolNamed } from '../tools/index.ts';
 
 /** We never follow a link out of the root, and the real tools may. So what lies behind one is unseen, not missing. */
 export function noteOutsideLinks(tree: FileTree, cluster: ClusterBuilder): void {
   if (toolNamed(cluster.engine).dropsLinks) return;
   for (const path of tree.outsideLinks ?? []) {
-    const name = new RegExp(`(?<![\\w-])${escapeStringRegexp(posix.basename(path))}(?![\\w-])`);
-    const names = ({ message }: Defect): boolean => name.test(worded(message));
-    const isBlamed = cluster.defects.some(names);
+    const isBehindIt = ({ missing }: Defect): boolean => missing !== undefined && isWithin(missing, path);
+    const isBlamed = cluster.defects.some(isBehindIt);
     if (!isBlamed && !isYamlOrJson(path) && !isPartOfChart(tree, path)) continue;
     const why = 'it leads outside the root, where coldstart does not read';
     cluster.unseenBootstrap({ what: `the symbolic link ${path}`, why });
-    cluster.defects.splice(0, Number.POSITIVE_INFINITY, ...cluster.defects.filter((defect) => !names(defect)));
+    cluster.defects.splice(0, Number.POSITIVE_INFINITY, ...cluster.defects.filter((defect) => !isBehindIt(defect)));
   }
 }
 

@@ -1,12 +1,13 @@
 import { groupBy, uniqueBy } from '../base/collections.ts';
 import { listed } from '../base/words.ts';
-import { describe, groupKind, keyOf } from '../kube/object.ts';
-import type { Reason, Unit } from '../model/types.ts';
+import { describe, keyOf } from '../kube/object.ts';
+import type { Unit } from '../model/types.ts';
 import { isOwnUnit } from '../model/units.ts';
 import { byteOrder } from '../repo/tree.ts';
 import { type AnalysedCluster, isChangeRule } from '../rules/index.ts';
+import { usesOfPrerequisites } from '../rules/prerequisites.ts';
+import { describeNeed } from '../rules/situation.ts';
 import { approximationsIn, verdictOf } from '../rules/verdict.ts';
-import { usesOfPrerequisites } from './prerequisites.ts';
 import type { ClusterResult, PrerequisiteResult } from './result.ts';
 import { withoutSecrets } from './secrets.ts';
 import { guessesOf, settlementOf } from './settle.ts';
@@ -41,13 +42,6 @@ export function summaryOf(cluster: AnalysedCluster): ClusterResult {
     prerequisites: prerequisitesOf(cluster),
   };
   return withoutSecrets(summary, model.secrets);
-}
-
-export function describeNeed({ type, target, webhook }: Reason): string {
-  if (webhook) return `webhook ${webhook.name}`;
-  if (type === 'kind') return `kind ${groupKind(target)}`;
-  if (type === 'consumer') return `a Pod that uses ${describe(target)}`;
-  return type === 'namespace' ? `namespace ${target.name}` : describe(target);
 }
 
 function prerequisitesOf(cluster: AnalysedCluster): PrerequisiteResult[] {

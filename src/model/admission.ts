@@ -3,9 +3,11 @@
 import { groupBy, remember } from '../base/collections.ts';
 import { isSlipOf } from '../base/suggest.ts';
 import { engineServing } from '../catalog/engines.ts';
+import { isMutatingPolicy } from '../kube/admission-policy.ts';
 import { builtInKindsOf, currentVersionOf, isBuiltIn, isBuiltInGroup, isRemoved } from '../kube/built-in.ts';
 import {
   apiOf,
+  describe,
   groupKind,
   type KubeObject,
   keyOf,
@@ -15,13 +17,14 @@ import {
   type ObjectRef,
   type ObjectType,
   originOf,
+  refOf,
   versionOf,
 } from '../kube/object.ts';
 import { podReferences } from '../kube/pod.ts';
 import { coversType, type ServiceRef, selectsObject, serviceRef, type Webhook, webhooksOf } from '../kube/webhook.ts';
 import { objectAt } from '../repo/json.ts';
 import { answers, exists } from './facts.ts';
-import type { Inventory } from './inventory.ts';
+import type { Applied, Inventory } from './inventory.ts';
 import { needsKind, needsNamespace, needsObject } from './links.ts';
 import type { Link, Step } from './types.ts';
 
@@ -32,6 +35,7 @@ interface Registered extends Webhook {
 export class Admission {
   readonly #webhooks: Registered[];
   readonly #covering = new Map<string, Registered[]>();
+  #mutatingPolicies?: readonly Applied[];
 
   constructor(private readonly inventory: Inventory) {
     this.#webhooks = ['Mutating', 'Validating']
@@ -55,6 +59,15 @@ export class Admission {
     return this.#webhooks.flatMap(
       (webhook) => (webhook.failsClosed && coversType(webhook, pods) && webhook.service) || [],
     );
+  }
+
+  /** The webhook or policy that may change this object on its way in, as a sentence names it. */
+  mutatorOf(object: KubeObject): string | undefined {
+    const webhook = this.webhooksFor(object).find(({ mutating }) => mutating);
+    if (webhook) return `webhook ${webhook.name}`;
+    this.#mutatingPolicies ??= this.inventory.all.filter(({ manifest }) => isMutatingPolicy(manifest.object));
+    const [policy] = this.#mutatingPolicies;
+    return policy && describe(refOf(policy.manifest.object));
   }
 
   /** Every webhook that the creation of this object calls, whatever its failure policy. */

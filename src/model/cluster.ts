@@ -1,5 +1,7 @@
+import type { Rbac } from '../kube/rbac.ts';
 import type { EngineName, Preinstalled } from '../repo/config.ts';
 import type { SourceFile } from '../repo/source-file.ts';
+import type { Admission } from './admission.ts';
 import type { BlindSpots } from './blind-spots.ts';
 import type { Inventory } from './inventory.ts';
 import type { Prospects } from './steps-in-use.ts';
@@ -22,6 +24,8 @@ export interface ClusterModel {
   readonly steps: readonly Step[];
   readonly prospects: Prospects;
   readonly inventory: Inventory;
+  readonly rbac: Rbac;
+  readonly admission: Admission;
   readonly unseen: readonly Unseen[];
   readonly blindSpots: BlindSpots;
   /** The config says that nothing unseen provides anything. */

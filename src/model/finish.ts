@@ -82,6 +82,8 @@ export function finish(cluster: ClusterBuilder): ClusterModel {
     prospects,
     blindSpots,
     inventory,
+    rbac,
+    admission,
     defects: cluster.defects,
     prerequisites,
     isInSource: cluster.isInSource,

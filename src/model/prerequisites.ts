@@ -1,6 +1,9 @@
 import { reconciles } from '../catalog/controllers.ts';
 import { SEALED_RESOURCES } from '../catalog/entries.ts';
+import { useObject } from '../catalog/entry.ts';
 import { reconciliationOf } from '../catalog/index.ts';
+import { pluralOf } from '../kube/built-in.ts';
+import { classesNamedBy } from '../kube/claims.ts';
 import {
   describe,
   groupKind,
@@ -14,13 +17,13 @@ import {
 import { isOpaque } from '../kube/opaque.ts';
 import { podReferences, podTemplatePath, runsPods } from '../kube/pod.ts';
 import type { Rbac } from '../kube/rbac.ts';
-import { type FieldPath, listAt, textAt } from '../repo/json.ts';
+import type { FieldPath } from '../repo/json.ts';
 import { referenceIn } from './admission.ts';
 import type { Applied, Inventory } from './inventory.ts';
 import { isWritten } from './inventory.ts';
 import { needsObject } from './links.ts';
 import type { Dangling, Link, Prerequisite, Unit } from './types.ts';
-import { volumeWaitsOf } from './volume-waits.ts';
+import { resourceWaitsOf, volumeWaitsOf } from './waits.ts';
 
 type Reference = ObjectRef & { readonly path: FieldPath };
 
@@ -67,10 +70,7 @@ export function danglingReferences(inventory: Inventory, isMet: (link: Link) => 
     return !!target && !link.byHand && !isOpaque(target.name) && inventory.find(target).length === 0 && !isMet(link);
   };
   return inventory.all.filter(isWritten).flatMap(({ manifest, step }) => {
-    const uses = reconciliationOf(manifest.object)?.uses.map(({ path, ...target }) =>
-      needsObject(target, { manifests: [manifest], origin: originOf(manifest, ...path) }),
-    );
-    return (uses ?? (runsPods(manifest.object) ? volumeWaitsOf(manifest) : []))
+    return (runsPods(manifest.object) ? volumeWaitsOf(manifest) : resourceWaitsOf(manifest))
       .filter(isDangling)
       .map((link) => ({ step, link }));
   });
@@ -79,31 +79,23 @@ export function danglingReferences(inventory: Inventory, isMet: (link: Link) => 
 /** Charts often make their own certificates and settings at run time. */
 function mayCreateItself({ manifests, manifest }: Unit, { kind, name }: ObjectRef, rbac: Rbac): boolean {
   return (
-    manifests.some(
-      ({ object }) => podTemplatePath(object) && rbac.equips(object, ['create'], '', [`${kind.toLowerCase()}s`]),
-    ) && !JSON.stringify(manifest?.object.spec ?? '').includes(`"${name}"`)
+    manifests.some(({ object }) => podTemplatePath(object) && rbac.equips(object, ['create'], '', [pluralOf(kind)])) &&
+    !JSON.stringify(manifest?.object.spec ?? '').includes(`"${name}"`)
   );
 }
 
 export function referencesOf(object: KubeObject): Reference[] {
-  const named = (apiVersion: string, kind: string, ...path: FieldPath): Reference[] => {
-    const name = textAt(object, ...path);
-    return name ? [{ apiVersion, kind, name, path }] : [];
-  };
-  const storageClass = (...claim: FieldPath): Reference[] =>
-    named('storage.k8s.io/v1', 'StorageClass', ...claim, 'spec', 'storageClassName');
   const type = groupKind(object);
-  if (type === 'PersistentVolumeClaim') return storageClass();
-  if (type === 'networking.k8s.io/Ingress') return named(object.apiVersion, 'IngressClass', 'spec', 'ingressClassName');
+  if (type === 'PersistentVolumeClaim') return classesNamedBy(object);
+  if (type === 'networking.k8s.io/Ingress')
+    return useObject(object, ['spec', 'ingressClassName'], object.apiVersion, 'IngressClass');
   if (!podTemplatePath(object)) return [...(reconciliationOf(object)?.uses ?? [])];
   return [
     ...podReferences(object).map((reference) => ({
       ...referenceIn(namespaceOf(object), reference),
       path: reference.path,
     })),
-    ...listAt(object, 'spec', 'volumeClaimTemplates').flatMap((_, index) =>
-      storageClass('spec', 'volumeClaimTemplates', index),
-    ),
+    ...classesNamedBy(object),
   ];
 }
 

@@ -3,11 +3,11 @@
 import { groupBy, remember } from '../base/collections.ts';
 import { reconciles } from '../catalog/controllers.ts';
 import { engineServing } from '../catalog/engines.ts';
-import { operatorOf, reconciliationOf } from '../catalog/index.ts';
+import { operatorOf } from '../catalog/index.ts';
 import { podCreatedBy } from '../kube/admission-policy.ts';
 import { API_SERVICE, aggregationOf } from '../kube/api-service.ts';
 import { isBuiltInGroup } from '../kube/built-in.ts';
-import { isDefaultClass } from '../kube/claims.ts';
+import { classOfClaim, isDefaultClass, isReservedFor, STORAGE_CLASS } from '../kube/claims.ts';
 import {
   describe,
   groupKind,
@@ -21,20 +21,17 @@ import {
 } from '../kube/object.ts';
 import { isBehindService, podReferences, runsPods, usesClaim } from '../kube/pod.ts';
 import type { Rbac } from '../kube/rbac.ts';
-import { hasLabels } from '../kube/selector.ts';
 import { serviceRef } from '../kube/webhook.ts';
-import { type FieldPath, listAt, objectAt, textAt } from '../repo/json.ts';
+import { textAt } from '../repo/json.ts';
 import { type Admission, referenceIn } from './admission.ts';
 import type { ClusterBuilder } from './builder.ts';
-import { answers, controlled, exists, type Fact, hasPod, mounted, reconciled } from './facts.ts';
+import { answers, controlled, exists, type Fact, hasPod, mounted } from './facts.ts';
 import type { Applied, Inventory } from './inventory.ts';
 import { after, inherently, needsKind, needsObject } from './links.ts';
 import type { Link, StepDraft } from './types.ts';
-import { volumeWaitsOf } from './volume-waits.ts';
+import { classWaitsOf, resourceWaitsOf, volumeWaitsOf } from './waits.ts';
 
 type Written = Applied<StepDraft>;
-
-const STORAGE_CLASS = { apiVersion: 'storage.k8s.io/v1', kind: 'StorageClass' };
 
 /** Adds background steps as their facts are asked for. */
 export class Readiness {
@@ -145,9 +142,7 @@ export class Readiness {
         .some(({ step }) => step.subject && operator?.groups.includes(groupOf(step.subject.object.apiVersion)));
       return { ...link, role: 'wait', byHand: ownProduct ? 'circular' : link.byHand };
     });
-    const classes = listAt(object, 'spec', 'volumeClaimTemplates').flatMap((_, index) =>
-      this.#storageClass(manifest, ['spec', 'volumeClaimTemplates', index]),
-    );
+
     const kinds = (operator?.startsWith ?? []).map(({ apiVersion, kind }): Link => {
       const reason = { manifests: [manifest], origin: originOf(manifest, 'kind'), purpose: 'Pod' };
       return { ...needsKind(`${apiVersion}/${kind}`, reason), role: 'wait' };
@@ -157,33 +152,24 @@ export class Readiness {
     return [
       ...waits,
       ...volumeWaitsOf(manifest),
-      ...classes,
+      ...classWaitsOf(manifest),
       ...kinds,
       ...webhooks,
       ...(keptIf ? [inherently(keptIf.fact)] : []),
     ];
   }
 
-  #storageClass(manifest: Manifest, claim: FieldPath): Link[] {
-    const path = [...claim, 'spec', 'storageClassName'];
-    const name = textAt(manifest.object, ...path);
-    if (!name) return [];
-    const reason = { manifests: [manifest], origin: originOf(manifest, ...path), purpose: 'volume' };
-    return [{ ...needsObject({ ...STORAGE_CLASS, name }, reason), role: 'wait' }];
-  }
-
   #boundAfter(claim: Manifest): Link[] {
-    const { name: own, namespace } = claim.object.metadata;
     const isReserved = this.inventory
       .ofKind('PersistentVolume')
-      .some(({ manifest }) => hasLabels(objectAt(manifest.object, 'spec', 'claimRef'), { name: own, namespace }));
+      .some(({ manifest }) => isReservedFor(manifest.object, claim.object));
     if (isReserved || textAt(claim.object, 'spec', 'volumeName')) return [];
-    const name = textAt(claim.object, 'spec', 'storageClassName');
+    const name = classOfClaim(claim.object);
     const storageClass = this.inventory
       .ofKind(groupKind(STORAGE_CLASS))
       .map(({ manifest }) => manifest.object)
       .find((object) => (name === undefined ? isDefaultClass(object) : object.metadata.name === name));
-    const links = this.#storageClass(claim, []);
+    const links = classWaitsOf(claim);
     if (textAt(storageClass, 'volumeBindingMode') !== 'WaitForFirstConsumer') return links;
     const target = this.inventory.refOf(claim);
     const reason = { type: 'consumer', target, manifests: [claim], origin: originOf(claim, 'kind') } as const;
@@ -221,15 +207,7 @@ export class Readiness {
   #reconciledAfter(manifest: Manifest): Link[] {
     const { object } = manifest;
     if (engineServing(object.apiVersion)) return [];
-    const uses = (reconciliationOf(object)?.uses ?? []).map(({ path, ...target }): Link => {
-      const link = needsObject(target, {
-        manifests: [manifest],
-        origin: originOf(manifest, ...path),
-        purpose: object.kind,
-      });
-      if (isBuiltInGroup(target.apiVersion)) return { ...link, role: 'wait', byHand: link.byHand && 'circular' };
-      return { ...link, role: 'wait', fact: reconciled(target) };
-    });
+    const uses = resourceWaitsOf(manifest);
     const controllers = this.#controllersOf(object);
     if (controllers.length === 0 || controllers.some(({ step }) => step.unit.type === 'given')) return uses;
     const target = this.inventory.refOf(manifest);

@@ -274,6 +274,8 @@ export interface Defect {
   readonly help: Help;
   /** A value that fixes it, where the repository shows one: the path or the name that was meant. */
   readonly suggestion?: string;
+  /** The path of the file or folder whose absence is the fault. */
+  readonly missing?: string;
   /** Defects at one line that agree in this are one finding. By default it is the message without the unit. */
   readonly commonCause?: string;
   /** The fields of the first of `objects` that are missing or wrong. */

@@ -106,7 +106,14 @@ export interface RenderedChart {
 export type ChartResult =
   | RenderedChart
   /** Helm rejects the chart with these values, whatever the cluster serves. */
-  | { readonly status: 'failed'; readonly name: string; readonly message: string; readonly origin?: Origin }
+  | {
+      readonly status: 'failed';
+      readonly name: string;
+      readonly message: string;
+      readonly origin?: Origin;
+      /** The path of the file whose absence is the reason. */
+      readonly missing?: string;
+    }
   | {
       readonly status: 'unseen';
       readonly name: string;

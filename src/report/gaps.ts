@@ -2,9 +2,9 @@
 
 import { groupBy, uniqueBy } from '../base/collections.ts';
 import { firstFew, listed } from '../base/words.ts';
-import { unlessUnseen } from '../check/prerequisites.ts';
 import type { CheckResult, ClusterResult } from '../check/result.ts';
 import { describe } from '../kube/object.ts';
+import { unlessUnseen } from '../rules/prerequisites.ts';
 import type { TextOptions } from './diagnostic.ts';
 import { printable, wrapped } from './style.ts';
 

@@ -25,6 +25,7 @@ export function buildDefect(unit: Unit, failure: BuildFailure, clusterError = fa
     clusterError,
     help: failure.help ?? 'fix this file',
     doubt: failure.doubt,
+    missing: failure.missing,
     doubtIfInUse: failure.doubtIfInUse,
   };
 }
@@ -37,6 +38,7 @@ export function chartDefect(unit: Unit, tool: string, chart: Extract<ChartResult
     origin: chart.origin ?? unit.origin,
     related: chart.origin && unit.origin ? [{ label: 'installed from here', origin: unit.origin }] : [],
     clusterError: chart.message,
+    missing: chart.missing,
     help: "fix the release's values, or the chart",
   };
 }

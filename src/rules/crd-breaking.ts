@@ -5,7 +5,6 @@ import type { ChangeType } from '../kube/crd-diff/difference.ts';
 import { fieldOf, hits, ITEMS, VALUES } from '../kube/crd-diff/difference.ts';
 import type { ObjectRef } from '../kube/object.ts';
 import { describe, keyOf, originOf } from '../kube/object.ts';
-import type { ClusterModel } from '../model/cluster.ts';
 import type { Applied } from '../model/inventory.ts';
 import { isWritten } from '../model/inventory.ts';
 import type { Unit } from '../model/types.ts';
@@ -66,21 +65,16 @@ function breakagesOf(change: Change, kind: string): Breakage[] {
     });
     const text = `${[crd.definition.kind, version, fieldOf(difference)].filter(Boolean).join(' ')}: ${message}`;
     const wildcard = path.findIndex((key) => key === ITEMS || key === VALUES);
-    const isFilledIn = type === 'required' && isMutated(after, crd.definition.group);
+    const mutator =
+      type === 'required' && broken.map(({ manifest }) => after.admission.mutatorOf(manifest.object)).find(Boolean);
     return {
       crd,
       text,
       broken,
       path: wildcard < 0 ? path : path.slice(0, wildcard),
-      doubt: isFilledIn ? 'a webhook may fill the field in' : doubt,
+      doubt: mutator ? `${mutator} may fill the field in` : doubt,
     };
   });
-}
-
-function isMutated({ inventory }: ClusterModel, group: string): boolean {
-  return inventory
-    .ofKind('admissionregistration.k8s.io/MutatingWebhookConfiguration')
-    .some(({ manifest }) => JSON.stringify(manifest.object.webhooks ?? []).includes(`"${group}"`));
 }
 
 const MOST_SHOWN = 10;

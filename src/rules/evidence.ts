@@ -3,11 +3,9 @@
 import { groupBy, remember } from '../base/collections.ts';
 import { listed } from '../base/words.ts';
 import { platformNamed } from '../catalog/platforms/index.ts';
-import { isMutatingPolicy } from '../kube/admission-policy.ts';
 import type { KubeObject, Manifest, ObjectRef } from '../kube/object.ts';
-import { describe, keyOf, originOf, refOf } from '../kube/object.ts';
+import { describe, keyOf, originOf } from '../kube/object.ts';
 import { podOf, runsPods } from '../kube/pod.ts';
-import { Admission } from '../model/admission.ts';
 import type { ClusterModel } from '../model/cluster.ts';
 import type { Applied } from '../model/inventory.ts';
 import { type Inventory, isOutlined, isWritten } from '../model/inventory.ts';
@@ -131,12 +129,9 @@ export function unseenSupplierOf({ model }: SolvedCluster, target: ObjectRef, us
 
 /** Why the API server may see other fields than are written: something may change the object on its way in. */
 export function mutatorOf(input: SolvedCluster, object: KubeObject): string | undefined {
-  const { inventory } = input.model;
-  const webhook = new Admission(inventory).webhooksFor(object).find(({ mutating }) => mutating);
-  if (webhook) return `webhook ${webhook.name} may change it first`;
-  const policy = inventory.all.find(({ manifest }) => isMutatingPolicy(manifest.object));
-  if (policy) return `${describe(refOf(policy.manifest.object))} may change it first`;
-  if (platformNamed(input.model.platform)?.changesPods) return `${input.model.platform} may change it first`;
+  const { admission, platform } = input.model;
+  const known = admission.mutatorOf(object) ?? (platformNamed(platform)?.changesPods && platform);
+  if (known) return `${known} may change it first`;
   const target = {
     apiVersion: 'admissionregistration.k8s.io/v1',
     kind: 'MutatingWebhookConfiguration',

@@ -19,14 +19,8 @@ import { refusedFieldsOf } from './running/updates.ts';
 export const immutableField = defineRule({
   id: 'immutable-field',
   summary: 'A change alters a field that the API server does not let change',
-  *judge(change, { updates, deletions }) {
-    const deleted = new Set(
-      deletions
-        .filter(({ how, isUnseen }) => how !== 'scaled' && !isUnseen)
-        .map(({ manifest }) => change.keyOf(manifest)),
-    );
-    const refused = updates.filter((each) => each.refused.length > 0 && !deleted.has(change.keyOf(each.old.manifest)));
-    for (const group of groupBy(refused, ({ now }) => now.step.unit).values()) {
+  *judge(change, { refusals }) {
+    for (const group of groupBy(refusals, ({ now }) => now.step.unit).values()) {
       const [first, ...rest] = group.toSorted(undoubtedFirst);
       if (first) yield problemOf(change, first, rest);
     }

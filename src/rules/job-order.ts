@@ -3,7 +3,6 @@ import { pluralOf } from '../kube/built-in.ts';
 import { hostsCalledBy, namesGivenTo } from '../kube/notes.ts';
 import { describe, namespaceOf, originOf, refOf } from '../kube/object.ts';
 import { isRequired, podReferences, runsPods } from '../kube/pod.ts';
-import { Rbac } from '../kube/rbac.ts';
 import { referenceIn } from '../model/admission.ts';
 import { CAN_NEVER, claim } from '../model/claim.ts';
 import type { Applied } from '../model/inventory.ts';
@@ -51,7 +50,7 @@ function earlyCalls(input: RuleInput, job: Applied): Diagnosis[] {
 }
 
 function lateProducts(input: RuleInput, job: Applied): Diagnosis[] {
-  const { inventory } = input.model;
+  const { inventory, rbac } = input.model;
   const { object } = job.manifest;
   const names = new Set(namesGivenTo(object));
   if (names.size === 0) return [];
@@ -68,7 +67,7 @@ function lateProducts(input: RuleInput, job: Applied): Diagnosis[] {
     );
     const waiter = reference && waiterFor(input, manifest);
     if (!waiter || !comesBefore(input, waiter.step, job.step)) return [];
-    const rbac = new Rbac(job.step.unit.manifests.map((each) => each.object));
+
     const target = referenceIn(namespace, reference);
     if (!rbac.equips(object, ['create'], '', [pluralOf(target.kind)]) || unseenSupplierOf(input, target).isExpected)
       return [];

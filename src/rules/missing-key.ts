@@ -8,7 +8,6 @@ import { describe, namespaceOf, originOf, refOf } from '../kube/object.ts';
 import { isOpaque } from '../kube/opaque.ts';
 import type { PodReference } from '../kube/pod.ts';
 import { podReferences, runsPods } from '../kube/pod.ts';
-import { Rbac } from '../kube/rbac.ts';
 import { referenceIn } from '../model/admission.ts';
 import { CAN_NEVER, claim } from '../model/claim.ts';
 import { either } from '../model/help.ts';
@@ -86,18 +85,15 @@ const doubtAboutKeys = ({ step }: Applied): string | undefined =>
 const spelling = (key: string): string => key.toLowerCase().replace(/[-_.]/g, '');
 
 /** Applications often write their own keys at their first start, or have a Job that does. */
-function mayBeFilledIn({ model: { inventory } }: RuleInput, workload: Applied, target: ObjectRef): boolean {
+function mayBeFilledIn({ model: { inventory, rbac } }: RuleInput, workload: Applied, target: ObjectRef): boolean {
   const isToldOf = ({ manifest: { object } }: Applied): boolean =>
     object !== workload.manifest.object &&
     namespaceOf(object) === target.namespace &&
     namesGivenTo(object).includes(target.name);
-  const mayWrite = ({ step }: Applied): boolean => {
-    const objects = step.unit.manifests.map(({ object }) => object);
-    const rbac = new Rbac(objects);
-    return objects.some(
-      (each) => runsPods(each) && rbac.equips(each, ['update', 'patch'], '', [pluralOf(target.kind)]),
+  const mayWrite = ({ step }: Applied): boolean =>
+    step.unit.manifests.some(
+      ({ object }) => runsPods(object) && rbac.equips(object, ['update', 'patch'], '', [pluralOf(target.kind)]),
     );
-  };
   return inventory.ofKind('batch/Job').some(isToldOf) || [workload, ...inventory.find(target)].some(mayWrite);
 }
 

@@ -8,6 +8,7 @@ import type { Defect, Unit } from '../model/types.ts';
 import { documentsIn } from '../render/survey.ts';
 import { listAt } from '../repo/json.ts';
 import type { Origin } from '../repo/source-file.ts';
+import { usesOfPrerequisites } from './prerequisites.ts';
 import { type Diagnosis, defineRule, stuck } from './rule.ts';
 import { type Unlisted, unlistedIn } from './unapplied.ts';
 
@@ -15,13 +16,9 @@ export const neverApplied = defineRule({
   id: 'never-applied',
   summary: 'A Kustomization, or something that the cluster needs, is in a file that nothing lists',
   check(input) {
-    const { model, solution } = input;
+    const { model } = input;
     const running = new Set(model.units.map(({ ref }) => ref && appliesFolder(ref) && ref.name));
-    const wanted = new Set(
-      [...model.prerequisites, ...solution.byHand.flatMap(({ link }) => link.reason ?? [])].map(
-        ({ target }) => `${target.kind}/${target.name}`,
-      ),
-    );
+    const wanted = new Set(usesOfPrerequisites(input).map(({ target }) => `${target.kind}/${target.name}`));
     const matters = ({ manifest: { object } }: Unlisted): boolean =>
       appliesFolder(object)
         ? !running.has(object.metadata.name)

@@ -3,7 +3,7 @@ import { listed } from '../base/words.ts';
 import { CLASSED_RESOURCES, pitfallsOf } from '../catalog/entries.ts';
 import { platformNamed } from '../catalog/platforms/index.ts';
 import type { Surroundings } from '../catalog/types.ts';
-import { classlessClaimsOf, isDefaultClass } from '../kube/claims.ts';
+import { classlessClaimsOf, DEFAULT_CLASS, isDefaultClass, STORAGE_CLASS } from '../kube/claims.ts';
 import { describe, keyOf, originOf, refOf, withGroup } from '../kube/object.ts';
 import { isOpaque } from '../kube/opaque.ts';
 import { CAN_NEVER, claim } from '../model/claim.ts';
@@ -77,7 +77,6 @@ function* missingClasses(input: RuleInput): Generator<Diagnosis> {
   }
 }
 
-const DEFAULT_CLASS = 'storageclass.kubernetes.io/is-default-class';
 const STORAGE = /storage|csi|ebs|provisioner|longhorn|ceph|nfs|lvm|zfs|piraeus|linstor|volume|local-path|portworx/i;
 
 /** Only where the platform is known to have no default class of its own. */
@@ -85,7 +84,7 @@ function classlessClaims(input: RuleInput): Diagnosis[] {
   const { inventory, platform, blindSpots, preinstalled } = input.model;
   if (!platformNamed(platform)?.lacksDefaultClass) return [];
   const classes = inventory.ofKind('storage.k8s.io/StorageClass');
-  const target = { apiVersion: 'storage.k8s.io/v1', kind: 'StorageClass', name: 'default' };
+  const target = { ...STORAGE_CLASS, name: 'default' };
   const mayHaveOne =
     classes.some((each) => isDefaultClass(each.manifest.object) || isOutlined(each)) ||
     inventory.ofKind('PersistentVolume').length > 0 ||

@@ -3,6 +3,7 @@ import { describe, groupKind, refOf } from '../kube/object.ts';
 import { isOpaque } from '../kube/opaque.ts';
 import { either, inSteps } from '../model/help.ts';
 import { declaring } from '../model/preinstalled.ts';
+import { awaitedByHand } from './prerequisites.ts';
 import { defineRule } from './rule.ts';
 import type { Change } from './running/change.ts';
 import { confirmationOf } from './running/losses.ts';
@@ -47,11 +48,8 @@ export const newPrerequisite = defineRule({
 function prerequisitesIn(change: Change, cluster: SolvedCluster): Need[] {
   const { model, solution } = cluster;
   // Those that a controller generates are made by hand only on an empty cluster.
-  const awaited = solution.byHand
-    .filter(
-      ({ step, link }) =>
-        solution.providersOf(link.fact).length === 0 && !(step.background && link.reason?.purpose === 'Pod'),
-    )
+  const awaited = awaitedByHand(cluster)
+    .filter(({ link }) => solution.providersOf(link.fact).length === 0)
     .flatMap((hop) => needOf(change, hop) ?? []);
   const named = model.prerequisites.map(({ target, unit, origin, user }): Need => {
     const provider = change.before.inventory.find(target)[0]?.step.unit;

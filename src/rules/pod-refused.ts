@@ -12,6 +12,7 @@ import { quotaRefusalOf } from '../kube/quota.ts';
 import { CAN_NEVER, claim } from '../model/claim.ts';
 import type { Applied } from '../model/inventory.ts';
 import { isOutlined, isWritten } from '../model/inventory.ts';
+import { isDeclared } from '../model/preinstalled.ts';
 import type { FieldPath, JsonObject } from '../repo/json.ts';
 import { listAt, objectAt, textAt, textsAt } from '../repo/json.ts';
 import {
@@ -102,16 +103,16 @@ function podSecurityIn(input: RuleInput, namespace: string): Gate | undefined {
   const level = source ? labelOf(source.manifest.object, ENFORCE) : defaults?.level;
   if (!level || level === 'privileged') return undefined;
   const unseen = unseenSupplierOf(input, namespaceRef(namespace));
+  const isPreinstalled = isDeclared(input.model.preinstalled, { type: 'namespace', target: namespaceRef(namespace) });
   if (!source) {
-    const isUnlabelled =
-      copies.length > 0 && copies.every(isWritten) && !input.model.preinstalled.namespaces.includes(namespace);
+    const isUnlabelled = copies.length > 0 && copies.every(isWritten) && !isPreinstalled;
     if (!isUnlabelled || input.survey.mentioning(defaults?.setting ?? '').length > 0) return undefined;
   }
   const version = (source && labelOf(source.manifest.object, `${ENFORCE}-version`)) ?? 'latest';
   if (isOpaque(version)) return undefined;
   const minor = Number(/^v1\.(\d+)$/.exec(version)?.[1] ?? Number.POSITIVE_INFINITY);
   const unlabelled = copies.filter((each) => !labelled.includes(each));
-  const existsUnlabelled = unlabelled.length > 0 || input.model.preinstalled.namespaces.includes(namespace);
+  const existsUnlabelled = unlabelled.length > 0 || isPreinstalled;
   const isContested = unlabelled.some(({ manifest }) => !manifest.generated);
   const doubtOfLabel =
     (isContested ? 'another copy of the Namespace may remove the label' : undefined) ??

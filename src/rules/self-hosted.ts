@@ -8,6 +8,7 @@ import { CAN_NEVER, claim } from '../model/claim.ts';
 import { either, inSteps } from '../model/help.ts';
 import { Hosts, hostOf } from '../model/hosts.ts';
 import type { Applied } from '../model/inventory.ts';
+import { isDeclared } from '../model/preinstalled.ts';
 import { refsOfUnits } from '../model/units.ts';
 import { textAt } from '../repo/json.ts';
 import { comesBefore, stalled, workloadsOf } from './evidence.ts';
@@ -119,7 +120,7 @@ function* ownStores(input: RuleInput, hosts: Hosts): Generator<Diagnosis> {
       });
       if (!reference) continue;
       const target = referenceIn(namespace, reference);
-      if (input.model.preinstalled.objects.includes(`Secret/${namespace}/${target.name}`)) continue;
+      if (isDeclared(input.model.preinstalled, { type: 'object', target })) continue;
       yield {
         ...stalled(input, workload, `${describe(target)} may be made by hand the first time`),
         message: claim`${describe(refOf(object))} ${CAN_NEVER} start on an empty cluster: it needs ${describe(target)}, which is fetched from it`,

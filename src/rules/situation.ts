@@ -167,3 +167,11 @@ export function guardBeforeMoving(
 export function declarationOf({ manifest, origin }: Unit): Origin | undefined {
   return manifest ? originOf(manifest, 'metadata', 'name') : origin;
 }
+
+/** What a link asks for, as results name it. */
+export function describeNeed({ type, target, webhook }: Reason): string {
+  if (webhook) return `webhook ${webhook.name}`;
+  if (type === 'kind') return `kind ${groupKind(target)}`;
+  if (type === 'consumer') return `a Pod that uses ${describe(target)}`;
+  return type === 'namespace' ? `namespace ${target.name}` : describe(target);
+}

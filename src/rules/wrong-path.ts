@@ -11,7 +11,8 @@ export const wrongPath = defineRule({
   summary: 'A path does not exist in its source',
 });
 
-export interface WrongPath extends Pick<Defect, 'origin' | 'clusterError' | 'suggestion' | 'doubt' | 'doubtIfInUse'> {
+export interface WrongPath
+  extends Pick<Defect, 'origin' | 'clusterError' | 'suggestion' | 'missing' | 'doubt' | 'doubtIfInUse'> {
   readonly written: string;
   readonly problem: 'does not exist' | 'is absolute' | 'is not a directory' | `needs the Git submodule ${string}`;
   /** The tool's word for what a path starts from. */

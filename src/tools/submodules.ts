@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { BuildFailure } from '../render/kustomize/types.ts';
-import { type FileTree, joinPath } from '../repo/tree.ts';
+import { type FileTree, isWithin, joinPath } from '../repo/tree.ts';
 
 function declaredIn(tree: FileTree): string[] {
   const declared = [...(tree.file('.gitmodules')?.text.matchAll(/^[ \t]*path[ \t]*=[ \t]*(\S.*)/gm) ?? [])];
@@ -20,9 +20,12 @@ export function submodulesIn(tree: FileTree): string[] {
 /** The submodule in which a failed build asks for something. Such a failure proves nothing. */
 export function wantedSubmodule(
   submodules: readonly string[],
-  { message, toolError }: BuildFailure,
+  { missing, toolError }: BuildFailure,
 ): string | undefined {
-  return submodules.find((submodule) => `${message} ${toolError}`.includes(posix.basename(submodule)));
+  // A failure of the real program comes only as its own text.
+  return submodules.find((submodule) =>
+    missing ? isWithin(missing, submodule) : toolError.includes(posix.basename(submodule)),
+  );
 }
 
 export const whyAbsent = (submodule: string): string => `the Git submodule ${submodule} is not checked out`;

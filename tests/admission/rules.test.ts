@@ -39,6 +39,14 @@ const SOURCE = object('source.toolkit.fluxcd.io/v1', 'GitRepository', 'flux-syst
 });
 const RBAC = 'rbac.authorization.k8s.io';
 
+it('takes the class of a claim from the annotation, which wins over the field', async () => {
+  const claim = object('v1', 'PersistentVolumeClaim', 'default/data', {
+    metadata: { annotations: { 'volume.beta.kubernetes.io/storage-class': 'slow' } },
+    spec: { storageClassName: 'fast', accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } },
+  });
+  expect((await awaited([claim])).prerequisites).toEqual(['StorageClass/slow']);
+});
+
 describe('a missing key', () => {
   const reader = (key: string, optional?: boolean) =>
     deployment(
@@ -63,6 +71,20 @@ describe('a missing key', () => {
       [reader('pass'), secret('default/login')],
     ])
       expect(await briefly(awaited(objects))).toEqual([]);
+  });
+
+  it('is none if another unit gives the workload the right to add it', async () => {
+    const rights = [
+      object(`${RBAC}/v1`, 'Role', 'default/writer', {
+        rules: [{ apiGroups: [''], resources: ['secrets'], verbs: ['patch'] }],
+      }),
+      object(`${RBAC}/v1`, 'RoleBinding', 'default/writer', {
+        roleRef: { apiGroup: RBAC, kind: 'Role', name: 'writer' },
+        subjects: [{ kind: 'ServiceAccount', name: 'default', namespace: 'default' }],
+      }),
+    ];
+    expect(await briefly(layered(rights, [reader('pass'), login]))).toEqual([]);
+    expect(await briefly(layered(rights.slice(0, 1), [reader('pass'), login]))).toEqual(['error missing-key']);
   });
 
   it('is repaired where only its spelling differs', async () => {

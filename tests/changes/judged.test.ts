@@ -70,6 +70,12 @@ describe('a Kustomization', () => {
 
   it.each<[string, object[], object[], string[], object?]>([
     ['renames and resizes a claim', [claim()], [claim('files', {}, claimSpec('2Gi'))], ['error data-pruned']],
+    [
+      'renames a claim whose annotation names a class that retains it',
+      [retaining, claim('data', annotated({ 'volume.beta.kubernetes.io/storage-class': 'safe' }))],
+      [retaining, claim('files', annotated({ 'volume.beta.kubernetes.io/storage-class': 'safe' }))],
+      ['warning data-pruned'],
+    ],
     ['renames a claim without pruning', [claim()], [claim('files')], [], { prune: false }],
     [
       'renames a claim whose volume is retained',
@@ -428,6 +434,35 @@ describe('a helmfile with an unseen chart', () => {
   ])('%s', async (_, edited, expected) => {
     expect(await judged(state(), state(edited))).toEqual(expected);
   });
+});
+
+it.each([
+  ['every group', { apiGroups: ['*'], resources: ['*'] }, 'warning'],
+  ['another kind of its group', { apiGroups: ['example.com'], resources: ['gadgets'] }, 'error'],
+])('doubts a newly required field only if a webhook gets the object: one for %s', async (_, covered, severity) => {
+  const rules = [{ ...covered, apiVersions: ['*'], operations: ['CREATE', 'UPDATE'] }];
+  const webhook = {
+    name: 'fill.example.com',
+    clientConfig: { url: 'https://fill.invalid' },
+    sideEffects: 'None',
+    admissionReviewVersions: ['v1'],
+    rules,
+  };
+  const mutating = {
+    apiVersion: 'admissionregistration.k8s.io/v1',
+    kind: 'MutatingWebhookConfiguration',
+    metadata: { name: 'fill' },
+    webhooks: [webhook],
+  };
+  const properties = { size: { type: 'integer' }, shape: { type: 'string' } };
+  const requiring = (required: string[]) => [
+    mutating,
+    crd('Widget', { spec: { type: 'object', required, properties } }),
+    widget(),
+  ];
+  expect(await judged(flux(requiring(['size'])), holding(requiring(['size', 'shape'])))).toContain(
+    `${severity} crd-breaking`,
+  );
 });
 
 describe.skipIf(!hasHelm)('a chart bump', () => {

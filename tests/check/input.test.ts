@@ -156,6 +156,26 @@ describe('bad input', () => {
     expect(await verdictWith('data')).toBe('stuck');
   });
 
+  it.each([
+    ['a file below the link', 'shared', ['shared/base'], 'unknown'],
+    ['a kustomization file that is the link', 'base/kustomization.yaml', ['base'], 'unknown'],
+    ['a namesake of the link in another folder', 'database', ['base/database'], 'stuck'],
+    ['a fault whose message has the name of the link', 'exist', ['database'], 'stuck'],
+  ])('behind a link is told by its path: %s', async (_, link, resources, verdict) => {
+    const root = repoWith({ 'kustomization.yaml': { resources }, 'base/.keep': '' });
+    symlinkSync(folderWith(), join(root, link));
+    expect((await check({ root, cwd: root, paths: ['.'], offline: true })).clusters[0]?.verdict).toBe(verdict);
+  });
+
+  it('is blamed for a missing file that only shares a name with a submodule', async () => {
+    const result = await checked({
+      '.gitmodules': '[submodule "lib"]\n\tpath = vendor/lib\n',
+      'coldstart.toml': '[[cluster]]\nentry = "app"\n',
+      'app/kustomization.yaml': { resources: ['library.yaml'] },
+    });
+    expect(result.verdict).toBe('stuck');
+  });
+
   it('that may not be read is unseen, and stops nothing else', async () => {
     const cwd = repoWith({
       'clusters/main/root.yaml': kustomization('app'),

@@ -9,6 +9,7 @@ import type { Blocker, Trail, Waypoint } from '../../explain/why/trail.ts';
 import { isLasting } from '../../explain/why/trail.ts';
 import { API_SERVICE, aggregationOf } from '../../kube/api-service.ts';
 import { isBuiltInGroup, isInEveryNamespace } from '../../kube/built-in.ts';
+import { classOfClaim, STORAGE_CLASS } from '../../kube/claims.ts';
 import { conditionIn } from '../../kube/conditions.ts';
 import type { KubeObject, ObjectRef, ObjectType } from '../../kube/object.ts';
 import { annotationOf, describe, groupKind, groupOf, keyOf, namespaceOf, refOf } from '../../kube/object.ts';
@@ -37,7 +38,6 @@ import {
 
 const POD = { apiVersion: 'v1', kind: 'Pod' };
 const CLAIM = { apiVersion: 'v1', kind: 'PersistentVolumeClaim' };
-const STORAGE_CLASS = { apiVersion: 'storage.k8s.io/v1', kind: 'StorageClass' };
 const SERVERS = ['Deployment', 'StatefulSet', 'DaemonSet'].map((kind) => ({ apiVersion: 'apps/v1', kind }));
 export const WORKLOADS = [...SERVERS, { apiVersion: 'batch/v1', kind: 'Job' }, POD, CLAIM];
 const CREATORS = resourcesWith('reconcile').map(([type]) => type);
@@ -224,7 +224,7 @@ export class Descent {
     const unbound = (problem: string, help: string): Trail[] => [
       { path, blocker: { type: 'setup', problem, help, said } },
     ];
-    const name = textAt(claim, 'spec', 'storageClassName');
+    const name = classOfClaim(claim);
     if (!name || textAt(claim, 'spec', 'volumeName'))
       return unbound(
         'has no volume that fits it, and no StorageClass to make one',

@@ -2,10 +2,10 @@
 
 import { groupBy } from '../../base/collections.ts';
 import { settingsFor } from '../../check/entries.ts';
-import { usesOfPrerequisites } from '../../check/prerequisites.ts';
 import type { PrerequisiteResult } from '../../check/result.ts';
 import { describe } from '../../kube/object.ts';
 import { type Config, mergePreinstalled } from '../../repo/config.ts';
+import { usesOfPrerequisites } from '../../rules/prerequisites.ts';
 import { ownPlace } from '../places.ts';
 import type { PlanContext } from './context.ts';
 import type { PlanPrerequisite } from './types.ts';

@@ -7,6 +7,7 @@ import { BACKUP_KINDS, isDataContainer, RESTORING_FIELDS } from '../../catalog/r
 import { storageIn } from '../../catalog/stores.ts';
 import { ownOrigin } from '../../check/places.ts';
 import { isBuiltInGroup } from '../../kube/built-in.ts';
+import { classOfClaim, isReservedFor } from '../../kube/claims.ts';
 import type { KubeObject, Manifest } from '../../kube/object.ts';
 import { describe, namespaceOf, refOf } from '../../kube/object.ts';
 import type { ClusterModel } from '../../model/cluster.ts';
@@ -45,16 +46,16 @@ function isStore(object: KubeObject, model: ClusterModel): boolean {
 /** Whether a rebuild gives a claim or a database its data back. */
 export function fateOf({ inventory }: ClusterModel, manifest: Manifest, unit: Unit | undefined): Fate {
   const { object } = manifest;
-  const specs = [object.spec, ...listAt(object.spec, 'volumeClaimTemplates').map((each) => valueAt(each, 'spec'))];
+  const claims = [object, ...listAt(object.spec, 'volumeClaimTemplates')];
   for (const path of RESTORING_FIELDS) {
-    const source = specs.map((spec) => valueAt(spec, ...path)).find(Boolean);
+    const source = claims.map((claim) => valueAt(claim, 'spec', ...path)).find(Boolean);
     const named = [textAt(source, 'kind'), textAt(source, 'name') ?? textAt(source, 'source')]
       .filter(Boolean)
       .join(' ');
     if (source)
       return { comesBack: 'restored', why: `by ${path.join('.')}${named && `, from ${named}`}, if that has a backup` };
   }
-  const binding = specs.map((spec) => bindingOf(inventory, object, spec)).find(Boolean);
+  const binding = claims.map((claim) => bindingOf(inventory, object, claim)).find(Boolean);
   if (binding) return binding;
   const inNamespace = (type: string): KubeObject[] =>
     inventory
@@ -82,17 +83,14 @@ export function fateOf({ inventory }: ClusterModel, manifest: Manifest, unit: Un
 }
 
 /** A claim binds to a volume that it names or that is reserved for it, and else may take a free one of its class. */
-function bindingOf(inventory: Inventory, owner: KubeObject, spec: Json | undefined): Fate | undefined {
+function bindingOf(inventory: Inventory, owner: KubeObject, claim: Json): Fate | undefined {
   const volumes = inventory.ofKind('PersistentVolume').map(({ manifest }) => manifest.object);
-  const isReserved = (volume: KubeObject): boolean =>
-    textAt(volume, 'spec', 'claimRef', 'name') === owner.metadata.name &&
-    textAt(volume, 'spec', 'claimRef', 'namespace') === namespaceOf(owner);
-  const bound = textAt(spec, 'volumeName') || volumes.find(isReserved)?.metadata.name;
+  const bound =
+    textAt(claim, 'spec', 'volumeName') || volumes.find((volume) => isReservedFor(volume, owner))?.metadata.name;
   if (bound) return { comesBack: 'attached', why: `to PersistentVolume ${bound}, with whatever that disk still holds` };
-  const className = valueAt(spec, 'storageClassName');
+  const className = classOfClaim(claim);
   const free = volumes.find(
-    (volume) =>
-      !valueAt(volume, 'spec', 'claimRef') && (textAt(volume, 'spec', 'storageClassName') ?? '') === className,
+    (volume) => !valueAt(volume, 'spec', 'claimRef') && (classOfClaim(volume) ?? '') === className,
   );
   return (
     free && {

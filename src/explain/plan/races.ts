@@ -1,7 +1,7 @@
 import { groupBy } from '../../base/collections.ts';
-import { describeNeed } from '../../check/summary.ts';
 import type { Step } from '../../model/types.ts';
 import type { Fault } from '../../order/model.ts';
+import { describeNeed } from '../../rules/situation.ts';
 import { Schedule } from '../timeline.ts';
 import type { PlanContext } from './context.ts';
 import type { ClusterPlan, PlanRace } from './types.ts';

@@ -1,12 +1,12 @@
 // Words each type of cause that `why` can give.
 
 import { listed } from '../../base/words.ts';
-import { usesOfPrerequisites } from '../../check/prerequisites.ts';
 import type { Finding } from '../../check/result.ts';
 import { describe, type ObjectRef } from '../../kube/object.ts';
 import { unseenIn } from '../../model/blind-spots.ts';
 import type { Link, Step } from '../../model/types.ts';
 import type { Origin } from '../../repo/source-file.ts';
+import { usesOfPrerequisites } from '../../rules/prerequisites.ts';
 import { providerOrigin } from '../../rules/situation.ts';
 import type { Name, Status } from '../../tools/errors.ts';
 import { type Handover, statementOf } from '../links.ts';

@@ -3,7 +3,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { uniqueBy } from '../../base/collections.ts';
 import { listed } from '../../base/words.ts';
-import { usesOfPrerequisites } from '../../check/prerequisites.ts';
 import type { KubeObject, Manifest, ObjectRef } from '../../kube/object.ts';
 import { describe, groupKind, keyOf, keyOfManifest, originOf, refOf } from '../../kube/object.ts';
 import { isOpaque } from '../../kube/opaque.ts';
@@ -19,6 +18,7 @@ import type { FieldPath, Json } from '../../repo/json.ts';
 import { listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
 import type { Origin } from '../../repo/source-file.ts';
 import type { Problem } from '../../rules/index.ts';
+import { usesOfPrerequisites } from '../../rules/prerequisites.ts';
 import type { Aim, Lack, Suggestion } from '../../tools/errors.ts';
 import type { Statement } from '../places.ts';
 import { ownPlace } from '../places.ts';

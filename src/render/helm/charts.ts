@@ -1,4 +1,5 @@
 import { UnreadableError } from '../../base/errors.ts';
+import { joinPath } from '../../repo/tree.ts';
 import type { ChartRequest, ChartResult, Charts, RenderedChart } from '../chart.ts';
 import type { Lock } from '../lock/lock.ts';
 import { answer } from './answer.ts';
@@ -31,6 +32,7 @@ export class ChartKnowledge implements Charts {
         status: 'failed',
         name,
         message: `no chart found at ${titleOfChart(release)}: Chart.yaml file is missing`,
+        missing: joinPath(request.chart.path, 'Chart.yaml'),
       };
     const found = this.renderings.of(release);
     if (!found) return { status: 'unseen', name, version, why: 'it is still being rendered' };

@@ -1,10 +1,12 @@
 // Walks a kustomization and those that it includes.
+
 import { posix } from 'node:path';
 import { remember } from '../../base/collections.ts';
 import { LIMITS, LimitError } from '../../base/limits.ts';
 import { objectAt, textAt } from '../../repo/json.ts';
 import type { Origin, SourceFile } from '../../repo/source-file.ts';
 import type { FileTree } from '../../repo/tree.ts';
+import { joinPath } from '../../repo/tree.ts';
 import { Accumulation } from './accumulation.ts';
 import { DEFAULT_CONFIGURATION } from './default-configuration.ts';
 import { type Configuration, mergeConfigurations, NO_CONFIGURATION } from './field-specs.ts';
@@ -18,7 +20,7 @@ import { inlineResources } from './read.ts';
 import { resolve } from './resolve.ts';
 import type { Inclusion, Resource } from './resource.ts';
 import { CONFIGURATION, decode } from './shapes.ts';
-import { decline, fail } from './stop.ts';
+import { decline, Failed, fail } from './stop.ts';
 import { transform } from './transform.ts';
 import { addVar, declareVar } from './vars.ts';
 
@@ -39,7 +41,8 @@ export function kustomizationFileOf({ folder, into }: Scope, origin: Origin | un
   const [file, another] = kustomizationFiles(tree, directory);
   if (!file) {
     const toolError = "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization' in directory";
-    fail(origin, `${directory} has no kustomization.yaml`, toolError);
+    const missing = joinPath(directory, 'kustomization.yaml');
+    throw new Failed({ message: `${directory} has no kustomization.yaml`, toolError, origin, missing });
   }
   if (another)
     fail({ file: another }, `${directory} has two kustomization files`, 'Found multiple kustomization files under');

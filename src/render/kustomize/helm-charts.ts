@@ -10,7 +10,7 @@ import { loadFile, OUTSIDE, pathInTree, type Scope } from './folder.ts';
 import { absorb } from './generators.ts';
 import { type Entry, readSettings } from './kustomization.ts';
 import { textOf } from './resource.ts';
-import { fail } from './stop.ts';
+import { Failed, fail } from './stop.ts';
 import { CHART_GENERATOR } from './transformers.ts';
 
 export function inflateChart(scope: Scope, entry: Entry, chartHome: string): void {
@@ -57,7 +57,10 @@ function addChart(scope: Scope, entry: Entry, chartHome: string): WhyUnseen | un
     origin: below(origin, 'name'),
   });
   if (chart.status === 'unseen') return { why: chart.why, cause: chart.cause };
-  if (chart.status === 'failed') fail(chart.origin ?? origin, `Helm cannot render the chart ${name}`, chart.message);
+  if (chart.status === 'failed') {
+    const message = `Helm cannot render the chart ${name}`;
+    throw new Failed({ message, toolError: chart.message, origin: chart.origin ?? origin, missing: chart.missing });
+  }
   addObjects(scope, entry, chart);
   return undefined;
 }

@@ -243,3 +243,6 @@ export function moverOf(deletion: Deletion): Deletion {
 /** It goes with its CRD, and the new revision still has it. The rule about CRDs reports that. */
 export const returnsWithItsCrd = ({ how, again, cause }: Deletion): boolean =>
   how === 'contained' && !!again && !!cause && isCrd(cause.manifest.object);
+
+/** It is about the object of its `manifest`, rather than some of its claims or what it installs. */
+export const deletesItsObject = ({ how, isUnseen }: Deletion): boolean => how !== 'scaled' && !isUnseen;

@@ -3,8 +3,9 @@
 import { isStateless, resourceEntryOf } from '../../catalog/entries.ts';
 import { isCloudStore, namesStore, storageIn } from '../../catalog/stores.ts';
 import { isBuiltInGroup } from '../../kube/built-in.ts';
+import { classOfClaim, STORAGE_CLASS } from '../../kube/claims.ts';
 import { definitionOf, isCrd } from '../../kube/crd.ts';
-import type { KubeObject, ObjectRef } from '../../kube/object.ts';
+import type { KubeObject, ObjectRef, ObjectType } from '../../kube/object.ts';
 import { configNameOf, groupKind, isInOwnFile, refOf } from '../../kube/object.ts';
 import { withVariablesNamed } from '../../kube/opaque.ts';
 import type { ClusterModel } from '../../model/cluster.ts';
@@ -16,7 +17,7 @@ import { listAt, textAt, valueAt } from '../../repo/json.ts';
 import type { Change } from './change.ts';
 import { chartOf } from './change.ts';
 import type { Deletion } from './deletions.ts';
-import { claimPolicyOf, declaringObjectOf, deletionsIn, returnsWithItsCrd } from './deletions.ts';
+import { claimPolicyOf, declaringObjectOf, deletesItsObject, deletionsIn, returnsWithItsCrd } from './deletions.ts';
 import { areAkin, renamedTo } from './renames.ts';
 import type { Update } from './updates.ts';
 import { updatesIn } from './updates.ts';
@@ -36,6 +37,8 @@ export interface Loss {
 export interface Effects {
   readonly added: readonly Applied[];
   readonly updates: readonly Update[];
+  /** The updates that the API server refuses, of objects that are not deleted first. */
+  readonly refusals: readonly Update[];
   readonly deletions: readonly Deletion[];
   readonly losses: readonly Loss[];
 }
@@ -56,7 +59,9 @@ export function effectsOf(change: Change): Effects {
     const isStranded = !!risk?.isStranded || (!!deletion.staysInstalled && !deletion.again);
     return risk ? [{ deletion, heir, doubt, isConfirmed, isStranded }] : [];
   });
-  return { added, updates, deletions, losses };
+  const deleted = new Set(deletions.filter(deletesItsObject).map(({ manifest }) => change.keyOf(manifest)));
+  const refusals = updates.filter(({ refused, old }) => refused.length > 0 && !deleted.has(change.keyOf(old.manifest)));
+  return { added, updates, refusals, deletions, losses };
 }
 
 /** How an object is named after `# coldstart: deletes`. */
@@ -149,11 +154,11 @@ export function dataIn(object: KubeObject, model: ClusterModel): Risk | undefine
 }
 
 function isRetained(claim: KubeObject, { inventory }: ClusterModel): boolean {
-  const find = (apiVersion: string, kind: string, field: string): KubeObject | undefined =>
-    inventory.find({ apiVersion, kind, name: textAt(claim, 'spec', field) ?? '' })[0]?.manifest.object;
-  const volume = find('v1', 'PersistentVolume', 'volumeName');
+  const find = (type: ObjectType, name = ''): KubeObject | undefined =>
+    inventory.find({ ...type, name })[0]?.manifest.object;
+  const volume = find({ apiVersion: 'v1', kind: 'PersistentVolume' }, textAt(claim, 'spec', 'volumeName'));
   if (volume) return textAt(volume, 'spec', 'persistentVolumeReclaimPolicy') !== 'Delete';
-  return find('storage.k8s.io/v1', 'StorageClass', 'storageClassName')?.reclaimPolicy === 'Retain';
+  return find(STORAGE_CLASS, classOfClaim(claim))?.reclaimPolicy === 'Retain';
 }
 
 /** All that we have of such a chart is its name and its values. */

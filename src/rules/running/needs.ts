@@ -3,12 +3,13 @@
 import { groupBy, uniqueBy } from '../../base/collections.ts';
 import { listed } from '../../base/words.ts';
 import type { ObjectRef } from '../../kube/object.ts';
-import { describe, groupKind, keyOf } from '../../kube/object.ts';
+import { describe, keyOf } from '../../kube/object.ts';
 import type { Step, Unit } from '../../model/types.ts';
 import type { Hop } from '../../order/model.ts';
 import type { Origin } from '../../repo/source-file.ts';
 import type { Diagnosis } from '../rule.ts';
 import type { SolvedCluster } from '../situation.ts';
+import { describeNeed } from '../situation.ts';
 import type { Change } from './change.ts';
 
 export interface Need {
@@ -25,11 +26,11 @@ export interface Need {
 export function needOf(change: Change, { step, link }: Hop<Step>): Need | undefined {
   const { reason, fact } = link;
   if (!reason) return undefined;
-  const { type, target, manifests, origin = step.unit.origin } = reason;
+  const { target, manifests, origin = step.unit.origin } = reason;
   const users = manifests.map((manifest) => change.after.inventory.refOf(manifest));
   return {
     target,
-    what: type === 'kind' ? `kind ${groupKind(target)}` : describe(target),
+    what: describeNeed(reason),
     unit: step.unit,
     users: users.length > 0 || !step.unit.ref ? users : [step.unit.ref],
     origin,

@@ -4,12 +4,11 @@ import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { KubeObject, Manifest } from '../../kube/object.ts';
 import { groupKind, namespaceOf, refOf } from '../../kube/object.ts';
-import { podOf } from '../../kube/pod.ts';
+import { usesClaim } from '../../kube/pod.ts';
 import type { ClusterModel } from '../../model/cluster.ts';
 import type { Applied } from '../../model/inventory.ts';
 import { isWritten } from '../../model/inventory.ts';
 import type { Unit } from '../../model/types.ts';
-import { listAt, textAt } from '../../repo/json.ts';
 import { type Change, chartOf } from './change.ts';
 import type { Deletion } from './deletions.ts';
 
@@ -41,10 +40,7 @@ export function renamedTo(
 function isMountedInstead({ before, after }: Change, old: KubeObject, now: KubeObject): boolean {
   if (old.kind !== 'PersistentVolumeClaim') return false;
   const mounts = ({ manifest: { object } }: Applied, claim: KubeObject): boolean =>
-    namespaceOf(object) === namespaceOf(claim) &&
-    listAt(podOf(object), 'spec', 'volumes').some(
-      (volume) => textAt(volume, 'persistentVolumeClaim', 'claimName') === claim.metadata.name,
-    );
+    namespaceOf(object) === namespaceOf(claim) && usesClaim(object, claim.metadata.name);
   return after.inventory.all.some(
     (user) => mounts(user, now) && before.inventory.find(refOf(user.manifest.object)).some((each) => mounts(each, old)),
   );

@@ -1,12 +1,9 @@
 // Why the API server may take an object that does not fit its schema as we read it.
 
-import { remember } from '../../base/collections.ts';
-import { isMutatingPolicy } from '../../kube/admission-policy.ts';
 import type { KubeObject } from '../../kube/object.ts';
-import { apiOf, describe, refOf } from '../../kube/object.ts';
+import { apiOf, refOf } from '../../kube/object.ts';
 import { SCHEMA_RELEASE } from '../../kube/schema/built-in/index.ts';
 import type { Violation } from '../../kube/schema/violation.ts';
-import { Admission } from '../../model/admission.ts';
 import type { ClusterModel } from '../../model/cluster.ts';
 import type { Applied, Defined } from '../../model/inventory.ts';
 import { needsKind } from '../../model/links.ts';
@@ -31,8 +28,7 @@ function registersWebhooks({ kind, rules, webhooks }: KubeObject): boolean {
 }
 
 export class SchemaDoubts {
-  #admission?: Admission;
-  readonly #found = new Map<(object: KubeObject) => boolean, KubeObject | undefined>();
+  #registrars?: readonly Applied[];
 
   constructor(private readonly model: ClusterModel) {}
 
@@ -78,20 +74,13 @@ export class SchemaDoubts {
     return crd.step.doubt ?? (isPreinstalled ? 'the cluster has a CRD for it beforehand, which may differ' : undefined);
   }
 
-  #first(test: (object: KubeObject) => boolean): KubeObject | undefined {
-    const { all } = this.model.inventory;
-    return remember(this.#found, test, () => all.find(({ manifest }) => test(manifest.object))?.manifest.object);
-  }
-
   #aboutMutation({ type }: Violation, { manifest: { object } }: Applied, isCustom: boolean): string | undefined {
-    this.#admission ??= new Admission(this.model.inventory);
-    const webhook = this.#admission.webhooksFor(object).find(({ mutating }) => mutating);
-    if (webhook) return `webhook ${webhook.name} may change the object first`;
-    const policy = this.#first(isMutatingPolicy);
-    if (policy) return `${describe(refOf(policy))} may change the object first`;
+    const mutator = this.model.admission.mutatorOf(object);
+    if (mutator) return `${mutator} may change the object first`;
     // Webhooks are mostly there to fill in Pods and their operator's own kinds.
     if (!(isCustom ? type !== 'invalid' : object.kind === 'Pod')) return undefined;
-    const source = this.#hidden() ?? (this.#first(registersWebhooks) && 'an operator');
+    this.#registrars ??= this.model.inventory.all.filter(({ manifest }) => registersWebhooks(manifest.object));
+    const source = this.#hidden() ?? (this.#registrars[0] && 'an operator');
     return source && `${source} may provide a webhook that fills it in`;
   }
 

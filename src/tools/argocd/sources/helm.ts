@@ -53,6 +53,7 @@ export function addChart(
     output.failures.push({
       message: `Helm rejects chart ${chart.name} with these values`,
       toolError: chart.message,
+      missing: chart.missing,
       origin: chart.origin ?? origin,
       help: 'fix the values, or the chart',
       ...doubtsAboutHelm(chart.message),
@@ -173,6 +174,7 @@ function valuesFile(job: SourceContext, folder: Folder | undefined, name: string
     output.failures.push({
       message: `its values file ${place.path} does not exist`,
       toolError: `open ${place.path}: no such file or directory`,
+      missing: place.path,
       origin,
       cause: first.startsWith('$')
         ? `${first} stands for the top of that repository, whatever the path of its source.`

@@ -153,6 +153,7 @@ function wrongPathOf({ source, checkout }: SourceContext, { tree, path }: Folder
     problem,
     within: 'repository',
     origin,
+    missing: type ? undefined : path,
     relativeToFile: meant?.relativeToFile,
     suggestion: type === 'directory' ? path : meant?.path,
     clusterError: notGenerated(`${written}: app path ${problem}`),
