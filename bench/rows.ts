@@ -4,7 +4,7 @@ import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { loadAll } from 'js-yaml';
-import { isNetworkPlugin } from '../src/catalog/index.ts';
+import { isNetworkPlugin } from '../src/catalog/known-chart.ts';
 import type { CheckResult } from '../src/index.ts';
 import type { KubeObject } from '../src/kube/object.ts';
 import { textAt } from '../src/repo/json.ts';

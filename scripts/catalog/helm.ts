@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { UsageError } from '../../src/base/errors.ts';
-import { essenceOfResource } from '../../src/catalog/index.ts';
+import { essenceOfResource } from '../../src/catalog/resource-essence.ts';
 import { isKubeObject, type KubeObject } from '../../src/kube/object.ts';
 import { type JsonObject, objectAt } from '../../src/repo/json.ts';
 import { parseYaml } from '../../src/repo/yaml.ts';

@@ -15,8 +15,6 @@ import { provide } from './provide.ts';
 import type { Bootstrap } from './reader.ts';
 import { bootstrapId } from './reader.ts';
 
-export type { BootstrapStep } from './provide.ts';
-
 /** A bootstrap as it runs for one cluster. `guess` is absent where the config lists it. */
 export interface ClusterBootstrap extends Omit<Bootstrap, 'commands'> {
   readonly commands: readonly BootstrapStep[];

@@ -115,7 +115,7 @@ export async function listKinds<T>(
   return joined(await Promise.all(lists));
 }
 
-export function joined<T>(parts: readonly Listed<T>[]): Listed<T> {
+function joined<T>(parts: readonly Listed<T>[]): Listed<T> {
   return { items: parts.flatMap(({ items }) => items), unlisted: parts.flatMap(({ unlisted }) => unlisted) };
 }
 

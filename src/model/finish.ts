@@ -1,4 +1,4 @@
-import { mayPreinstall } from '../catalog/index.ts';
+import { mayPreinstall } from '../catalog/platforms/index.ts';
 import { builtInScope, isInEveryNamespace } from '../kube/built-in.ts';
 import { definitionOf, servedApis } from '../kube/crd.ts';
 import { groupKind, groupOf, type Manifest, namespaceOf, type ObjectRef, refOf } from '../kube/object.ts';

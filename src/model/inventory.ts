@@ -1,6 +1,6 @@
 import { addTo, remember } from '../base/collections.ts';
 import { isSlipOf, suggest } from '../base/suggest.ts';
-import { chartsProviding } from '../catalog/index.ts';
+import { chartsProviding } from '../catalog/known-chart.ts';
 import { runningChart } from '../catalog/running-chart.ts';
 import { builtInScope, pluralOf, type Scope } from '../kube/built-in.ts';
 import { type Definition, definitionOf } from '../kube/crd.ts';

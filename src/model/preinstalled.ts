@@ -1,5 +1,4 @@
-import { platformObjects } from '../catalog/index.ts';
-import { hasAddOns, platformHas, platformServing } from '../catalog/platforms/index.ts';
+import { hasAddOns, platformHas, platformObjects, platformServing } from '../catalog/platforms/index.ts';
 import { runningChart } from '../catalog/running-chart.ts';
 import { INITIAL_OBJECTS } from '../kube/built-in.ts';
 import { definitionOf } from '../kube/crd.ts';

@@ -1,7 +1,6 @@
 import { reconciles } from '../catalog/controllers.ts';
-import { SEALED_RESOURCES } from '../catalog/entries.ts';
+import { reconciliationOf, SEALED_RESOURCES } from '../catalog/entries.ts';
 import { useObject } from '../catalog/entry.ts';
-import { reconciliationOf } from '../catalog/index.ts';
 import { pluralOf } from '../kube/built-in.ts';
 import { classesNamedBy } from '../kube/claims.ts';
 import {

@@ -1,8 +1,8 @@
 // What controllers add to the cluster after the engine has applied their objects.
 
+import { operatorOf } from '../catalog/controllers.ts';
 import { ENGINE_IMAGE, engineServing, INSTALLERS } from '../catalog/engines.ts';
-import { resourceEntryOf } from '../catalog/entries.ts';
-import { operatorOf, reconciliationOf } from '../catalog/index.ts';
+import { reconciliationOf, resourceEntryOf } from '../catalog/entries.ts';
 import { isBuiltInGroup } from '../kube/built-in.ts';
 import {
   describe,

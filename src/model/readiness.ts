@@ -1,9 +1,8 @@
 // The cluster's own work: Pods start, claims bind, Services answer, controllers reconcile.
 
 import { groupBy, remember } from '../base/collections.ts';
-import { reconciles } from '../catalog/controllers.ts';
+import { operatorOf, reconciles } from '../catalog/controllers.ts';
 import { engineServing } from '../catalog/engines.ts';
-import { operatorOf } from '../catalog/index.ts';
 import { podCreatedBy } from '../kube/admission-policy.ts';
 import { API_SERVICE, aggregationOf } from '../kube/api-service.ts';
 import { isBuiltInGroup } from '../kube/built-in.ts';

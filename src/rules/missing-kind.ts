@@ -1,7 +1,7 @@
 import { didYouMean } from '../base/suggest.ts';
 import { listed } from '../base/words.ts';
 import { engineServing } from '../catalog/engines.ts';
-import { chartsProviding } from '../catalog/index.ts';
+import { chartsProviding } from '../catalog/known-chart.ts';
 import { builtInKindsOf, currentVersionOf, isBuiltInGroup } from '../kube/built-in.ts';
 import { definitionOf } from '../kube/crd.ts';
 import { groupKind, groupOf, type ObjectRef, originOf } from '../kube/object.ts';

@@ -2,7 +2,7 @@
 
 import { describe, expect, it } from 'vitest';
 import { volumeUsesOf } from '../../src/catalog/csi-volumes.ts';
-import { essenceOfResource } from '../../src/catalog/index.ts';
+import { essenceOfResource } from '../../src/catalog/resource-essence.ts';
 import { analyse } from '../../src/check/analyse.ts';
 import { why } from '../../src/explain/why/index.ts';
 import { checkJson } from '../support/cases.ts';

@@ -1,14 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import {
-  essenceOfResource,
-  mayPreinstall,
-  operatorOf,
-  PLATFORMS,
-  platformObjects,
-  reconciliationOf,
-} from '../../src/catalog/index.ts';
+import { operatorOf } from '../../src/catalog/controllers.ts';
+import { reconciliationOf } from '../../src/catalog/entries.ts';
+import { mayPreinstall, PLATFORMS, platformObjects } from '../../src/catalog/platforms/index.ts';
+import { essenceOfResource } from '../../src/catalog/resource-essence.ts';
 
 const workload = (image, args = [], kind = 'Deployment') => ({
   apiVersion: kind === 'Job' ? 'batch/v1' : 'apps/v1',

@@ -1,7 +1,7 @@
 // The cache and the lock file keep only the essence of a chart's objects. A check that reads a dropped field would
 // silently find nothing there, so this watches every read that finds nothing and asks whether the essence keeps it.
 import { expect, test, vi } from 'vitest';
-import { essenceOfResource } from '../../src/catalog/index.ts';
+import { essenceOfResource } from '../../src/catalog/resource-essence.ts';
 import { analyse } from '../../src/check/analyse.ts';
 import { isObject, valueAt, withValue } from '../../src/repo/json.ts';
 import { crd, custom, fluxRepo, object, release, yaml } from '../plan/repos.ts';

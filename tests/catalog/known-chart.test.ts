@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { operatorOf } from '../../src/catalog/controllers.ts';
 import { CHARTS } from '../../src/catalog/entries.ts';
-import { chartsProviding, isNetworkPlugin, knownChart, operatorOf } from '../../src/catalog/index.ts';
-import { recordingOf } from '../../src/catalog/known-chart.ts';
+import { chartsProviding, isNetworkPlugin, knownChart, recordingOf } from '../../src/catalog/known-chart.ts';
 import { podOf, podReferences, podTemplatePath } from '../../src/kube/pod.ts';
 
 const ask = (name, version, values = {}, more = {}) =>

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { LIMITS } from '../../src/base/limits.ts';
-import { PLATFORMS } from '../../src/catalog/index.ts';
+import { PLATFORMS } from '../../src/catalog/platforms/index.ts';
 import { parseConfig } from '../../src/repo/config-schema.ts';
 import { ALL_RULES } from '../../src/rules/index.ts';
 import { checkJson, checkoutOf } from '../support/cases.ts';

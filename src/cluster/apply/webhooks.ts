@@ -6,7 +6,6 @@ import { isBuiltInGroup } from '../../kube/built-in.ts';
 import { describe, groupKind } from '../../kube/object.ts';
 import { runsPods } from '../../kube/pod.ts';
 import { type ServiceRef, serviceRef, type Webhook } from '../../kube/webhook.ts';
-import { Admission } from '../../model/admission.ts';
 import { answers, type Fact, hasPod } from '../../model/facts.ts';
 import { listAt, textAt } from '../../repo/json.ts';
 import type { TaskGraph } from './graph.ts';
@@ -39,7 +38,7 @@ export function orderWebhooks(graph: TaskGraph, tasks: readonly ApplyTask[]): vo
 }
 
 function matchesByConfiguration(graph: TaskGraph, tasks: readonly ApplyTask[]): Map<ApplyTask, Match[]> {
-  const admission = new Admission(graph.model.inventory);
+  const { admission } = graph.model;
   const matches = new Map<ApplyTask, Match[]>();
   for (const task of tasks) {
     const { object } = task.manifest;

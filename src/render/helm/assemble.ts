@@ -29,7 +29,7 @@ export interface Assembly extends Dated {
   readonly isAbsent: boolean;
 }
 
-export class ChartNotFetched extends Error {
+class ChartNotFetched extends Error {
   constructor(
     message: string,
     readonly shortfall: Shortfall,

@@ -4,7 +4,7 @@ import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
 import { messageOf } from '../../base/errors.ts';
 import { sha256 } from '../../base/sha256.ts';
-import { essenceOfResource } from '../../catalog/index.ts';
+import { essenceOfResource } from '../../catalog/resource-essence.ts';
 import { ESSENCE_LEVEL } from '../../kube/essence.ts';
 import { withNotes } from '../../kube/notes.ts';
 import { isOpaque } from '../../kube/opaque.ts';

@@ -1,6 +1,6 @@
 // Answers from the catalogue, for charts that could not be rendered.
 
-import { knownChart } from '../../catalog/index.ts';
+import { knownChart } from '../../catalog/known-chart.ts';
 import type { ChartQuery } from '../../catalog/types.ts';
 import type { KubeObject, Manifest } from '../../kube/object.ts';
 import { mergeMaps } from '../../repo/json.ts';

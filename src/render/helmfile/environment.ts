@@ -21,7 +21,7 @@ export function valuesOf({ defaults, values, overrides }: Environment): JsonObje
   return mergeMaps(mergeMaps(defaults, values), overrides);
 }
 
-export function struct(fields: Record<string, Value>): Struct {
+function struct(fields: Record<string, Value>): Struct {
   return new Struct(new Map(Object.entries(fields)));
 }
 

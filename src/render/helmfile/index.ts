@@ -21,7 +21,7 @@ import { StateError, unlessUnknown } from './stops.ts';
 import type { Gap, Helmfile, HelmfileOptions, HelmfileState, UnseenState } from './types.ts';
 
 export { isHelmfileState } from './detect.ts';
-export { groupReleases, type NeedsFailure, type ReleaseGroups } from './needs.ts';
+export { groupReleases } from './needs.ts';
 export type * from './types.ts';
 
 /** What a state file gets from the command line, or from the entry of `helmfiles` that names it. */

@@ -5,7 +5,6 @@ import { Execution, type Settings } from './execute.ts';
 import { fromData, type Numbers, Struct, TemplateDeclined, TemplateError } from './values.ts';
 
 export { APPLICATION_SET_FUNCTIONS, resourceSetFunctions } from './function-sets.ts';
-export type { Functions } from './functions/define.ts';
 
 export interface TemplateOptions extends Settings {
   /** By default `float`, as for data that Go read from JSON. */

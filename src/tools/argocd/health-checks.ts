@@ -1,7 +1,7 @@
 // Which kinds Argo CD can judge the health of.
 
 import { addTo } from '../../base/collections.ts';
-import { resourceEntryOf } from '../../catalog/index.ts';
+import { resourceEntryOf } from '../../catalog/entries.ts';
 import { groupKind, type KubeObject } from '../../kube/object.ts';
 import { objectAt, textAt } from '../../repo/json.ts';
 import type { Origin } from '../../repo/source-file.ts';

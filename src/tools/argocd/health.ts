@@ -1,7 +1,7 @@
 // What a wave, or the health of a whole Application, waits for.
 
 import { remember } from '../../base/collections.ts';
-import { operatorOf } from '../../catalog/index.ts';
+import { operatorOf } from '../../catalog/controllers.ts';
 import { isBuiltInGroup } from '../../kube/built-in.ts';
 import { kindDefinedBy } from '../../kube/crd.ts';
 import {

@@ -1,7 +1,7 @@
 // One Application's sync: render, look every kind up, then wave after wave.
 
 import { groupBy } from '../../base/collections.ts';
-import { isNetworkPlugin } from '../../catalog/index.ts';
+import { isNetworkPlugin } from '../../catalog/known-chart.ts';
 import { standIn } from '../../catalog/objects.ts';
 import { kindDefinedBy } from '../../kube/crd.ts';
 import { apiOf, groupKind, kindAndName, type Manifest, namespaceOf, originOf, refOf } from '../../kube/object.ts';

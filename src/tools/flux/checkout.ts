@@ -30,7 +30,7 @@ function urlsOf({ survey }: Workspace, { kind, name }: ObjectRef): string[] {
 }
 
 export const pathOf = ({ object }: Manifest): string => pathIn(textAt(object, 'spec', 'path'));
-export const sourceOf = ({ object }: Manifest): ObjectRef | undefined => sourceRefAt(object, 'spec', 'sourceRef');
+const sourceOf = ({ object }: Manifest): ObjectRef | undefined => sourceRefAt(object, 'spec', 'sourceRef');
 
 export interface LikelySource {
   readonly ref: ObjectRef;

@@ -22,7 +22,7 @@ export function placementOf({ charts = [] }: Unit, manifest: Manifest): Placemen
 }
 
 /** Flux removes what kubectl's own field managers have set on an object that it applies, such as a copy of the CRD. */
-export function keepCommand(crds: readonly string[]): string {
+function keepCommand(crds: readonly string[]): string {
   const names = crds.map((name) => (isPlainWord(name) ? name : 'NAME'));
   return `kubectl annotate --overwrite crd ${names.join(' ')} ${KEEP}=keep --field-manager=keep-crds`;
 }

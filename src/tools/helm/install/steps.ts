@@ -1,6 +1,7 @@
 // The steps of a Helm install, for every engine that makes real releases.
 
-import { isNetworkPlugin, operatorOf } from '../../../catalog/index.ts';
+import { operatorOf } from '../../../catalog/controllers.ts';
+import { isNetworkPlugin } from '../../../catalog/known-chart.ts';
 import { isBuiltInGroup } from '../../../kube/built-in.ts';
 import { isCrd } from '../../../kube/crd.ts';
 import {
