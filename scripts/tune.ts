@@ -1,5 +1,7 @@
 // Rewrites a bundled file into one that does the same, and that V8 runs sooner.
+
 import { parse, type Token, tokTypes } from 'acorn';
+import { unicodeEscaped } from '../src/base/escapes.ts';
 
 /**
  * Node 20 gives each object made by `{ ...old, field }` a hidden class of its own, and every later read of it misses
@@ -34,5 +36,5 @@ export function asScriptToo(code: string): string {
 
 /** esbuild leaves regular expressions as they are, and one wide character would make V8 hold the whole source at twice the size. */
 export function asAscii(code: string): string {
-  return code.replace(/[\x80-\uffff]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return unicodeEscaped(code, /[\x80-\uffff]/g);
 }

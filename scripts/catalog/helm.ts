@@ -1,13 +1,16 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { createHash } from 'node:crypto';
+import { remember } from '../../src/base/collections.ts';
 import { UsageError } from '../../src/base/errors.ts';
+import { sha256 } from '../../src/base/sha256.ts';
 import { essenceOfResource } from '../../src/catalog/resource-essence.ts';
+import { BUILT_IN_APIS } from '../../src/kube/built-in.ts';
 import { isKubeObject, type KubeObject } from '../../src/kube/object.ts';
+import { DEFAULT_KUBE_VERSION, filesPrinted } from '../../src/render/helm/helm.ts';
 import { type JsonObject, objectAt } from '../../src/repo/json.ts';
 import { parseYaml } from '../../src/repo/yaml.ts';
 
 const HELM = process.env.HELM ?? 'helm';
-const MONITORING_KINDS = ['ServiceMonitor', 'PodMonitor', 'PrometheusRule'];
+export const MONITORING_KINDS = ['ServiceMonitor', 'PodMonitor', 'PrometheusRule'];
 
 /** The custom APIs that charts commonly look for. */
 export const CUSTOM_APIS = [
@@ -15,7 +18,6 @@ export const CUSTOM_APIS = [
   ...['Certificate', 'Issuer'].map((kind) => `cert-manager.io/v1/${kind}`),
   ...['GatewayClass', 'Gateway', 'HTTPRoute'].map((kind) => `gateway.networking.k8s.io/v1/${kind}`),
 ];
-const BUILT_IN_APIS = ['apiregistration.k8s.io/v1/APIService', 'networking.k8s.io/v1/IngressClass'];
 
 export interface Rendered {
   readonly object: KubeObject;
@@ -38,8 +40,14 @@ export function show(what: 'chart' | 'values', chart: string): JsonObject {
 
 /** `chart` is an absolute path, so that helm takes it neither for an option nor for something to download. */
 export function render(chart: string, { releaseName, namespace, values, apis }: RenderOptions): Rendered[] {
-  const served = [...BUILT_IN_APIS, ...apis].flatMap((api) => [api, api.slice(0, api.lastIndexOf('/'))]);
-  const flags = ['--include-crds', '--skip-tests', '--skip-schema-validation', '--kube-version=1.34.0', '--values=-'];
+  const served = [...BUILT_IN_APIS, ...apis.flatMap((api) => [api, api.slice(0, api.lastIndexOf('/'))])];
+  const flags = [
+    '--include-crds',
+    '--skip-tests',
+    '--skip-schema-validation',
+    `--kube-version=${DEFAULT_KUBE_VERSION}`,
+    '--values=-',
+  ];
   const args = [
     'template',
     releaseName,
@@ -52,25 +60,17 @@ export function render(chart: string, { releaseName, namespace, values, apis }: 
   if (result.error) throw result.error;
   if (result.status !== 0) throw new RenderError(/^Error: (.*)/m.exec(result.stderr)?.[1] ?? result.stderr);
 
-  let inCrdsFolder = false;
-  return result.stdout.split(/^---[ \t]*$/m).flatMap((text) => {
-    // A file of the crds folder has one such comment for all its documents.
-    const file = /^# Source: (.*)/m.exec(text)?.[1];
-    if (file) inCrdsFolder = /^[^/]+(\/charts\/[^/]+)*\/crds\//.test(file);
-    return objectsIn(text).map((object) => ({ object, inCrdsFolder }));
-  });
+  return filesPrinted(result.stdout, releaseName).flatMap(({ text, inCrds }) =>
+    remember(parsed, sha256(text), () => objectsIn(text)).map((object) => ({ object, inCrdsFolder: inCrds })),
+  );
 }
 
 // Most of a rendering is CRDs that no switch changes.
 const parsed = new Map<string, KubeObject[]>();
 
 function objectsIn(text: string): KubeObject[] {
-  const key = createHash('sha1').update(text).digest('hex');
-  const known = parsed.get(key);
-  if (known) return known;
   const { documents, error } = parseYaml(text, 'kubectl');
   if (error) throw new UsageError(`helm printed something that is not YAML: ${error.message}`);
   const objects = documents.flatMap(({ value }) => (isKubeObject(value) ? [essenceOfResource(value)] : []));
-  parsed.set(key, JSON.parse(JSON.stringify(objects)));
-  return parsed.get(key) ?? [];
+  return JSON.parse(JSON.stringify(objects));
 }

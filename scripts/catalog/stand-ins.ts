@@ -1,23 +1,24 @@
 // Chooses the objects of a rendering that the catalogue keeps, and takes from them what a release may not need.
 
-import { operatorOf, repositoryOf } from '../../src/catalog/controllers.ts';
+import { splitReference } from '../../src/base/reference.ts';
+import { operatorOf } from '../../src/catalog/controllers.ts';
 import { CRD } from '../../src/catalog/crd.ts';
 import type { ChartEntry } from '../../src/catalog/entry.ts';
-import { annotationOf, groupKind, groupOf, type KubeObject } from '../../src/kube/object.ts';
-import { podOf, podTemplatePath } from '../../src/kube/pod.ts';
-import { hasLabels } from '../../src/kube/selector.ts';
+import { isBuiltInGroup } from '../../src/kube/built-in.ts';
+import { groupKind, type KubeObject } from '../../src/kube/object.ts';
+import { isBehindService, podOf, podTemplatePath } from '../../src/kube/pod.ts';
+import { hookEventsOf } from '../../src/render/chart.ts';
 import { listAt, objectAt, textAt, valueAt, withValue } from '../../src/repo/json.ts';
-import type { Rendered } from './helm.ts';
+import { MONITORING_KINDS, type Rendered } from './helm.ts';
 
 const ALWAYS_KEPT = /^(CustomResourceDefinition|Namespace|APIService|\w+WebhookConfiguration)$/;
 const CLASS = /^(Storage|Ingress|Priority|Runtime)Class$/;
-const BUILT_IN_GROUP = /^[^.]*$|^(?!gateway\.|snapshot\.).*\.k8s\.io$/;
 /** It comes and goes with a chart's monitor, and so with the API that the monitor needs. */
 const SCRAPE_LABEL = 'app.kubernetes.io/metrics';
 const RUNS_LATER = /delete|rollback|test/;
 
-export const isMonitor = ({ kind }: KubeObject): boolean => /^(ServiceMonitor|PodMonitor|PrometheusRule)$/.test(kind);
-export const isCustom = ({ apiVersion }: KubeObject): boolean => !BUILT_IN_GROUP.test(groupOf(apiVersion));
+export const isMonitor = ({ kind }: KubeObject): boolean => MONITORING_KINDS.includes(kind);
+export const isCustom = ({ apiVersion }: KubeObject): boolean => !isBuiltInGroup(apiVersion);
 
 export function idOf({ object, inCrdsFolder }: Rendered): string {
   return `${inCrdsFolder ? 'crds' : 'templates'} ${object.kind} ${object.metadata.name}`;
@@ -28,7 +29,7 @@ export function standInsOf(entry: ChartEntry, rendering: readonly Rendered[]): R
   const called = new Set(objects.flatMap(servicesCalledBy));
   const services = objects.filter((object) => object.kind === 'Service' && called.has(object.metadata.name));
   const isKept = (object: KubeObject): boolean => {
-    if (entry.ignores?.test(groupKind(object)) || RUNS_LATER.test(annotationOf(object, 'helm.sh/hook') ?? ''))
+    if (entry.ignores?.test(groupKind(object)) || hookEventsOf({ object }).some((event) => RUNS_LATER.test(event)))
       return false;
     if (!podTemplatePath(object))
       return ALWAYS_KEPT.test(object.kind) || CLASS.test(object.kind) || isCustom(object) || services.includes(object);
@@ -46,11 +47,9 @@ function servicesCalledBy(object: KubeObject): string[] {
   return services.flatMap((service) => textAt(service, 'name') ?? []);
 }
 
-function selects(service: KubeObject, workload: KubeObject): boolean {
-  const selector = objectAt(service, 'spec', 'selector');
-  const labels = objectAt(podOf(workload), 'metadata', 'labels');
-  return Object.keys(selector).length > 0 && hasLabels(labels, selector);
-}
+/** A chart may write the release's namespace on one and not on the other. */
+const selects = (service: KubeObject, workload: KubeObject): boolean =>
+  isBehindService({ ...workload, metadata: service.metadata }, service);
 
 /** A Pod keeps its labels and images, and none of the Secrets, volumes and accounts that values can change. */
 function bare(object: KubeObject): KubeObject {
@@ -64,7 +63,7 @@ function bare(object: KubeObject): KubeObject {
   const template = podTemplatePath(object);
   if (!template) return { ...object, metadata };
   const containers = listAt(podOf(object), 'spec', 'containers').map((container) => ({
-    image: repositoryOf(textAt(container, 'image') ?? ''),
+    image: splitReference(textAt(container, 'image') ?? '').repository,
   }));
   const labels = withValue(objectAt(podOf(object), 'metadata', 'labels'), [SCRAPE_LABEL], undefined);
   const pod = { metadata: { labels }, spec: { containers } };

@@ -29,3 +29,14 @@ export function remember<Key, Value>(
   memory.set(key, made);
   return made;
 }
+
+/** The index of the last of these ascending numbers that is at most `value`, or else 0. */
+export function lastAtMost(ascending: readonly number[], value: number): number {
+  let index = 0;
+  for (let end = ascending.length; end - index > 1; ) {
+    const middle = (index + end) >> 1;
+    if ((ascending[middle] ?? 0) <= value) index = middle;
+    else end = middle;
+  }
+  return index;
+}

@@ -30,3 +30,8 @@ export class LimitError extends UnreadableError {
     super(`${what} is past coldstart's limit (${limit}: ${numeral(LIMITS[limit])})`);
   }
 }
+
+/** Call before making a text or list that a few bytes of input can blow up. */
+export function checkOutputSize(size: number, what: string): void {
+  if (size > LIMITS.templateOutputBytes) throw new LimitError(what, 'templateOutputBytes');
+}

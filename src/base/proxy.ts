@@ -2,7 +2,9 @@
 import { BlockList, isIP } from 'node:net';
 import { UsageError } from './errors.ts';
 
-const NEVER_PROXIED = ['localhost', '127.0.0.0/8', '::1'];
+export function isLoopback({ hostname }: URL): boolean {
+  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+}
 
 /** An address with no scheme is that of an HTTP proxy. */
 export function proxyUrl(address: string): string {
@@ -17,8 +19,8 @@ export function proxyFromEnvironment(server: URL, env: NodeJS.ProcessEnv): strin
   const secure = server.protocol === 'https:';
   const host = server.hostname.replace(/^\[|\]$/g, '');
   const port = server.port || (secure ? '443' : '80');
-  const exceptions = [...NEVER_PROXIED, ...(variable('NO_PROXY') ?? '').toLowerCase().split(',')];
-  if (exceptions.some((exception) => covers(exception.trim(), host, port))) return undefined;
+  const exceptions = (variable('NO_PROXY') ?? '').toLowerCase().split(',');
+  if (isLoopback(server) || exceptions.some((exception) => covers(exception.trim(), host, port))) return undefined;
   return variable(secure ? 'HTTPS_PROXY' : 'HTTP_PROXY');
 }
 

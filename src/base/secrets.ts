@@ -1,8 +1,7 @@
 // Hides the values of Secrets in text.
-import escapeRegExp from 'escape-string-regexp';
 
-/** In YAML or JSON, however it is quoted. */
-export const SECRET_KIND = /kind["']?:\s*["']?Secret\b/;
+import escapeRegExp from 'escape-string-regexp';
+import { ESCAPED_BY_GO_JSON, insideJson, unicodeEscaped } from './escapes.ts';
 
 const MASK = '***';
 /** A shorter value cannot be told from the ordinary words and names in our own text. */
@@ -43,8 +42,8 @@ function base64Search(values: readonly string[]): (text: string) => boolean {
 
 /** How a file or a message may hold a whole value: bare, between either sort of quotes, or in base64. */
 export function encodingsOf(value: string): string[] {
-  const quoted = JSON.stringify(value).slice(1, -1);
-  const quotedByGo = quoted.replace(/[<>&]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
+  const quoted = insideJson(value);
+  const quotedByGo = unicodeEscaped(quoted, ESCAPED_BY_GO_JSON);
   return [value, Buffer.from(value).toString('base64'), quoted, quotedByGo, value.replaceAll("'", "''")];
 }
 

@@ -48,3 +48,10 @@ export function textsBetween([first = '', ...rest]: readonly string[], text: str
 export function numberedInLine(steps: readonly string[]): string {
   return steps.map((step, index) => (steps.length > 1 ? `(${index + 1}) ${step}` : step)).join('; ');
 }
+
+/** Takes off the indentation that all lines with text share. */
+export function withoutIndent(text: string): string {
+  const indents = text.match(/^[ \t]*(?=\S)/gm) ?? [];
+  const least = indents.reduce((shortest, { length }) => Math.min(shortest, length), text.length);
+  return text.replace(new RegExp(`^[ \\t]{${least}}(?=.*\\S)`, 'gm'), '');
+}

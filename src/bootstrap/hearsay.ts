@@ -10,8 +10,7 @@ import { groupOf } from '../kube/object.ts';
 import type { ClusterBuilder } from '../model/builder.ts';
 import { kindSuggester, Mentions } from '../model/kinship.ts';
 import type { Hearsay, Reason } from '../model/types.ts';
-import { isUrl } from '../render/applied-sources.ts';
-import { normaliseUrl } from '../render/remote/url.ts';
+import { isHttpUrl, normaliseUrl } from '../render/remote/url.ts';
 import { commandsIn, commandsLike, joinedLinesOf } from '../render/shell/commands.ts';
 import { filesMentioning, isDocument, isInstructions, isPipeline, isScript } from '../render/shell/files.ts';
 import type { Workspace } from '../render/workspace.ts';
@@ -162,7 +161,7 @@ function remarksOf(file: SourceFile): Remark[] {
   // A script that applies one folder after another may apply the provider first.
   const steps = new Set(applies.length > 1 ? applies.map(({ line }) => line) : []);
   const installs = new Set(
-    commands.filter((command) => command.is(...INSTALLS) || command.applied.some(isUrl)).map(({ line }) => line),
+    commands.filter((command) => command.is(...INSTALLS) || command.applied.some(isHttpUrl)).map(({ line }) => line),
   );
   const found: Remark[] = [];
   let isPrerequisite = false;

@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 import { LIMITS } from '../base/limits.ts';
 import { blankFor, hasPlaceholder, shellQuoted } from '../render/placeholders.ts';
 import type { Json } from '../repo/json.ts';
-import { isObject, objectAt, valueAt } from '../repo/json.ts';
+import { mapLeaves, objectAt, valueAt } from '../repo/json.ts';
 
 /** Gives a variable's value. With an argument it is one of Ansible's lookups, such as `file`. */
 export type JinjaScope = (name: string, argument?: string) => Json | undefined;
@@ -131,10 +131,9 @@ export function fillJinja(text: string, scope: JinjaScope): string {
 
 /** Fills in every text of a value. A text that is one expression keeps that expression's type. */
 export function fillJinjaValue(value: Json, scope: JinjaScope): Json {
-  if (Array.isArray(value)) return value.map((item) => fillJinjaValue(item, scope));
-  if (isObject(value))
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, fillJinjaValue(item ?? null, scope)]));
-  if (typeof value !== 'string') return value;
-  const [, whole] = /^\{\{((?:(?!\}\}).)*)\}\}$/s.exec(value.trim()) ?? [];
-  return (whole === undefined ? undefined : evaluateJinja(whole, scope)) ?? fillJinja(value, scope);
+  return mapLeaves(value, (leaf) => {
+    if (typeof leaf !== 'string') return leaf;
+    const [, whole] = /^\{\{((?:(?!\}\}).)*)\}\}$/s.exec(leaf.trim()) ?? [];
+    return (whole === undefined ? undefined : evaluateJinja(whole, scope)) ?? fillJinja(leaf, scope);
+  });
 }

@@ -1,4 +1,5 @@
 import { remember } from '../base/collections.ts';
+import { splitReference } from '../base/reference.ts';
 import { type KubeObject, namespaceOf } from '../kube/object.ts';
 import { podOf } from '../kube/pod.ts';
 import { type Json, listAt, objectAt, textAt, textsAt } from '../repo/json.ts';
@@ -11,11 +12,6 @@ import type { Operator } from './types.ts';
 /** Image names that say nothing without the folder before them. */
 const COMMON_NAME = /^((controller|operator)(-.*)?|pilot|gateway|ceph|olm)$/;
 
-/** The image without its tag and digest. */
-export function repositoryOf(image: string): string {
-  return image.replace(/@.*/, '').replace(/:[^/]*$/, '');
-}
-
 /** Mirrors change the registry, drop the folder, or join it to the name with a dash. */
 function isCopyOf(repository: string, known: string): boolean {
   const name = known.slice(known.indexOf('/') + 1);
@@ -27,7 +23,7 @@ const entriesByImage = new Map<string, ControllerEntry | undefined>();
 
 function entryOfImage(image: string): ControllerEntry | undefined {
   return remember(entriesByImage, image, () => {
-    const repository = repositoryOf(image);
+    const { repository } = splitReference(image);
     return CONTROLLERS.find(({ images }) => images.some((known) => isCopyOf(repository, known)));
   });
 }

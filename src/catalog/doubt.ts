@@ -1,3 +1,4 @@
+import { isOciChart, splitReference } from '../base/reference.ts';
 import { isObject, type JsonObject, valueAt } from '../repo/json.ts';
 import type { ChartEntry } from './entry.ts';
 import { isTruthy, pathsOf } from './release.ts';
@@ -57,12 +58,13 @@ export function ignoredValue(entry: ChartEntry, values: JsonObject, defaults: Js
 
 /** Enough of a GitHub account's name to know it by, as `piraeus.io` is known for `piraeusdatastore`. */
 const STEM = 5;
-const OCI_CHART = /^(oci:.*)\/([^/:@]*)(?:[:@].*)?$/;
 
 /** Anyone may publish a chart of that name, so its address has to point to the project or to a mirror. */
 export function doubtAboutPublisher({ name, source, publisher }: ChartEntry, url = ''): string | undefined {
   // An OCI address ends in the chart's name, whoever publishes it.
-  const place = url.toLowerCase().replace(OCI_CHART, (whole, registry, chart) => (chart === name ? registry : whole));
+  const address = url.toLowerCase();
+  const { repository, name: last } = splitReference(address);
+  const place = isOciChart(repository) && last === name ? repository.slice(0, -name.length) : address;
   const owner = source.split('/')[3]?.slice(0, STEM);
   const isKnown = !url || [name, owner, publisher, 'mirror', 'k8s.io'].some((word) => word && place.includes(word));
   return isKnown ? undefined : `it is not from where ${name} is published, so it may be another chart of that name`;

@@ -1,4 +1,5 @@
-import { insideJson, type Json, type JsonObject, valueAt } from '../repo/json.ts';
+import { insideJson } from '../base/escapes.ts';
+import { type Json, type JsonObject, valueAt } from '../repo/json.ts';
 import type { CatalogRelease, ChartEntry, RecordedFact } from './entry.ts';
 import type { ChartQuery } from './types.ts';
 

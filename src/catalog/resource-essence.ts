@@ -1,6 +1,6 @@
 import { essenceOf } from '../kube/essence.ts';
 import type { KubeObject } from '../kube/object.ts';
-import { isObject, type Json, valueAt, withValue } from '../repo/json.ts';
+import { isObject, type Json, mapValues, valueAt, withValue } from '../repo/json.ts';
 import { withCsiVolumes } from './csi-volumes.ts';
 import { OPERATORS, resourceEntryOf } from './entries.ts';
 
@@ -28,7 +28,7 @@ function copied(source: Json | undefined, target: Json | undefined, [key, ...res
     key === '**' ? '' : (copied(value, valueAt(target, at), rest) ?? {});
   if (Array.isArray(source)) return source.map(item);
   if (!isObject(source)) return target;
-  return Object.fromEntries(Object.entries(source).map(([name, value]) => [name, item(value, name)]));
+  return mapValues(source, item);
 }
 
 /** The essence of a Pod lacks the labels that change with every version, so its Service must not select by them. */

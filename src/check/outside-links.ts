@@ -1,6 +1,7 @@
 import type { ClusterBuilder } from '../model/builder.ts';
 import type { Defect } from '../model/types.ts';
-import { type FileTree, isWithin, isYamlOrJson, joinPath } from '../repo/tree.ts';
+import { chartFileIn } from '../render/survey.ts';
+import { type FileTree, isWithin, isYamlOrJson } from '../repo/tree.ts';
 import { toolNamed } from '../tools/index.ts';
 
 /** We never follow a link out of the root, and the real tools may. So what lies behind one is unseen, not missing. */
@@ -18,6 +19,6 @@ export function noteOutsideLinks(tree: FileTree, cluster: ClusterBuilder): void 
 
 function isPartOfChart(tree: FileTree, path: string): boolean {
   return [...`/${path}/`.matchAll(/\/(?:charts|crds|templates)(?=\/)/g)].some(({ index }) =>
-    tree.file(joinPath(`/${path}`.slice(0, index), 'Chart.yaml')),
+    chartFileIn(tree, `/${path}`.slice(0, index)),
   );
 }

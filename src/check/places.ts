@@ -1,4 +1,4 @@
-import { SECRET_KIND } from '../base/secrets.ts';
+import { mayDefineSecret } from '../kube/secret-paths.ts';
 import type { Unit } from '../model/types.ts';
 import { valueAt } from '../repo/json.ts';
 import { lineOf, locate } from '../repo/locate.ts';
@@ -6,7 +6,6 @@ import type { Origin } from '../repo/source-file.ts';
 import { lineageOf } from '../rules/situation.ts';
 import type { Place } from './result.ts';
 
-const MAY_HOLD_SECRETS = new RegExp(`${SECRET_KIND.source}["']?\\s*(?:[,}#]|$)|secretGenerator|stringData`, 'm');
 const NAMES_ONLY = /^[\s-]*(apiVersion|kind|name|namespace|metadata|resources):[^{[]*$|^\s*- [\w./-]+\s*$/;
 const BLOCK_HEADER = /^\s*(resource|module)( +"[\w-]{1,100}"){1,2} *\{\s*$/;
 const LONGEST_LINE = 400;
@@ -34,7 +33,7 @@ function isAboutNames({ document, path = [] }: Origin, line: string): boolean {
 function mayHoldSecrets(origin: Origin): boolean {
   const text = origin.document?.text ?? origin.file.text;
   if (/path\W{1,6}\/(data|stringData)\b/.test(patchAround(origin)) && mayPatchSecret(origin)) return true;
-  return MAY_HOLD_SECRETS.test(text) && /\b(data|stringData|literals)["']?:/.test(text);
+  return mayDefineSecret(text) && /\b(data|stringData|literals)["']?:/.test(text);
 }
 
 function mayPatchSecret(origin: Origin): boolean {

@@ -8,6 +8,7 @@ import { digestOf } from '../render/cache/digest.ts';
 import type { ChartRequest, RenderedChart } from '../render/chart.ts';
 import { isOutline } from '../render/chart.ts';
 import { requestOf } from '../render/chart-crds.ts';
+import { dependencyFolders } from '../render/helm/local-chart.ts';
 import { openRenderers } from '../render/open.ts';
 import type { Renderers, RenderOptions } from '../render/renderers.ts';
 import type { FileTree } from '../repo/tree.ts';
@@ -54,9 +55,7 @@ function identityOf(rendered: RenderedChart): string {
 function textsIn(tree: FileTree, paths: readonly string[]): (string | undefined)[] {
   const reached = new Set(paths.map((path) => joinPath(path)));
   for (const path of reached) {
-    for (const [, dependency = ''] of tree.file(joinPath(path, 'Chart.yaml'))?.text.matchAll(/file:\/\/([^\s"']+)/g) ??
-      [])
-      if (tree.list(joinPath(path, dependency))) reached.add(joinPath(path, dependency));
+    for (const folder of dependencyFolders(tree, path)) if (tree.list(folder)) reached.add(folder);
   }
   return [...reached]
     .flatMap((path) => [path, ...walkFiles(tree, path)])

@@ -1,7 +1,6 @@
 // What commands share between their flags and their output.
 
 import { resolve } from 'node:path';
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { Command } from 'commander';
 import { pathFrom } from '../base/disk-paths.ts';
 import { LIMITS, LimitError } from '../base/limits.ts';
@@ -10,6 +9,7 @@ import { resolveTarget } from '../check/root.ts';
 import type { Target } from '../cluster/kubeconfig.ts';
 import { shellQuoted } from '../render/placeholders.ts';
 import { readNamedFile } from '../repo/named-file.ts';
+import { decodeText } from '../repo/source-file.ts';
 import type { TextOptions } from '../report/diagnostic.ts';
 import { inertJson, painter, printable } from '../report/style.ts';
 import { contextText } from '../report/words.ts';
@@ -63,7 +63,7 @@ export async function readStandardInput(): Promise<string> {
     if (size > LIMITS.fileBytes) throw new LimitError('standard input', 'fileBytes');
     chunks.push(chunk);
   }
-  return legacyHookDecode(Buffer.concat(chunks));
+  return decodeText(Buffer.concat(chunks));
 }
 
 export function textOptionsOf({ color, verbose }: Omit<OutputFlags, 'format'>): TextOptions {

@@ -1,11 +1,13 @@
 // Finds the cluster and the user as kubectl does. @kubernetes/client-node differs where it matters: among several
 // files the last current context wins, `tokenFile` and impersonated groups are dropped, and it falls back to localhost.
+
 import { existsSync, readFileSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { messageOf, UsageError } from '../base/errors.ts';
 import { didYouMean } from '../base/suggest.ts';
+import { isHttpUrl } from '../render/remote/url.ts';
 import { isObject, type JsonObject, listAt, objectAt, textAt } from '../repo/json.ts';
 import { SourceFile } from '../repo/source-file.ts';
 
@@ -98,7 +100,7 @@ function sectionNamed(files: readonly Section[], type: 'context' | 'cluster' | '
 
 function serverOf(address: string, context: string): URL {
   const url = address.includes('://') ? address : `https://${address}`;
-  if (/^https?:/.test(url) && URL.canParse(url)) return new URL(url);
+  if (isHttpUrl(url) && URL.canParse(url)) return new URL(url);
   throw new UsageError(`the cluster of context "${context}" has no valid server address`);
 }
 

@@ -3,6 +3,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { UsageError } from '../base/errors.ts';
+import { isOciChart, splitReference } from '../base/reference.ts';
 import { type AnalyseOptions, analyse } from '../check/analyse.ts';
 import { resolveTarget } from '../check/root.ts';
 import { VOCABULARY } from '../check/vocabulary.ts';
@@ -10,11 +11,10 @@ import type { ConfiguredChart } from '../edit/crds/extract.ts';
 import type { ChartRequest, ChartSource } from '../render/chart.ts';
 import { nameOfLocal } from '../render/helm/local-chart.ts';
 import type { RenderOptions } from '../render/renderers.ts';
-import { isChartIn } from '../render/survey.ts';
+import { chartFileIn, isChartIn } from '../render/survey.ts';
 import { DiskTree } from '../repo/disk-tree.ts';
 import { loadConfig } from '../repo/load-config.ts';
 import { SourceFile } from '../repo/source-file.ts';
-import { joinPath } from '../repo/tree.ts';
 import { valuesOf } from '../tools/helm/values.ts';
 import { findRelease } from './releases.ts';
 
@@ -45,7 +45,7 @@ export async function findChart(name: string, options: ChartOptions): Promise<Na
   }
   const [, bare = name, version] = VERSIONED.exec(name) ?? [];
   if (options.repo || /^(oci|https?):\/\//.test(name)) {
-    const request = requestFor(remoteChart(bare, version, options.repo), bare.replace(/^.*\/|:[^/]*$/g, ''), options);
+    const request = requestFor(remoteChart(bare, version, options.repo), splitReference(bare).name, options);
     return { renderOptions: await renderOptionsFor(options), request };
   }
   if (/^\.{0,2}\/|\.(ya?ml|json|tgz)$/.test(name))
@@ -58,9 +58,9 @@ export async function findChart(name: string, options: ChartOptions): Promise<Na
 }
 
 function remoteChart(address: string, version: string | undefined, repo: string | undefined): ChartSource {
-  const url = address.replace(/:[^/:]+$/, '');
+  const { repository: url, tag } = splitReference(address);
   if (version?.startsWith('sha256:')) return { type: 'oci', url, digest: version };
-  if (!version && /^oci:.*\/[^/]+:[^/]+$/.test(address)) return { type: 'oci', url, tag: address.split(':').at(-1) };
+  if (!version && tag && isOciChart(address)) return { type: 'oci', url, tag };
   const slash = address.lastIndexOf('/');
   return { type: 'repository', url: repo ?? address.slice(0, slash), name: address.slice(slash + 1), version };
 }
@@ -70,7 +70,7 @@ export async function chartAt(path: string, options: ChartOptions): Promise<Name
   const renderOptions = await renderOptionsFor(options);
   const { tree } = renderOptions;
   if (!isChartIn(tree, path)) throw new UsageError(`${path} is not a chart`);
-  const metadata = tree.file(joinPath(path, 'Chart.yaml'))?.yaml('kubectl').documents[0]?.value;
+  const metadata = chartFileIn(tree, path)?.yaml('kubectl').documents[0]?.value;
   const name = nameOfLocal({ path, metadata: metadata ?? null });
   return { renderOptions, request: requestFor({ type: 'tree', tree, path }, name, options) };
 }

@@ -7,7 +7,7 @@ import { isSopsDocument } from '../kube/opaque.ts';
 import { exactText, markOf } from '../repo/exact-text.ts';
 import type { FieldPath } from '../repo/json.ts';
 import type { Origin, SourceFile } from '../repo/source-file.ts';
-import { byteOrder, entryAt, type FileTree, isWritablePath, isYaml, joinPath } from '../repo/tree.ts';
+import { byteOrder, entryAt, type FileTree, isWritablePath, isYaml, joinPath, withFoldersAbove } from '../repo/tree.ts';
 import { SEPARATOR } from '../repo/yaml.ts';
 import { attempt, decline, type Edit, RepairDeclined } from './repair.ts';
 import { appendIn, removeIn, renameIn, setIn, takeComment } from './yaml/splice.ts';
@@ -65,7 +65,7 @@ export function applyEdits(tree: FileTree, edits: readonly Edit[]): Texts {
 
 function refuseLinks(tree: FileTree, path: string): void {
   if (!isWritablePath(path)) decline(`${path} is outside the repository`);
-  for (let part = path; part !== '.'; part = posix.dirname(part)) {
+  for (const part of withFoldersAbove(path).slice(0, -1)) {
     const entry = entryAt(tree, part);
     if (entry?.link) decline(`${part} is a symbolic link`);
     if (entry && (entry.type === 'file') !== (part === path)) decline(`${part} is in the way`);

@@ -1,21 +1,21 @@
 // Where a file's text holds the values of Secrets, so that a repair neither shows them nor writes them elsewhere.
 
 import { isMap, isNode, isSeq, LineCounter, parseAllDocuments, visit, type YAMLMap } from 'yaml';
-import { encodingsOf, SECRET_KIND } from '../base/secrets.ts';
+import { encodingsOf } from '../base/secrets.ts';
 import { secretsOf } from '../check/secrets.ts';
 import type { Texts } from '../edit/draft.ts';
 import { isOpaque } from '../kube/opaque.ts';
-import type { FileTree } from '../repo/tree.ts';
-import { isYamlOrJson } from '../repo/tree.ts';
+import { mayDefineSecret } from '../kube/secret-paths.ts';
+import { type FileTree, isYamlOrJson } from '../repo/tree.ts';
 import type { AnalysedCluster } from '../rules/index.ts';
 
-const HOLDS_VALUES = /\bstringData\b|\bsecretGenerator\b|path["']?: *["']?\/data\b/;
+const PATCH_OF_DATA = /path["']?: *["']?\/data\b/;
 const TEMPLATE_ACTION = /\{\{.*?\}\}/g;
 
 /** The numbers, from 1, of the lines with a Secret's values: in its manifest, its generator or a patch. */
 export function secretLinesOf(text: string): Set<number> {
   const lines = new Set<number>();
-  if (!SECRET_KIND.test(text) && !HOLDS_VALUES.test(text)) return lines;
+  if (!mayDefineSecret(text) && !PATCH_OF_DATA.test(text)) return lines;
   const lineCounter = new LineCounter();
   const plain = text.replace(TEMPLATE_ACTION, (action) => ' '.repeat(action.length));
   const add = (node: unknown): void => {

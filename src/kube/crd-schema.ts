@@ -1,6 +1,7 @@
 // What a CRD's schema means, apart from how it is worded and laid out.
+
 import { sha256 } from '../base/sha256.ts';
-import { isObject, type Json, type JsonObject, objectAt, textAt } from '../repo/json.ts';
+import { isObject, type Json, type JsonObject, objectAt, textAt, withSortedKeys } from '../repo/json.ts';
 import { byteOrder } from '../repo/tree.ts';
 
 /** Stands in a version of a cut-down CRD for the schema that was dropped. */
@@ -46,9 +47,11 @@ function meaningOfKeyword(key: string, value: Json): Json {
     if (Array.isArray(value)) return value.map(meaningOf);
     return isObject(value) ? meaningOf(value) : value;
   }
-  if (!Array.isArray(value)) return ordered(value);
+  if (!Array.isArray(value)) return withSortedKeys(value);
   if (key === 'x-kubernetes-validations') return asSet(value.map(ruleOf));
-  return ['required', 'enum', 'x-kubernetes-list-map-keys'].includes(key) ? asSet(value.map(ordered)) : ordered(value);
+  return ['required', 'enum', 'x-kubernetes-list-map-keys'].includes(key)
+    ? asSet(value.map(withSortedKeys))
+    : withSortedKeys(value);
 }
 
 /** A CEL rule, less its message and the spaces outside its strings. */
@@ -61,11 +64,6 @@ function ruleOf(validation: Json): Json {
 
 function asSet(items: readonly Json[]): Json[] {
   return Object.values(inKeyOrder(items.map((item) => [` ${JSON.stringify(item)}`, item]))) as Json[];
-}
-
-function ordered(value: Json): Json {
-  if (Array.isArray(value)) return value.map(ordered);
-  return isObject(value) ? inKeyOrder(Object.entries(value).map(([key, each = null]) => [key, ordered(each)])) : value;
 }
 
 function inKeyOrder(entries: (readonly [string, Json])[]): JsonObject {

@@ -22,6 +22,11 @@ export function opaqueVariable(name: string): string {
   return marker;
 }
 
+/** The whole value is encrypted, by SOPS or by a tool that writes values as it does. */
+export const isEncryptedValue = (value: Json | undefined): boolean =>
+  typeof value === 'string' && value.startsWith('ENC[');
+
+/** Something in the text is encrypted by SOPS. */
 export function isCiphertext(value: Json | undefined): boolean {
   return typeof value === 'string' && value.includes('ENC[AES256_GCM,');
 }
@@ -49,7 +54,7 @@ export const withVariablesNamed = (text: string): string => replaceOpaque(text, 
 
 /** Holds a marker, or a value that SOPS has encrypted. */
 export function isOpaque(value: Json | undefined): boolean {
-  if (typeof value === 'string') return value.includes(MARKER) || value.startsWith('ENC[');
+  if (typeof value === 'string') return value.includes(MARKER) || isEncryptedValue(value);
   return typeof value === 'object' && value !== null && IN_JSON.test(JSON.stringify(value));
 }
 

@@ -1,15 +1,6 @@
 // Follows Secret values by the fields that they reach, since no search for a value finds all that can be made of it.
 
-import {
-  childrenOf,
-  type FieldPath,
-  isObject,
-  type Json,
-  type JsonObject,
-  objectAt,
-  valueAt,
-  withValue,
-} from '../repo/json.ts';
+import { type FieldPath, type Json, type JsonObject, leavesOf, mapLeaves, valueAt, withValue } from '../repo/json.ts';
 import type { Manifest } from './object.ts';
 import { opaqueValue } from './opaque.ts';
 
@@ -54,24 +45,16 @@ export function withheldAt(values: JsonObject, paths: readonly FieldPath[]): Jso
 export function withheldKeys(values: JsonObject, paths: readonly FieldPath[]): JsonObject {
   if (paths.length === 0) return values;
   const hidden = new Set(paths.map((path) => JSON.stringify(path)));
-  const copy = (value: Json | undefined, path: FieldPath): Json => {
-    if (Array.isArray(value)) return value.map((item, index) => copy(item, [...path, index]));
-    if (!isObject(value)) return value ?? null;
-    return Object.fromEntries(
-      Object.entries(value).map(([key, child], index) => [
-        hidden.has(JSON.stringify([...path, key])) ? `${WITHHELD}-${index}` : key,
-        copy(child, [...path, key]),
-      ]),
-    );
-  };
-  return objectAt(copy(values, []));
+  return mapLeaves(
+    values,
+    (leaf) => leaf,
+    (key, path, index) => (hidden.has(JSON.stringify(path)) ? `${WITHHELD}-${index}` : key),
+  );
 }
 
 /** Each scalar with its path. */
 export function scalarsIn(value: Json | undefined, path: FieldPath = []): [FieldPath, string][] {
-  if (!isObject(value) && !Array.isArray(value))
-    return value === undefined || value === null ? [] : [[path, String(value)]];
-  return childrenOf(value).flatMap(([key, child]) => scalarsIn(child, [...path, key]));
+  return leavesOf(value, path).flatMap(([at, leaf]) => (leaf === null ? [] : [[at, String(leaf)]]));
 }
 
 /** The values of a Secret, with those in `data` in both spellings. Any other object has none. */
@@ -82,3 +65,10 @@ export function valuesOfSecret(object: JsonObject | undefined): string[] {
     ...scalarsIn(object.stringData).map(([, value]) => value),
   ];
 }
+
+/** In YAML or JSON text. No word boundary comes first, since in a quoted text `\n` may stand there. */
+export const namesSecretKind = (text: string): boolean => /kind["']?\s*:\s*["']?Secret\b/.test(text);
+
+/** The text may hold a Secret's manifest or its generator. It is a search, for a text that may not parse. */
+export const mayDefineSecret = (text: string): boolean =>
+  namesSecretKind(text) || /secretGenerator|stringData/.test(text);

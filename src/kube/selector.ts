@@ -11,6 +11,8 @@ export function selects(selector: JsonObject, labels: JsonObject): boolean {
     listAt(selector, 'matchExpressions').every((expression) => {
       const value = textAt(labels, textAt(expression, 'key') ?? '');
       const listed = value !== undefined && textsAt(expression, 'values').includes(value);
+      const excess = (): number =>
+        /^[-+]?\d+$/.test(value ?? '') ? Number(value) - Number(textAt(expression, 'values', 0)) : Number.NaN;
       switch (textAt(expression, 'operator')) {
         case 'In':
           return listed;
@@ -18,6 +20,10 @@ export function selects(selector: JsonObject, labels: JsonObject): boolean {
           return !listed;
         case 'Exists':
           return value !== undefined;
+        case 'Gt':
+          return excess() > 0;
+        case 'Lt':
+          return excess() < 0;
         default:
           return value === undefined;
       }

@@ -2,6 +2,7 @@
 
 import { posix } from 'node:path';
 import { ifReadable } from '../base/errors.ts';
+import { isOciChart, splitReference } from '../base/reference.ts';
 import { currentVersionOf } from '../kube/built-in.ts';
 import { withKeysNoted } from '../kube/notes.ts';
 import type { Json, JsonObject } from '../repo/json.ts';
@@ -10,9 +11,10 @@ import type { SourceFile } from '../repo/source-file.ts';
 import type { FileTree } from '../repo/tree.ts';
 import { parseYaml } from '../repo/yaml.ts';
 import type { ChartSource } from './chart.ts';
+import { valuesIn } from './helm/values.ts';
 import { hasPlaceholder, PLACEHOLDERS, readable } from './placeholders.ts';
 import { manifestFiles } from './read-files.ts';
-import { shownAddress } from './remote/url.ts';
+import { isHttpUrl, shownAddress } from './remote/url.ts';
 import type { SetOptions } from './set-values.ts';
 import { applySet } from './set-values.ts';
 import { isChartIn } from './survey.ts';
@@ -70,8 +72,6 @@ export type AppliedSource = (
   readonly doubt?: string;
 };
 
-export const isUrl = (text: string): boolean => /^https?:\/\//.test(text);
-
 export function unknownSource(what: string, why: string, hints = what): UnknownSource {
   return { type: 'unknown', what: shownAddress(readable(what)), why, hints: hints.replace(PLACEHOLDERS, ' ') };
 }
@@ -126,10 +126,11 @@ function chartOf(
 ): ChartSource | undefined {
   if (path !== undefined && isChartIn(tree, path)) return { type: 'tree', tree, path };
   const version = hasPlaceholder(wanted) ? undefined : wanted || undefined;
-  const [, base, name = posix.basename(chart), tag] =
-    /^(oci:\/\/.+)\/([^/:@]+)(?::([^/@]+))?(?:@.*)?$/.exec(chart) ?? [];
-  if (hasPlaceholder(name) || /^[./~]|\.tgz$|^$/.test(chart) || isUrl(chart)) return undefined;
-  const url = base ?? repository?.replace(/\/$/, '');
+  const oci = isOciChart(chart) ? splitReference(chart) : undefined;
+  const { name = posix.basename(chart), tag, digest } = oci ?? {};
+  if (hasPlaceholder(name) || /^[./~]|\.tgz$|^$/.test(chart) || isHttpUrl(chart)) return undefined;
+  if (oci && digest && !tag && !version && !hasPlaceholder(chart)) return { type: 'oci', url: oci.repository, digest };
+  const url = oci ? posix.dirname(oci.repository) : repository?.replace(/\/$/, '');
   return {
     type: 'repository',
     url: hasPlaceholder(url) ? undefined : url,
@@ -145,7 +146,7 @@ export class ReleaseValues {
 
   /** Undefined stands for values that we cannot read. */
   add(layer: Json | undefined): void {
-    const value = typeof layer === 'string' ? valuesIn(layer) : layer;
+    const value = typeof layer === 'string' ? ifReadable(() => valuesIn(parseYaml(layer))) : layer;
     if (isObject(value)) this.values = mergeMaps(this.values, value);
     else if (value !== null) this.#doubt = 'some of its values cannot be read';
   }
@@ -172,11 +173,6 @@ export class ReleaseValues {
       secrets,
     };
   }
-}
-
-function valuesIn(text: string): Json | undefined {
-  const parsed = ifReadable(() => parseYaml(text, 'kubectl'));
-  return !parsed || parsed.error ? undefined : (parsed.documents[0]?.value ?? null);
 }
 
 /** Whether a setting of this name holds a secret itself, and not the name or path of one. */

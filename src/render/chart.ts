@@ -157,3 +157,12 @@ export const isKeptOnUninstall = (object: KubeObject): boolean =>
 /** `ifRejected` is the reason where Helm fails on it, for a caller to whom that is only unseen. */
 export const whyUnrendered = (chart: ChartResult, ifRejected: string): WhyUnseen =>
   chart.status === 'unseen' ? { why: chart.why, cause: chart.cause } : { why: ifRejected };
+
+/** Empty for an ordinary template. */
+export function hookEventsOf({ object }: Pick<Manifest, 'object'>): string[] {
+  return (
+    annotationOf(object, 'helm.sh/hook')
+      ?.split(',')
+      .map((event) => event.trim().toLowerCase().replace('test-success', 'test')) ?? []
+  );
+}

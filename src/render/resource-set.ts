@@ -1,7 +1,7 @@
 // The objects that Flux Operator makes of a ResourceSet.
 
 import { UnreadableError } from '../base/errors.ts';
-import { LIMITS, LimitError } from '../base/limits.ts';
+import { checkOutputSize, LIMITS, LimitError } from '../base/limits.ts';
 import {
   annotationOf,
   describe,
@@ -15,18 +15,10 @@ import {
   originOf,
   refOf,
 } from '../kube/object.ts';
-import {
-  type FieldPath,
-  type JsonObject,
-  listAt,
-  mergeMaps,
-  objectAt,
-  pathStartsWith,
-  textAt,
-  valueAt,
-} from '../repo/json.ts';
+import { type FieldPath, type JsonObject, listAt, mergeMaps, objectAt, pathStartsWith, textAt } from '../repo/json.ts';
 import type { Origin } from '../repo/source-file.ts';
 import { parseYaml } from '../repo/yaml.ts';
+import { withCommonMetadata } from './common-metadata.ts';
 import { PlacedError } from './placed-error.ts';
 import { inputSetsOf } from './resource-set-inputs.ts';
 import { formatYaml } from './template/go-yaml.ts';
@@ -121,7 +113,7 @@ class Builder {
       add(formatYaml(fromData(resource, 'float'), 'kubernetes'), [...path, 'resources', index], true);
     }
     add(textAt(set, ...path, 'resourcesTemplate') ?? '', [...path, 'resourcesTemplate'], false);
-    return [...built.values()];
+    return [...withCommonMetadata([...built.values()], this.set)];
   }
 
   #objectsOf(template: string, inputs: JsonObject, path: FieldPath, inline: boolean): KubeObject[] {
@@ -132,7 +124,7 @@ class Builder {
     const why = whyUnknown(result.text);
     if (why) decline(why);
     this.#bytes += template.length + result.text.length;
-    if (this.#bytes > LIMITS.templateOutputBytes) throw new LimitError('a ResourceSet', 'templateOutputBytes');
+    checkOutputSize(this.#bytes, 'a ResourceSet');
     const { documents, error } = parseYaml(result.text, 'kubectl', 'the output of a ResourceSet');
     if (error) this.#fail(`failed to read objects: ${error.message}`, path);
     const values = documents.flatMap(({ value }) => expandLists(value, this.set.origin)).map(({ value }) => value);
@@ -153,15 +145,11 @@ class Builder {
       'resourceset.fluxcd.controlplane.io/name': set.object.metadata.name,
       'resourceset.fluxcd.controlplane.io/namespace': namespaceOf(set.object) ?? '',
     };
-    const common = objectAt(set.object, 'spec', 'commonMetadata');
-    const labels = { ...owner, ...objectAt(common, 'labels') };
-    const metadata = valueAt(common, 'annotations')
-      ? { labels, annotations: objectAt(common, 'annotations') }
-      : { labels };
+
     const edits = set.edits
       ?.filter((edit) => edit.path.length > path.length && pathStartsWith(edit.path, path))
       .map((edit) => ({ ...edit, path: edit.path.slice(path.length) }));
-    const object = mergeMaps(built, { metadata }) as KubeObject;
+    const object = mergeMaps(built, { metadata: { labels: owner } }) as KubeObject;
     return { object, origin: originOf(set, ...path), generated: set.generated || !inline, edits };
   }
 }

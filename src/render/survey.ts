@@ -10,15 +10,25 @@ import { entryAt, type FileTree, foldersAbove, isYaml, isYamlOrJson, joinPath, w
 import type { YamlDocument } from '../repo/yaml.ts';
 import { KUSTOMIZATION_FILES } from './kustomize/types.ts';
 
-export function kustomizationIn(tree: FileTree, directory: string): SourceFile | undefined {
+export const isKustomizationFile = (path: string): boolean => KUSTOMIZATION_FILES.includes(posix.basename(path));
+
+/** Kustomize refuses a folder that has more than one. */
+export function kustomizationFiles(tree: FileTree, directory: string): SourceFile[] {
   const entries = tree.list(directory);
-  const name = KUSTOMIZATION_FILES.find((each) => entries?.has(each));
-  return name === undefined ? undefined : tree.file(joinPath(directory, name));
+  return KUSTOMIZATION_FILES.flatMap((name) => (entries?.has(name) && tree.file(joinPath(directory, name))) || []);
 }
+
+export const kustomizationIn = (tree: FileTree, directory: string): SourceFile | undefined =>
+  kustomizationFiles(tree, directory)[0];
+
+export const isChartFile = (path: string): boolean => posix.basename(path) === 'Chart.yaml';
+
+export const chartFileIn = (tree: FileTree, folder: string): SourceFile | undefined =>
+  tree.file(joinPath(folder, 'Chart.yaml'));
 
 /** A chart's folder or archive. */
 export function isChartIn(tree: FileTree, path: string): boolean {
-  return entryAt(tree, path)?.type === 'file' ? /\.(tgz|tar\.gz)$/.test(path) : !!tree.list(path)?.has('Chart.yaml');
+  return entryAt(tree, path)?.type === 'file' ? /\.(tgz|tar\.gz)$/.test(path) : !!chartFileIn(tree, path);
 }
 
 /** The documents that parse. Errors are left to the tool that applies the file. */
@@ -48,9 +58,9 @@ export function manifestsAmong(documents: readonly YamlDocument[], file: SourceF
 export const isPassedOver = (folder: string): boolean =>
   /(^|\/)(\.(?!argo|flux|k8s$|kubernetes$|kustomize$|deploy$)[^/]*|node_modules)$/.test(folder);
 
-/** A kustomization file's fields, as far as they parse. */
-export function fieldsOf(kustomization: SourceFile | undefined): JsonObject {
-  return objectAt(ifReadable(() => kustomization?.yaml('kubectl').documents[0]?.value));
+/** The fields of a kustomization or a Chart.yaml, as far as they parse. */
+export function fieldsOf(file: SourceFile | undefined): JsonObject {
+  return objectAt(ifReadable(() => file?.yaml('kubectl').documents[0]?.value));
 }
 
 export function isComponent(kustomization: SourceFile | undefined): boolean {
@@ -112,9 +122,7 @@ export class Survey {
 
   /** The folders that have a kustomization file. */
   get kustomizationFolders(): string[] {
-    return [
-      ...new Set(this.paths.filter((path) => KUSTOMIZATION_FILES.includes(posix.basename(path))).map(posix.dirname)),
-    ];
+    return [...new Set(this.paths.filter(isKustomizationFile).map(posix.dirname))];
   }
 
   /** The folders whose kustomization file names this file or folder. */

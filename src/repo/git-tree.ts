@@ -7,7 +7,7 @@ import { LIMITS, LimitError } from '../base/limits.ts';
 import type { GitAnswer } from './git.ts';
 import { runGit } from './git.ts';
 import { SourceFile } from './source-file.ts';
-import { type FileTree, isTreePath, joinPath, sortedEntries, type TreeEntry } from './tree.ts';
+import { type FileTree, isTreePath, joinPath, sortedEntries, type TreeEntry, withFoldersAbove } from './tree.ts';
 
 interface Blob {
   readonly id: string;
@@ -42,7 +42,7 @@ export class GitTree implements FileTree {
       const [, mode, id = '', size, path] = LISTED.exec(line) ?? [];
       if (!path || !isTreePath(path)) continue;
       this.#blobs.set(path, { id, size: Number(size), isLink: mode === '120000' });
-      for (let child = path; child !== '.'; child = posix.dirname(child))
+      for (const child of withFoldersAbove(path).slice(0, -1))
         remember(this.#children, posix.dirname(child), () => new Set()).add(posix.basename(child));
     }
   }

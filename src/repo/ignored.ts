@@ -6,7 +6,7 @@ import { remember } from '../base/collections.ts';
 import { listed } from '../base/words.ts';
 import { runGit } from './git.ts';
 import type { SourceFile } from './source-file.ts';
-import { type FileTree, isWithin, isYaml } from './tree.ts';
+import { type FileTree, isWithin, isYaml, withFoldersAbove } from './tree.ts';
 
 const MOST_NAMED = 5;
 
@@ -29,10 +29,7 @@ function isInRepository(folder: string): boolean {
 /** The ignored file or folder that is, or holds, this path. */
 function ignoredPartOf(tree: FileTree, path: string): string | undefined {
   const ignored = tree.ignored?.();
-  for (let part = path; ignored?.size && part !== posix.dirname(part); part = posix.dirname(part)) {
-    if (ignored.has(part)) return part;
-  }
-  return undefined;
+  return ignored?.size ? withFoldersAbove(path).find((part) => ignored.has(part)) : undefined;
 }
 
 const clones = new WeakMap<FileTree, FileTree>();

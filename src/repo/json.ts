@@ -1,6 +1,9 @@
 // Parsed YAML is shared between builds and clusters. Never change a value in place: copy along the path.
+import { unicodeEscaped } from '../base/escapes.ts';
 
-export type Json = null | boolean | number | string | Json[] | JsonObject;
+export type Scalar = null | boolean | number | string;
+
+export type Json = Scalar | Json[] | JsonObject;
 export interface JsonObject {
   [key: string]: Json | undefined;
 }
@@ -44,6 +47,43 @@ export function childrenOf(value: Json | undefined): [key: string | number, chil
   return isObject(value) ? Object.entries(value) : [];
 }
 
+/** Every value that is neither a map nor a list, with its path. */
+export function leavesOf(root: Json | undefined, start: FieldPath = []): [path: FieldPath, leaf: Scalar][] {
+  if (typeof root !== 'object' || root === null) return root === undefined ? [] : [[start, root]];
+  return childrenOf(root).flatMap(([key, child]) => leavesOf(child, [...start, key]));
+}
+
+export function mapValues(map: JsonObject, change: (value: Json, key: string) => Json): JsonObject {
+  return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value ?? null, key)]));
+}
+
+/** A copy with every leaf changed. `rename` gets each key with its place among its siblings, and undefined drops it. */
+export function mapLeaves<T extends Json | undefined>(
+  root: T,
+  change: (leaf: Scalar, path: FieldPath) => Json,
+  rename: (key: string, path: FieldPath, index: number) => string | undefined = (key) => key,
+): T {
+  const visit = (value: Json | undefined, path: FieldPath): Json | undefined => {
+    if (Array.isArray(value)) return value.map((item, index) => visit(item, [...path, index]) ?? null);
+    if (!isObject(value)) return value === undefined ? value : change(value, path);
+    const entries = Object.entries(value).flatMap(([key, child], index) => {
+      const at = [...path, key];
+      const name = rename(key, at, index);
+      return name === undefined ? [] : [[name, visit(child, at)]];
+    });
+    return Object.fromEntries(entries);
+  };
+  return visit(root, []) as T;
+}
+
+/** A copy that prints the same whatever order the keys were written in. */
+export function withSortedKeys<T>(value: T): T {
+  if (Array.isArray(value)) return value.map(withSortedKeys) as T;
+  if (!isObject(value)) return value;
+  const keys = Object.keys(value).sort();
+  return Object.fromEntries(keys.map((key) => [key, withSortedKeys(value[key])])) as T;
+}
+
 function follow(root: unknown, path: FieldPath): Json | undefined {
   let value = root;
   // By index: this is the busiest loop of a check, and an iterator is slow until V8 has optimised it.
@@ -75,13 +115,9 @@ export function mergeMaps(base: JsonObject, over: JsonObject): JsonObject {
   return { ...base, ...Object.fromEntries(merged) };
 }
 
-/** A text as it stands between the quotes of a JSON string. */
-export const insideJson = (text: string): string => JSON.stringify(text).slice(1, -1);
-
 /** JSON in which each of `signs` is a `\u` escape, which changes no value. */
 export function jsonEscaping(signs: RegExp, value: unknown, indent?: number): string {
-  const escaped = (sign: string): string => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(value, null, indent).replace(signs, escaped);
+  return unicodeEscaped(JSON.stringify(value, null, indent), signs);
 }
 
 /** JSON for a program that reads it as YAML, which refuses or folds some characters that JSON leaves bare. */

@@ -1,5 +1,5 @@
 import { isAlias, isMap, isScalar, isSeq, type Node, parseDocument } from 'yaml';
-import { remember } from '../base/collections.ts';
+import { lastAtMost, remember } from '../base/collections.ts';
 import type { FieldPath } from './json.ts';
 import type { Origin, SourceFile } from './source-file.ts';
 
@@ -97,12 +97,7 @@ function positionOf(file: SourceFile, offset: number): [number, number] {
   // The start needs no reading, so that a file past the size limit can be pointed at too.
   if (offset === 0) return [1, 1];
   const starts = startsOf(file);
-  let index = 0;
-  for (let end = starts.length; end - index > 1; ) {
-    const middle = (index + end) >> 1;
-    if ((starts[middle] ?? 0) <= offset) index = middle;
-    else end = middle;
-  }
+  const index = lastAtMost(starts, offset);
   return [index + 1, offset - (starts[index] ?? 0) + 1];
 }
 

@@ -12,6 +12,9 @@ const CONCEALED: readonly (readonly [string, string])[] = [
   ['version https://git-lfs.github.com/spec/', 'Git LFS holds its content'],
 ];
 
+/** UTF-8, or UTF-16 where a byte order mark says so; without that mark. */
+export const decodeText = (bytes: Uint8Array = new Uint8Array()): string => legacyHookDecode(bytes);
+
 function revealed(path: string, text: string): string {
   const [, why] = CONCEALED.find(([start]) => text.startsWith(start)) ?? [];
   if (why) throw new UnreadableError(`${path} cannot be read: ${why}`);
@@ -44,9 +47,9 @@ export class SourceFile {
     return this.#bytes;
   }
 
-  /** UTF-8, or UTF-16 where a byte order mark says so; without that mark. Every offset refers to this text. */
+  /** Every offset refers to this text. */
   get text(): string {
-    this.#text ??= revealed(this.path, legacyHookDecode(this.bytes));
+    this.#text ??= revealed(this.path, decodeText(this.bytes));
     return this.#text;
   }
 

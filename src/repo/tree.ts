@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { remember } from '../base/collections.ts';
+import { expandGlob } from '../base/glob.ts';
 import { SourceFile } from './source-file.ts';
 
 export interface TreeEntry {
@@ -36,25 +37,32 @@ export function isWithin(path: string, directory: string): boolean {
   return path.startsWith(directory) && (path.length === directory.length || path[directory.length] === '/');
 }
 
+/** Where a path that is written in `directory` leads. Undefined if it is absolute or climbs out of the tree. */
+export function pathInside(directory: string, written: string): string | undefined {
+  const path = joinPath(directory, written);
+  return !written.startsWith('/') && isWithin(path, '.') ? path : undefined;
+}
+
 /** Normalised, and inside the tree. */
 export const isTreePath = (path: string): boolean => path === joinPath(path) && isWithin(path, '.');
 
 /** Inside the tree, and none of Git's own files. */
 export const isWritablePath = (path: string): boolean => isTreePath(path) && !/(^|\/)\.git(\/|$)/i.test(path);
 
-/** The folders above a path, nearest first, up to `.`. */
-export function foldersAbove(path: string): string[] {
-  const folder = posix.dirname(path);
-  return folder === path ? [] : [folder, ...foldersAbove(folder)];
+/** The path, and then the folders above it up to `.`. */
+export function withFoldersAbove(path: string): string[] {
+  const paths = [path];
+  for (let folder = posix.dirname(path); folder !== paths.at(-1); folder = posix.dirname(folder)) paths.push(folder);
+  return paths;
 }
+
+export const foldersAbove = (path: string): string[] => withFoldersAbove(path).slice(1);
 
 export const isYaml = (path: string): boolean => /\.ya?ml$/.test(path);
 export const isYamlOrJson = (path: string): boolean => /\.(ya?ml|json)$/.test(path);
 
 export function commonFolder(folders: readonly string[]): string {
-  let common = folders[0] ?? '.';
-  while (!folders.every((folder) => isWithin(folder, common)) && common !== '.') common = posix.dirname(common);
-  return common;
+  return withFoldersAbove(folders[0] ?? '.').find((common) => folders.every((each) => isWithin(each, common))) ?? '.';
 }
 
 export function entryAt(tree: FileTree, path: string): TreeEntry | undefined {
@@ -63,7 +71,12 @@ export function entryAt(tree: FileTree, path: string): TreeEntry | undefined {
   return tree.list(slash < 0 ? '.' : path.slice(0, slash) || '/')?.get(path.slice(slash + 1));
 }
 
+const HIGH_CODE_UNIT = /[\ud800-\uffff]/;
+
+/** Go orders text by its UTF-8 bytes. JavaScript's order differs only where both texts have a high code unit. */
 export function byteOrder(left: string, right: string): number {
+  if (HIGH_CODE_UNIT.test(left) && HIGH_CODE_UNIT.test(right))
+    return Buffer.compare(Buffer.from(left), Buffer.from(right));
   return left < right ? -1 : Number(left > right);
 }
 
@@ -82,6 +95,14 @@ export function* walkFiles(
     if (entry.type === 'file') yield path;
     else if (!entry.link && enter(path)) yield* walkFiles(tree, path, enter);
   }
+}
+
+/** The files and folders that a pattern matches from `directory`, as with Go's filepath.Glob. */
+export function pathsMatching(tree: FileTree, directory: string, pattern: string): string[] {
+  const namesIn = (folder: string): string[] => [...(tree.list(joinPath(directory, folder))?.keys() ?? [])];
+  return expandGlob(posix.normalize(pattern), 'go', namesIn)
+    .flatMap((path) => pathInside(directory, path) ?? [])
+    .filter((path) => entryAt(tree, path));
 }
 
 /** The part of a tree below one directory. */

@@ -17,6 +17,7 @@ export interface YamlDocument {
 export interface YamlError {
   readonly message: string;
   readonly offset: number;
+  readonly isRepeatedKey?: boolean;
 }
 
 /** The documents that are not empty, up to the first that cannot be parsed. */
@@ -27,8 +28,6 @@ export interface ParsedYaml {
 
 // The Kubernetes tools cut a stream at these lines before they parse it.
 export const SEPARATOR = /^---[ \t]*(?:#.*)?\r?$/gm;
-
-export const REPEATED_KEY = 'duplicated mapping key';
 
 /** For writing: it also quotes every text that Go would read as something else. */
 const OUTPUT_SCHEMA = DEFAULT_SCHEMA.extend({
@@ -43,7 +42,7 @@ export function parseYaml(text: string, dialect: Dialect = 'kubectl', name = 'a 
   for (const [index, { offset, quirks }] of parsed.documents.entries()) {
     const repeated = quirks?.find(({ type }) => type === 'repeated-key');
     if (!repeated) continue;
-    const error = { message: REPEATED_KEY, offset: offset + repeated.node.offset };
+    const error = { message: 'duplicated mapping key', offset: offset + repeated.node.offset, isRepeatedKey: true };
     return { documents: parsed.documents.slice(0, index), error };
   }
   return parsed;

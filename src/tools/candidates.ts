@@ -5,6 +5,7 @@ import { groupBy } from '../base/collections.ts';
 import { ifReadable } from '../base/errors.ts';
 import type { Manifest } from '../kube/object.ts';
 import type { Survey } from '../render/survey.ts';
+import { isChartFile } from '../render/survey.ts';
 import type { Workspace } from '../render/workspace.ts';
 import { textAt, valueAt } from '../repo/json.ts';
 import type { SourceFile } from '../repo/source-file.ts';
@@ -112,7 +113,7 @@ export function hasPartsAt({ config }: Workspace, path: string): boolean {
 }
 
 export function chartFoldersIn({ paths }: Survey): string[] {
-  return paths.filter((path) => posix.basename(path) === 'Chart.yaml').map(posix.dirname);
+  return paths.filter(isChartFile).map(posix.dirname);
 }
 
 /** Whether the repository deploys by charts, with few workloads written as manifests beside them. */

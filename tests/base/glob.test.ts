@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { matchesGlob, matchingPrefixes } from '../../src/base/glob.ts';
+import { expandGlob, matchesGlob, matchingPrefixes } from '../../src/base/glob.ts';
 
 it.each([
   ['a*', 'a/b', ['text']],
@@ -19,7 +19,7 @@ it.each([
   ['[a', []],
   ['[^]', []],
 ])('%s matches the prefixes %j of a/b/c', (pattern, lengths) => {
-  expect(matchingPrefixes(pattern, [...'a/b/c'])).toEqual(lengths);
+  expect(matchingPrefixes(pattern, [...'a/b/c'], 'envsubst')).toEqual(lengths);
 });
 
 it.each([
@@ -31,4 +31,28 @@ it.each([
 ])('in %s, two stars stand for folders only as a whole segment', (pattern, matching) => {
   const paths = ['a/b.yaml', 'a/b/c/d.yaml', 'ab/b.yaml'];
   expect(paths.filter((path) => matchesGlob(pattern, path, 'doublestar'))).toEqual(matching);
+});
+
+it.each([
+  ['[!0-9]*', 'a/b', true],
+  ['[!0-9]*', '1a', false],
+  ['[', '[', true],
+  ['{a,b}', 'a', false],
+])("as a shell's pattern, %s against %s is %s", (pattern, text, matches) => {
+  expect(matchesGlob(pattern, text, 'shell')).toBe(matches);
+});
+
+it('nests alternatives, and matches nothing where one is left open', () => {
+  const names = ['a.yaml', 'b1.yaml', 'b.yaml', 'c.yaml'];
+  expect(names.filter((name) => matchesGlob('{a,b{,[0-9]}}.yaml', name))).toEqual(names.slice(0, 3));
+  expect(matchesGlob('{a', '{a')).toBe(false);
+  expect(matchesGlob(`${'{'.repeat(50_000)}a${'}'.repeat(50_000)}`, 'a')).toBe(false);
+  expect(matchesGlob(`${'*a'.repeat(50)}b`, 'a'.repeat(200))).toBe(false);
+});
+
+it('expands a pattern segment by segment, where only a shell passes over hidden names', () => {
+  const namesIn = (folder) => ({ '.': ['.git', 'a', 'b'], 'a/': ['.env', 'x.yaml'] })[folder] ?? [];
+  expect(expandGlob('*/*', 'go', namesIn)).toEqual(['a/.env', 'a/x.yaml']);
+  expect(expandGlob('*/*', 'shell', namesIn)).toEqual(['a/x.yaml']);
+  expect(expandGlob('[!b]/.e*', 'shell', namesIn)).toEqual(['a/.env']);
 });

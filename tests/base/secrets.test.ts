@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { secretMasker } from '../../src/base/secrets.ts';
+import { secretLinesOf } from '../../src/fix/secrets.ts';
 
 const base64 = (text: string) => Buffer.from(text).toString('base64');
 const VALUE = 'First<Line>\n"Second" line';
@@ -28,4 +29,9 @@ it("hides a short value in another program's message, and leaves our own words a
   const [values, text] = [['a', 'flux', 'system'], 'a fluxcd name: systems, system'];
   expect(secretMasker(values, 'another-program')(text)).toBe('*** ***cd name: ***s, ***');
   expect(secretMasker(values, 'us')(text)).toBe('a fluxcd name: systems, ***');
+});
+
+it('finds a Secret in a patch that is written between double quotes', () => {
+  const text = 'patches:\n  - patch: "apiVersion: v1\\nkind: Secret\\ndata: {a: aHVudGVyMg==}"\n';
+  expect([...secretLinesOf(text)]).toEqual([2]);
 });

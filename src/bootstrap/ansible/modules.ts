@@ -5,7 +5,6 @@ import {
   absentSource,
   chartSource,
   fileSources,
-  isUrl,
   NODE_MANIFESTS,
   objectSource,
   platformFetchedBy,
@@ -14,6 +13,7 @@ import {
   unknownSource,
 } from '../../render/applied-sources.ts';
 import { shellQuoted } from '../../render/placeholders.ts';
+import { isHttpUrl } from '../../render/remote/url.ts';
 import type { Json, JsonObject } from '../../repo/json.ts';
 import { isObject, listAt, mergeMaps, objectAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
 import type { Origin, SourceFile } from '../../repo/source-file.ts';
@@ -58,7 +58,7 @@ function record({ transcript, origin, module }: ModuleRun, applies: readonly App
 function sourcesAt(run: ModuleRun, path: string, isTemplate: boolean): AppliedSource[] {
   const written = run.transcript.written.get(path);
   if (written) return run.transcript.sourcesIn(written.text, path);
-  if (isUrl(path)) return [{ type: 'url', url: path }];
+  if (isHttpUrl(path)) return [{ type: 'url', url: path }];
   const file = run.find(path);
   const folder = file ? undefined : run.environment.find(path);
   if (!file) return folder === undefined ? [absentSource(path)] : fileSources(run.transcript.tree, folder, true);

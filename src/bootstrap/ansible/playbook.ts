@@ -2,6 +2,7 @@
 
 import { posix } from 'node:path';
 import { groupBy } from '../../base/collections.ts';
+import { isEncryptedValue } from '../../kube/opaque.ts';
 import { isCredential } from '../../render/applied-sources.ts';
 import { blankFor, pathInCheckout, placeholder } from '../../render/placeholders.ts';
 import { documentsIn } from '../../render/survey.ts';
@@ -10,10 +11,10 @@ import type { Json, JsonObject } from '../../repo/json.ts';
 import { listAt, objectAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
 import type { Origin } from '../../repo/source-file.ts';
 import { below, type SourceFile } from '../../repo/source-file.ts';
-import { isWithin, isYaml, joinPath } from '../../repo/tree.ts';
+import { isWithin, isYaml, joinPath, withFoldersAbove } from '../../repo/tree.ts';
 import type { JinjaScope } from '../jinja.ts';
 import { evaluateJinja, fillJinja, fillJinjaValue } from '../jinja.ts';
-import { absolutePath, foldersUpFrom, type ShellEnvironment } from '../shell/environment.ts';
+import { absolutePath, type ShellEnvironment } from '../shell/environment.ts';
 import type { Transcript } from '../shell/transcript.ts';
 import type { ModuleRun } from './modules.ts';
 import { ANSIBLE_MODULES, runOutsideRole } from './modules.ts';
@@ -43,7 +44,7 @@ export class Playbook {
     const role = /^(.*)\/tasks\//.exec(file.path)?.[1];
     const place = {
       layers: [this.#inventory(), { playbook_dir: absolutePath(this.folder) }],
-      folders: foldersUpFrom(this.folder),
+      folders: withFoldersAbove(this.folder),
     };
     this.#file(file, role ? this.#inRole(role, place) : place);
   }
@@ -199,7 +200,7 @@ export class Playbook {
   /** The nearest `group_vars`. Where groups disagree, a variable is unknown. */
   #inventory(): JsonObject {
     const files = this.transcript.context.filesAt((path) => path.includes('group_vars/') && isYaml(path));
-    const nearest = foldersUpFrom(this.folder)
+    const nearest = withFoldersAbove(this.folder)
       .map((folder) => files.filter(({ path }) => isWithin(path, folder)))
       .find((each) => each.length > 0);
     const entries = groupBy(
@@ -225,7 +226,10 @@ export class Playbook {
         name,
       );
       if (value === undefined || this.#filling.has(name)) return undefined;
-      if (typeof value === 'string' && (isCredential(name, value) || /^(ENC\[|\$ANSIBLE_VAULT)/.test(value)))
+      if (
+        typeof value === 'string' &&
+        (isCredential(name, value) || isEncryptedValue(value) || value.startsWith('$ANSIBLE_VAULT'))
+      )
         return undefined;
       this.#filling.add(name);
       const filled = fillJinjaValue(value, scope);

@@ -1,8 +1,9 @@
 // A shell's own commands, and the small programs that scripts use to work out paths and texts.
 
 import { posix } from 'node:path';
-import { isUrl, NODE_MANIFESTS, platformFetchedBy } from '../../render/applied-sources.ts';
+import { NODE_MANIFESTS, platformFetchedBy } from '../../render/applied-sources.ts';
 import { blankFor, CHECKOUT, hasPlaceholder, placeholder } from '../../render/placeholders.ts';
+import { isHttpUrl } from '../../render/remote/url.ts';
 import { CommandFlags } from '../../render/shell/flags.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { fillJinja } from '../jinja.ts';
@@ -118,7 +119,7 @@ const ssh: Program = (call) => {
 };
 
 const download: Program = (call) => {
-  const url = call.words.find(isUrl);
+  const url = call.words.find(isHttpUrl);
   if (!url) return undefined;
   const flags = new CommandFlags(
     call.words,

@@ -4,12 +4,11 @@ import { posix } from 'node:path';
 import { ifReadable } from '../../base/errors.ts';
 import { shellQuoted } from '../../render/placeholders.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
-import { isYaml } from '../../repo/tree.ts';
+import { isYaml, withFoldersAbove } from '../../repo/tree.ts';
 import { Playbook } from '../ansible/playbook.ts';
 import { follow, mayMention, readingOf } from '../follow.ts';
 import { doubtAboutName } from '../marks.ts';
 import type { Reader } from '../reader.ts';
-import { foldersUpFrom } from '../shell/environment.ts';
 
 const isAnsibleFile = (path: string): boolean => isYaml(path) && !path.includes('templates/');
 const startsAsList = ({ text }: SourceFile): boolean =>
@@ -28,7 +27,7 @@ export const ansible: Reader = {
   read(path, context) {
     const file = context.workspace.tree.file(path) as SourceFile;
     const folder = posix.dirname(path);
-    const transcript = follow(context, file, foldersUpFrom(folder), (each, environment) =>
+    const transcript = follow(context, file, withFoldersAbove(folder), (each, environment) =>
       new Playbook(each, environment, folder).run(file),
     );
     const reading = { ...readingOf(transcript), path, title: `Ansible in ${path}` };

@@ -2,14 +2,14 @@
 
 import { posix } from 'node:path';
 import { ifReadable } from '../../base/errors.ts';
+import { withoutIndent } from '../../base/words.ts';
 import type { AppliedSource } from '../../render/applied-sources.ts';
 import { blankFor, hasPlaceholder } from '../../render/placeholders.ts';
-import { withoutIndent } from '../../render/terraform/parse.ts';
 import { textAt } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
+import { withFoldersAbove } from '../../repo/tree.ts';
 import { follow, readingOf } from '../follow.ts';
 import type { BootstrapCommand, Reader } from '../reader.ts';
-import { foldersUpFrom } from '../shell/environment.ts';
 import type { Script } from '../shell/script.ts';
 import { scriptAt } from '../shell/script.ts';
 import { Shell } from '../shell/shell.ts';
@@ -41,7 +41,7 @@ export const readme: Reader = {
       .map(({ path }) => path),
   read(path, context) {
     const file = context.workspace.tree.file(path) as SourceFile;
-    const folders = foldersUpFrom(posix.dirname(path));
+    const folders = withFoldersAbove(posix.dirname(path));
     const isMarked = ABOUT_BOOTSTRAP.test(path) || folders.length === 1 || /^docs?\/[^/]*$/.test(path);
     const marked = new Set<BootstrapCommand>();
     const transcript = follow(context, file, folders, (each, environment) => {

@@ -5,11 +5,11 @@ import { unknownSource } from '../../render/applied-sources.ts';
 import { shellQuoted } from '../../render/placeholders.ts';
 import { isShellFile } from '../../render/shell/files.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
+import { withFoldersAbove } from '../../repo/tree.ts';
 import { follow, hasClusterCode, mayMention, readingOf } from '../follow.ts';
 import { guessAbout } from '../marks.ts';
 import { isShellScript } from '../programs/shell.ts';
 import type { BootstrapCommand, Reader } from '../reader.ts';
-import { foldersUpFrom } from '../shell/environment.ts';
 import { runOnce } from '../shell/replay.ts';
 import type { Transcript } from '../shell/transcript.ts';
 
@@ -28,7 +28,7 @@ export const script: Reader = {
       .map(({ path }) => path),
   read(path, context) {
     const file = context.workspace.tree.file(path) as SourceFile;
-    const folders = foldersUpFrom(posix.dirname(path));
+    const folders = withFoldersAbove(posix.dirname(path));
     const transcript = follow(context, file, folders, (each, environment) => runOnce(each, environment, file));
     noteIfLost(transcript, file);
     const folder =

@@ -1,8 +1,8 @@
 // Parses a justfile: https://github.com/casey/just/blob/master/GRAMMAR.md. A line that is not understood is passed over.
 
 import { LIMITS, LimitError } from '../../base/limits.ts';
+import { withoutIndent } from '../../base/words.ts';
 import { blankFor, hasPlaceholder } from '../../render/placeholders.ts';
-import { withoutIndent } from '../../render/terraform/parse.ts';
 
 export interface JustScope {
   variable(name: string): string;

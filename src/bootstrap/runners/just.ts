@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { remember } from '../../base/collections.ts';
+import { withoutIndent } from '../../base/words.ts';
 import { isCredential } from '../../render/applied-sources.ts';
 import { blankFor, placeholder, shellQuoted } from '../../render/placeholders.ts';
-import { withoutIndent } from '../../render/terraform/parse.ts';
 import { SourceFile } from '../../repo/source-file.ts';
 import { joinPath } from '../../repo/tree.ts';
 import { isShellScript } from '../programs/shell.ts';

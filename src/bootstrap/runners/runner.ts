@@ -4,9 +4,9 @@ import { posix } from 'node:path';
 import { groupBy } from '../../base/collections.ts';
 import { CommandFlags } from '../../render/shell/flags.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
-import { joinPath } from '../../repo/tree.ts';
+import { joinPath, withFoldersAbove } from '../../repo/tree.ts';
 import { bootstrapId } from '../reader.ts';
-import { foldersUpFrom, type ShellEnvironment } from '../shell/environment.ts';
+import type { ShellEnvironment } from '../shell/environment.ts';
 import type { Script } from '../shell/script.ts';
 import { Shell } from '../shell/shell.ts';
 import type { Program, ProgramCall, Stream, Transcript } from '../shell/transcript.ts';
@@ -100,7 +100,7 @@ export const programOf =
     if (folder) environment.enter(folder);
     const named = flags.last(...fileFlags);
     const nearby = environment.folders
-      .flatMap(foldersUpFrom)
+      .flatMap(withFoldersAbove)
       .flatMap((each) => fileNames.map((name) => joinPath(each, name)));
     const [file] = (named ? [environment.find(named) ?? ''] : nearby).flatMap(
       (path) => transcript.tree.file(path) ?? [],

@@ -2,7 +2,7 @@
 
 import { posix } from 'node:path';
 import type { Redirection } from 'unbash';
-import { absentSource, fileSources, isUrl, NODE_MANIFESTS } from '../../render/applied-sources.ts';
+import { absentSource, fileSources, NODE_MANIFESTS } from '../../render/applied-sources.ts';
 import type { OutsideNeed } from '../../render/placeholders.ts';
 import {
   blankFor,
@@ -13,6 +13,7 @@ import {
   readable,
   shellQuoted,
 } from '../../render/placeholders.ts';
+import { isHttpUrl } from '../../render/remote/url.ts';
 import { textOfWord } from '../../render/shell/words.ts';
 import type { ShellEnvironment } from './environment.ts';
 import { itemsOfLines, pathsFound } from './items.ts';
@@ -106,7 +107,7 @@ export function readFile(call: ProgramCall, written: string, recursive = false):
     call.needs.push(...made.needs);
     return made.text;
   }
-  if (isUrl(written)) return transcript.print(call, [{ type: 'url', url: written }]);
+  if (isHttpUrl(written)) return transcript.print(call, [{ type: 'url', url: written }]);
   const path = environment.find(written);
   if (path === undefined) call.needs.push(...missingFile(call, written));
   return transcript.print(

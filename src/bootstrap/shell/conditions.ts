@@ -1,8 +1,9 @@
 // `test`, `[` and `[[`.
 
 import type { TestExpression } from 'unbash';
+import { matchesGlob } from '../../base/glob.ts';
 import { hasPlaceholder } from '../../render/placeholders.ts';
-import { matchesPattern, textOfWord } from '../../render/shell/words.ts';
+import { textOfWord } from '../../render/shell/words.ts';
 import type { ExitStatus, ShellEnvironment } from './environment.ts';
 import type { Expander, Transcript } from './transcript.ts';
 
@@ -41,7 +42,7 @@ export function statusOfTest(
 }
 
 function compared(left: string, operator: string, right: string): ExitStatus {
-  if (/^[=!]?=$/.test(operator)) return matchesPattern(right, left) === (operator !== '!=');
+  if (/^[=!]?=$/.test(operator)) return matchesGlob(right, left, 'shell') === (operator !== '!=');
   const [one, other] = [Number(left), Number(right)];
   const results: Record<string, boolean> = {
     '-eq': one === other,

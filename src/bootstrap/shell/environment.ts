@@ -1,7 +1,7 @@
 // A shell's variables and working folder.
 
 import { posix } from 'node:path';
-import { matchesGlob } from '../../base/glob.ts';
+import { expandGlob } from '../../base/glob.ts';
 import { isCredential } from '../../render/applied-sources.ts';
 import {
   blankFor,
@@ -12,7 +12,7 @@ import {
   withoutUnknownStart,
 } from '../../render/placeholders.ts';
 import type { FileTree } from '../../repo/tree.ts';
-import { entryAt, foldersAbove } from '../../repo/tree.ts';
+import { entryAt } from '../../repo/tree.ts';
 
 /**
  * Whether a command succeeds. `probe` asks the world, as in "is it there already?", so what it guards is taken to run.
@@ -148,18 +148,10 @@ export class ShellEnvironment {
 
   /** The paths that a pattern matches, spelt as the pattern is. */
   glob(pattern: string): string[] {
-    const segments = pattern.split('/');
-    const fixed = segments.findIndex((segment) => /[*?[]/.test(segment));
-    const below = (written: string, segment: string): string[] => {
-      const names = [...(this.tree.list(this.find(written || '.') ?? '..')?.keys() ?? [])];
-      const matching = segment
-        ? names.filter((name) => !name.startsWith('.') && matchesGlob(segment, name, 'go'))
-        : names.slice(0, 1).fill('');
-      return matching.map((name) => (written ? `${written}/${name}` : name));
-    };
-    return segments
-      .slice(fixed)
-      .reduce((paths, segment) => paths.flatMap((path) => below(path, segment)), [segments.slice(0, fixed).join('/')]);
+    const listing = (folder: string): ReturnType<FileTree['list']> => this.tree.list(this.find(folder) ?? '..');
+    return expandGlob(pattern, 'shell', (folder) => [...(listing(folder)?.keys() ?? [])]).filter((path) =>
+      path.endsWith('/') ? listing(path) : listing(posix.dirname(path))?.has(posix.basename(path)),
+    );
   }
 
   enter(written: string): void {
@@ -168,8 +160,5 @@ export class ShellEnvironment {
     this.folders = [path ?? pathInCheckout(this.folder, written) ?? blankFor('folder')];
   }
 }
-
-/** A folder and those above it. */
-export const foldersUpFrom = (folder: string): string[] => [folder, ...foldersAbove(folder)];
 
 export const absolutePath = (path: string): string => posix.join(CHECKOUT, path);

@@ -1,11 +1,10 @@
 // Writes commands for a person to paste. No secret value goes into them.
 
 import { ifReadable } from '../../base/errors.ts';
-import { SECRET_KIND } from '../../base/secrets.ts';
+import { namesSecretKind } from '../../kube/secret-paths.ts';
 import { isCredential } from '../../render/applied-sources.ts';
 import { blankFor, hasPlaceholder, PLACEHOLDERS, shellQuoted } from '../../render/placeholders.ts';
-import type { Json } from '../../repo/json.ts';
-import { objectAt, textAt, valueAt, withValue } from '../../repo/json.ts';
+import { type Json, objectAt, textAt, valueAt, withValue } from '../../repo/json.ts';
 import { parseYaml, toYaml } from '../../repo/yaml.ts';
 
 /** In a command that is itself one argument, as of `ssh` or `sh -c`. */
@@ -37,7 +36,7 @@ const withoutPassword = (login: string): string =>
 const isOnlyPlaceholders = (text: string): boolean => hasPlaceholder(text) && !text.replace(PLACEHOLDERS, '').trim();
 
 function withBlanksForSecrets(text: string): string {
-  if (SECRET_KIND.test(text)) return withoutSecretData(text);
+  if (namesSecretKind(text)) return withoutSecretData(text);
   const blanked = (whole: string, start: string, name: string, value: string): string =>
     isOnlyPlaceholders(value.replace(/["']/g, '')) || /^["']?\$/.test(value) ? whole : start + blankFor(name);
   return text
@@ -65,7 +64,7 @@ function withoutSecretData(text: string): string {
   return parsed.documents
     .map(({ value }) => (textAt(value, 'kind') === 'Secret' ? ['data', 'stringData'].reduce(masked, value) : value))
     .map((value) =>
-      SECRET_KIND.test(JSON.stringify(valueAt(value, 'items') ?? '')) ? `${blankFor('manifests')}\n` : toYaml(value),
+      namesSecretKind(JSON.stringify(valueAt(value, 'items') ?? '')) ? `${blankFor('manifests')}\n` : toYaml(value),
     )
     .join('---\n');
 }

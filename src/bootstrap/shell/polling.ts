@@ -1,6 +1,7 @@
 // `while` loops. One that waits changes nothing, and a person who follows the runbook has to wait there too.
 
 import * as unbash from 'unbash';
+import { hasWildcard } from '../../base/glob.ts';
 import { textOfWord } from '../../render/shell/words.ts';
 import type { Expander, ProgramCall } from './transcript.ts';
 
@@ -28,7 +29,7 @@ export function variableReadBy({ kind, clause: { commands } }: unbash.While): st
 export function wordsOfComparison(test: unbash.TestExpression, expander: Expander): string[] | undefined {
   if (test.type !== 'TestBinary' || !COMPARISON.test(test.operator)) return undefined;
   const [left, right] = [textOfWord(test.left, expander), textOfWord(test.right, expander)];
-  return /[*?[]/.test(right) ? undefined : ['[', left, test.operator, right, ']'];
+  return hasWildcard(right) ? undefined : ['[', left, test.operator, right, ']'];
 }
 
 /** Records a loop whose condition is `call`, if that asks a server something. */

@@ -1,8 +1,9 @@
 // Follows a shell script without running it. Programs are stood in for, and a branch that may run is taken.
 
 import type * as unbash from 'unbash';
+import { matchesGlob } from '../../base/glob.ts';
 import { blankFor, hasPlaceholder, shellQuoted } from '../../render/placeholders.ts';
-import { fieldsOfWord, matchesPattern, textOfWord } from '../../render/shell/words.ts';
+import { fieldsOfWord, textOfWord } from '../../render/shell/words.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import type { HiddenValues } from './assignments.ts';
 import { assign, DECLARATIONS, declare } from './assignments.ts';
@@ -223,7 +224,7 @@ export class Shell implements Expander {
     const value = textOfWord(word, this);
     const patternsOf = ({ pattern }: unbash.CaseItem): string[] => pattern.map((each) => textOfWord(each, this));
     if (!hasPlaceholder(value)) {
-      const item = items.find((each) => patternsOf(each).some((pattern) => matchesPattern(pattern, value)));
+      const item = items.find((each) => patternsOf(each).some((pattern) => matchesGlob(pattern, value, 'shell')));
       return item ? this.#branch(true, item.body) : SUCCESS;
     }
     const results = items.map((item) => {

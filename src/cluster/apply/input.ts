@@ -5,9 +5,12 @@ import { join } from 'node:path';
 import { UsageError } from '../../base/errors.ts';
 import { inexactFieldOf } from '../../kube/numbers.ts';
 import { describe, type Manifest, originOf, refOf } from '../../kube/object.ts';
+import { selects } from '../../kube/selector.ts';
 import { parseLabelSelector } from '../../render/kustomize/label-selector.ts';
 import { manifestFiles, readFiles } from '../../render/read-files.ts';
+import { isHttpUrl } from '../../render/remote/url.ts';
 import { DiskTree } from '../../repo/disk-tree.ts';
+import type { JsonObject } from '../../repo/json.ts';
 import { objectAt } from '../../repo/json.ts';
 import { readNamedFile } from '../../repo/named-file.ts';
 import { SourceFile } from '../../repo/source-file.ts';
@@ -24,19 +27,17 @@ export interface Sources extends RenderSettings {
 }
 
 export async function readInput(sources: Sources): Promise<ApplyInput> {
-  const selects = selectorOf(sources.selector ?? '');
+  const selector = selectorOf(sources.selector ?? '');
   const input = sources.kustomize
     ? await (await import('./render.ts')).buildKustomization(sources.kustomize, sources)
     : await fromFiles(sources);
-  const manifests = input.manifests.filter(({ object }) =>
-    selects(objectAt(object.metadata, 'labels') as Record<string, string>),
-  );
+  const manifests = input.manifests.filter(({ object }) => selects(selector, objectAt(object.metadata, 'labels')));
   const refusals = [...input.refusals, ...manifests.flatMap(untypedNamespace), ...manifests.flatMap(inexactNumbers)];
   if (manifests.length + refusals.length === 0) throw new UsageError('no objects passed to apply');
   return { manifests, refusals };
 }
 
-function selectorOf(text: string): ReturnType<typeof parseLabelSelector> {
+function selectorOf(text: string): JsonObject {
   try {
     return parseLabelSelector(text);
   } catch {
@@ -47,7 +48,7 @@ function selectorOf(text: string): ReturnType<typeof parseLabelSelector> {
 async function fromFiles(sources: Sources): Promise<ApplyInput> {
   const files = sources.files.map(async (file) => {
     if (typeof file !== 'string') return [file];
-    if (!/^https?:\/\//.test(file)) return filesAt(file, !!sources.recursive);
+    if (!isHttpUrl(file)) return filesAt(file, !!sources.recursive);
     return [await (await import('./render.ts')).download(file, sources)];
   });
   const { manifests, failures } = readFiles((await Promise.all(files)).flat());

@@ -1,5 +1,5 @@
 import type { KubeObject } from '../../kube/object.ts';
-import { childrenOf, type FieldPath, type Json, textAt, withValue } from '../../repo/json.ts';
+import { leavesOf, textAt, withValue } from '../../repo/json.ts';
 import { hasCode } from '../errors.ts';
 
 /**
@@ -9,12 +9,7 @@ import { hasCode } from '../errors.ts';
 export function withoutRefusedNulls(object: KubeObject, error: unknown): KubeObject {
   if (!hasCode(error, 422)) return object;
   const refused = new Set(error.causes.map((cause) => textAt(cause, 'field')?.replace(/\[(.*?)\]/g, '.$1')));
-  return nullFieldsIn(object)
-    .filter((path) => refused.has(path.join('.')))
-    .reduce((rest, path) => withValue(rest, path, undefined), object);
-}
-
-function nullFieldsIn(value: Json | undefined, path: FieldPath = []): FieldPath[] {
-  if (value === null) return typeof path.at(-1) === 'string' ? [path] : [];
-  return childrenOf(value).flatMap(([key, child]) => nullFieldsIn(child, [...path, key]));
+  return leavesOf(object)
+    .filter(([path, leaf]) => leaf === null && typeof path.at(-1) === 'string' && refused.has(path.join('.')))
+    .reduce((rest, [path]) => withValue(rest, path, undefined), object);
 }

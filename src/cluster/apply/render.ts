@@ -1,7 +1,6 @@
 // Kustomizations and URLs. The cache and the lock file hold cut-down copies without Secret values, so neither is used.
 
-import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, realpathSync } from 'node:fs';
 import { join, parse, relative } from 'node:path';
 import { remember } from '../../base/collections.ts';
 import { pathFrom } from '../../base/disk-paths.ts';
@@ -9,6 +8,7 @@ import { UsageError } from '../../base/errors.ts';
 import { markedRootAbove } from '../../check/root.ts';
 import { LOCK_FILE } from '../../render/lock/types.ts';
 import { openRenderers } from '../../render/open.ts';
+import { withScratch } from '../../render/remote/process.ts';
 import { withoutCredentials } from '../../render/remote/url.ts';
 import type { Renderers, RenderOptions } from '../../render/renderers.ts';
 import { DiskTree } from '../../repo/disk-tree.ts';
@@ -79,11 +79,8 @@ async function rendering<T>(
   { offline = false, onTask }: RenderSettings,
   pass: (renderers: Renderers) => T,
 ): Promise<T> {
-  const cacheFolder = mkdtempSync(join(tmpdir(), 'coldstart-'));
-  try {
+  return withScratch((cacheFolder) => {
     const renderers = openRenderers({ root, tree, offline, sources: {}, wholeObjects: true, cacheFolder, onTask });
-    return await renderers.pending.settle(() => pass(renderers));
-  } finally {
-    rmSync(cacheFolder, { recursive: true, force: true });
-  }
+    return renderers.pending.settle(() => pass(renderers));
+  });
 }

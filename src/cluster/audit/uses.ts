@@ -1,13 +1,11 @@
 // What an object on the cluster says of others: which it names, which it selects, and which it may create.
 
-import { repositoryOf } from '../../catalog/controllers.ts';
+import { splitReference } from '../../base/reference.ts';
 import { namesGivenTo } from '../../kube/notes.ts';
-import type { KubeObject } from '../../kube/object.ts';
-import { namespaceOf } from '../../kube/object.ts';
+import { type KubeObject, namespaceOf } from '../../kube/object.ts';
 import { containersOf, imagesOf, isRequired, podOf, podReferences, podTemplatePath, runsPods } from '../../kube/pod.ts';
 import { referencesOf } from '../../model/prerequisites.ts';
-import type { FieldPath, Json } from '../../repo/json.ts';
-import { childrenOf, isObject, listAt, objectAt, textAt, textsAt } from '../../repo/json.ts';
+import { childrenOf, type FieldPath, isObject, type Json, listAt, objectAt, textAt, textsAt } from '../../repo/json.ts';
 
 /** A reference. Without a namespace it means an object in any, or in none. */
 export interface Use {
@@ -116,7 +114,7 @@ export function programsOf(object: KubeObject): string[] {
   const names = containersOf(object).flatMap((container) => [
     textAt(container, 'name'),
     textAt(container, 'command', 0),
-    repositoryOf(textAt(container, 'image') ?? ''),
+    splitReference(textAt(container, 'image') ?? '').repository,
   ]);
   return [object.metadata.name, ...names.flatMap((name) => name?.split('/').at(-1) || [])];
 }

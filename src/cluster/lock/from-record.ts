@@ -7,6 +7,7 @@ import { groupOf } from '../../kube/object.ts';
 import { scalarsIn } from '../../kube/secret-paths.ts';
 import { markedValuesOf } from '../../render/chart.ts';
 import type { LocalChart } from '../../render/helm/local-chart.ts';
+import { writesKind } from '../../render/helm/questions.ts';
 import type { ChartRelease } from '../../render/helm/release.ts';
 import { highestMatch } from '../../render/remote/versions.ts';
 import type { Json, JsonObject } from '../../repo/json.ts';
@@ -64,8 +65,7 @@ export function installedByRecord(
   const crds = uniqueBy([...ownCrdsIn(record), ...markedCrds], ({ metadata }) => metadata.name).filter(
     ({ metadata }) => !templates.some((each) => isCrd(each) && each.metadata.name === metadata.name),
   );
-  const writing = (kind: string): string[] =>
-    [...sources.values()].filter((text) => new RegExp(`^kind: *["']?${kind.replace(/\W/g, '')}\\b`, 'm').test(text));
+  const writing = (kind: string): string[] => [...sources.values()].filter((text) => writesKind(text, kind));
   const helpers = [...sources].flatMap(([path, text]) =>
     /(^|\/)_[^/]*$/.test(path) && ASKS_THE_CLUSTER.test(text) ? text : [],
   );

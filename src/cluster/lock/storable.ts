@@ -1,4 +1,5 @@
 // Cuts what a release installed down to what may be stored.
+
 import { isDeepStrictEqual } from 'node:util';
 import { secretMasker } from '../../base/secrets.ts';
 import { essenceOfResource } from '../../catalog/resource-essence.ts';
@@ -13,8 +14,7 @@ import { WITHHELD } from '../../kube/secret-paths.ts';
 import type { Knowledge, ObjectFact } from '../../render/helm/facts.ts';
 import type { ChartRelease } from '../../render/helm/release.ts';
 import { LOCK_FILE } from '../../render/lock/types.ts';
-import type { Json } from '../../repo/json.ts';
-import { isObject, objectAt } from '../../repo/json.ts';
+import { mapLeaves, objectAt } from '../../repo/json.ts';
 
 /** What one release installed, whole. */
 export interface Installed {
@@ -80,15 +80,14 @@ function withholder(secrets: readonly string[]): (object: KubeObject) => KubeObj
     const masked = whole.has(value) ? '***' : mask(value);
     return masked === value ? value : masked.replaceAll('***', WITHHELD);
   };
-  const visit = (value: Json | undefined): Json | undefined => {
-    if (typeof value === 'string') return text(value);
-    if (Array.isArray(value)) return value.map((item) => visit(item) ?? null);
-    if (!isObject(value)) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, each]) => [mask(key), visit(each)]));
-  };
+
   return (object) =>
     secrets.length > 0
-      ? { ...(visit(object) as KubeObject), apiVersion: object.apiVersion, kind: object.kind }
+      ? {
+          ...mapLeaves(object, (leaf) => (typeof leaf === 'string' ? text(leaf) : leaf), mask),
+          apiVersion: object.apiVersion,
+          kind: object.kind,
+        }
       : object;
 }
 

@@ -11,7 +11,7 @@ import { isCrd } from '../../kube/crd.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { crdsIn } from '../../render/chart-crds.ts';
 import { openRenderers } from '../../render/open.ts';
-import { withoutCredentials } from '../../render/remote/url.ts';
+import { isHttpUrl, withoutCredentials } from '../../render/remote/url.ts';
 import { isChartIn, kustomizationIn, manifestsIn } from '../../render/survey.ts';
 import { GitTree } from '../../repo/git-tree.ts';
 import { SourceFile } from '../../repo/source-file.ts';
@@ -43,7 +43,7 @@ function subjectOf(other: string): string {
 
 async function crdsOf(name: string, options: SideOptions): Promise<readonly KubeObject[]> {
   if (name === '-') return crdsInFile(SourceFile.fromText('standard input', options.stream ?? ''));
-  if (/^https?:\/\//.test(name) && !isChartAddress(name)) {
+  if (isHttpUrl(name) && !isChartAddress(name)) {
     const { pending, remotes } = openRenderers({ ...(await renderOptionsFor(options)), wholeObjects: true });
     const file = await pending.settle(() => remotes.file(name));
     if ('unseen' in file) throw new UsageError(`cannot read ${withoutCredentials(name)}: ${file.unseen}`);

@@ -1,4 +1,5 @@
-import { type FieldPath, isObject, type Json, type JsonObject, valueAt } from '../../repo/json.ts';
+import type { Scalar } from '../../repo/json.ts';
+import { type FieldPath, type Json, type JsonObject, mapLeaves, valueAt } from '../../repo/json.ts';
 import { isBuiltInGroup } from '../built-in.ts';
 import { isCrd } from '../crd.ts';
 import type { KubeObject } from '../object.ts';
@@ -45,13 +46,10 @@ export function inspect(
     return { ...inspection, schemas: { rows: packer.rows, versions } };
   }
   if (isBuiltInGroup(object.apiVersion)) return inspection;
-  const masked = (value: Json | undefined, path: FieldPath): Json | undefined => {
-    if (Array.isArray(value)) return value.map((item) => masked(item, path) ?? null);
-    if (isObject(value))
-      return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, masked(each, [...path, key])]));
+  const masked = (value: Scalar, path: FieldPath): Json => {
     if (value === null || typeof value === 'boolean') return value;
     return isSensitive(path) || holdsSecret(value) || !PLAIN_TEXT.test(String(value)) ? WITHHELD : value;
   };
   const { apiVersion: _version, kind: _kind, metadata: _metadata, status: _status, ...fields } = object;
-  return { ...inspection, fields: masked(fields, []) as JsonObject };
+  return { ...inspection, fields: mapLeaves(fields, masked) as JsonObject };
 }

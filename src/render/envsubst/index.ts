@@ -1,7 +1,8 @@
 // Flux's post-build substitution. It looks like a shell's, but only `${...}` counts and `$$` stands for `$`.
 
+import { checkOutputSize } from '../../base/limits.ts';
 import { applyOperator, isDefaulting } from './operators.ts';
-import { checkOutputSize, type Expression, Parser, type Part, SubstitutionError } from './parse.ts';
+import { type Expression, Parser, type Part, SubstitutionError } from './parse.ts';
 
 interface Use {
   readonly name: string;
@@ -32,7 +33,7 @@ export function substitute(text: string, lookup: (name: string) => string | unde
   const evaluate = (part: Part): string => {
     const result = typeof part === 'string' ? part : expand(part);
     size += result.length;
-    checkOutputSize(size);
+    checkOutputSize(size, 'a substitution');
     return result;
   };
   try {

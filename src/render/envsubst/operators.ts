@@ -1,5 +1,7 @@
 import { matchingPrefixes } from '../../base/glob.ts';
-import { checkOutputSize, type Expression, SubstitutionError } from './parse.ts';
+import { replaceAll } from '../../base/go-text.ts';
+import { checkOutputSize } from '../../base/limits.ts';
+import { type Expression, SubstitutionError } from './parse.ts';
 
 /** Unlike in a shell, `:+` and `:?` also just give a default. */
 export function isDefaulting(operator: string): boolean {
@@ -31,7 +33,7 @@ export function applyOperator({ operator }: Expression, value: string, parameter
     case '/':
       return value.replace(first, () => second ?? '');
     case '//':
-      return replaceAll(value, first, second ?? '');
+      return replaceAll(value, first, second ?? '', 'a substitution');
     case '/#':
       return second !== undefined && value.startsWith(first) ? second + value.slice(first.length) : value;
     case '/%':
@@ -48,12 +50,6 @@ function oneLetter(changed: string, letter: string): string {
   return changed.length === letter.length ? changed : letter;
 }
 
-function replaceAll(value: string, pattern: string, replacement: string): string {
-  const pieces = pattern ? value.split(pattern) : ['', ...value, ''];
-  checkOutputSize(pieces.length * replacement.length);
-  return pieces.join(replacement);
-}
-
 function substring(value: string, parameters: readonly string[]): string {
   if (!parameters.every((each) => /^[-+]?\d{1,18}$/.test(each))) return value;
   const bytes = Buffer.from(value);
@@ -67,7 +63,7 @@ function substring(value: string, parameters: readonly string[]): string {
 
 /** Removes the shortest or longest prefix, not empty, that the glob matches. */
 function withoutPrefix(value: string[], glob: readonly string[], longest: boolean): string[] {
-  checkOutputSize(value.length * glob.length);
-  const ends = matchingPrefixes(glob.join(''), value);
+  checkOutputSize(value.length * glob.length, 'a substitution');
+  const ends = matchingPrefixes(glob.join(''), value, 'envsubst');
   return value.slice((longest ? ends.at(-1) : ends.find((end) => end > 0)) ?? 0);
 }

@@ -10,10 +10,6 @@ export type Part = string | Expression;
 
 export class SubstitutionError extends Error {}
 
-export function checkOutputSize(size: number): void {
-  if (size > LIMITS.templateOutputBytes) throw new LimitError('a substitution', 'templateOutputBytes');
-}
-
 const NAME = /[\p{L}\p{Nd}_]+/uy;
 /** Tried first, since compiling all of Unicode's letters takes milliseconds. */
 const ASCII_NAME = /\w+(?![\w\x80-\uffff])/y;

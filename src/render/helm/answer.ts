@@ -8,6 +8,7 @@ import { joinPath } from '../../repo/tree.ts';
 import type { ChartRequest, ChartResult, RenderedChart } from '../chart.ts';
 import type { Rendering, RenderingPair } from './facts.ts';
 import { isUnder, type Knowledge, type ObjectFact, type Refused, type Rendered } from './facts.ts';
+import { kindsWrittenIn } from './questions.ts';
 
 export function answer(
   request: ChartRequest,
@@ -109,12 +110,10 @@ function usersFile({ chart }: ChartRequest, file: string | undefined): SourceFil
 
 /** The line that gives the object's kind; of several, the last before its name. */
 function offsetOf({ kind, metadata }: KubeObject, template: string): number {
-  const lines = [...template.matchAll(/^kind: *["']?(\w+)/gm)].filter(([, word]) => word === kind);
+  const lines = kindsWrittenIn(template).filter((line) => line.kind === kind);
   const names = lines.length > 1 ? [...template.matchAll(/^ {2}name: *["']?([^\s"']+)/gm)] : [];
-  const named = (line: RegExpExecArray): boolean =>
-    names.find(({ index }) => index > line.index)?.[1] === metadata.name;
-  const line = lines.find(named) ?? lines[0];
-  return line ? line.index + line[0].length - kind.length : 0;
+  const named = lines.find(({ offset }) => names.find(({ index }) => index > offset)?.[1] === metadata.name);
+  return (named ?? lines[0])?.offset ?? 0;
 }
 
 function originOfFailure(request: ChartRequest, { file, line = 1, postRenderer }: Refused): Origin | undefined {

@@ -1,13 +1,14 @@
 // A chart in memory, with its subcharts unpacked.
 
 import { posix } from 'node:path';
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { matchesGlob } from '../../base/glob.ts';
 import { LIMITS, LimitError } from '../../base/limits.ts';
-import { type Json, type JsonObject, listAt, mergeMaps, objectAt, textAt } from '../../repo/json.ts';
-import { joinPath } from '../../repo/tree.ts';
+import { type Json, type JsonObject, mergeMaps, objectAt, textAt } from '../../repo/json.ts';
+import { decodeText } from '../../repo/source-file.ts';
+import { joinPath, withFoldersAbove } from '../../repo/tree.ts';
 import { parseYaml } from '../../repo/yaml.ts';
 import type { Files } from '../cache/pack.ts';
+import { dependencyEntries } from './local-chart.ts';
 
 export interface Chart {
   readonly name: string;
@@ -19,12 +20,8 @@ export interface Chart {
   readonly home?: string;
 }
 
-export function textOf(bytes: Uint8Array | undefined): string {
-  return legacyHookDecode(bytes ?? new Uint8Array());
-}
-
 function yamlOf(bytes: Uint8Array | undefined): Json {
-  return parseYaml(textOf(bytes), 'kubectl').documents[0]?.value ?? null;
+  return parseYaml(decodeText(bytes), 'kubectl').documents[0]?.value ?? null;
 }
 
 /** Bounds what archives inside archives multiply into. */
@@ -82,9 +79,8 @@ export function helmIgnore(text: string): (path: string) => boolean {
         line.startsWith('!') !==
         ((isFolder || !line.endsWith('/')) && matches(pattern.includes('/') ? path : posix.basename(path)));
     });
-  const ignores = (path: string, isFolder: boolean): boolean =>
-    path !== '.' && (rules.some((rule) => rule(path, isFolder)) || ignores(posix.dirname(path), true));
-  return (path) => ignores(path, false);
+  return (path) =>
+    withFoldersAbove(path).some((each) => each !== '.' && rules.some((rule) => rule(each, each !== path)));
 }
 
 /** The chart and all below it, each with the folder that it gets in a scratch copy. */
@@ -96,9 +92,7 @@ export function* chartsIn(chart: Chart, folder = '.'): Generator<[Chart, string]
 
 /** The subcharts by the names that values and helm's output know them under. */
 function subchartsByAlias(chart: Chart): Map<string, Chart> {
-  const entries = [chart.metadata, yamlOf(chart.files.get('requirements.yaml'))].flatMap((each) =>
-    listAt(each, 'dependencies'),
-  );
+  const entries = dependencyEntries((name) => (name === 'Chart.yaml' ? chart.metadata : yamlOf(chart.files.get(name))));
   return new Map(
     chart.subcharts.flatMap((subchart) => {
       const own = entries.filter((entry) => textAt(entry, 'name') === subchart.name);

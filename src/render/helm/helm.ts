@@ -8,11 +8,12 @@ import { expandLists, isKubeObject, type KubeObject } from '../../kube/object.ts
 import type { FieldPath } from '../../repo/json.ts';
 import { type JsonObject, jsonAsYaml, textAt, withValue } from '../../repo/json.ts';
 import { parseYamlOrJson } from '../../repo/json-stream.ts';
-import { isWithin, joinPath } from '../../repo/tree.ts';
+import { decodeText } from '../../repo/source-file.ts';
+import { pathInside } from '../../repo/tree.ts';
 import type { ChartRequest } from '../chart.ts';
 import { runProgram, withDeadline } from '../remote/process.ts';
-import { type Chart, chartsIn, textOf } from './chart.ts';
-import { mayBeTemplate, withFailingLookups, withoutRemovedApis } from './questions.ts';
+import { type Chart, chartsIn } from './chart.ts';
+import { mayBeTemplate, withFailingLookups, withoutRemovedApis, writesKind } from './questions.ts';
 
 /** Where YAML errors quote a value, which may be a Secret's. */
 const QUOTED_INPUT =
@@ -46,12 +47,24 @@ const OTHER_DRAFT =
 function refersOutside(schema: Uint8Array): boolean {
   try {
     // Printed anew, since JSON has many spellings of one text.
-    const text = JSON.stringify(JSON.parse(textOf(schema)));
+    const text = JSON.stringify(JSON.parse(decodeText(schema)));
     return OUTSIDE_REFERENCE.test(text) || OTHER_DRAFT.test(text);
   } catch {
     // Helm may read more of it than we do, or else says what is wrong.
-    return /\\u|\$\w*ref|\$schema/i.test(textOf(schema));
+    return /\\u|\$\w*ref|\$schema/i.test(decodeText(schema));
   }
+}
+
+/** Each file's objects follow a comment that names it. `top` is the chart's name. */
+export function filesPrinted(output: string, top: string): { text: string; source: string; inCrds: boolean }[] {
+  const [, ...parts] = output.split(/^---\n# Source: (.*)\n/m);
+  return parts.flatMap((printed, index) => {
+    if (index % 2 === 1) return [];
+    // Before 3.13, Helm names a file of any crds/ folder without its chart.
+    const isBare = printed.startsWith('crds/') && !(top === 'crds' && /^crds\/(templates|crds|charts)\//.test(printed));
+    const source = isBare ? `${top}/${printed}` : printed;
+    return { text: parts[index + 1] ?? '', source, inCrds: /^[^/]+\/(charts\/[^/]+\/)*crds\//.test(source) };
+  });
 }
 
 export class Helm {
@@ -98,7 +111,7 @@ export class Helm {
 
   #blamesSecret(error: string): boolean {
     return [...chartsIn(this.chart)].some(([{ files }]) =>
-      [...files].some(([path, bytes]) => error.includes(`/${path}:`) && /^kind: *["']?Secret\b/m.test(textOf(bytes))),
+      [...files].some(([path, bytes]) => error.includes(`/${path}:`) && writesKind(decodeText(bytes), 'Secret')),
     );
   }
 
@@ -111,8 +124,8 @@ export class Helm {
     const minor = Number(/^v?1\.(\d+)/.exec(this.request.kubeVersion || DEFAULT_KUBE_VERSION)?.[1]);
     const copy = (folder: string, path: string, bytes: Uint8Array): void => {
       if (path === 'values.schema.json' && (this.request.skipsSchema || refersOutside(bytes))) return;
-      if (path.includes('\\') || !isWithin(joinPath(path), '.')) return;
-      const text = mayBeTemplate(path) ? textOf(bytes) : '';
+      if (path.includes('\\') || !pathInside('.', path)) return;
+      const text = mayBeTemplate(path) ? decodeText(bytes) : '';
       const adapted = withFailingLookups(minor >= 25 ? withoutRemovedApis(text) : text, fails);
       mkdirSync(dirname(join(top, folder, path)), { recursive: true });
       writeFileSync(join(top, folder, path), adapted === text ? bytes : adapted);
@@ -124,21 +137,11 @@ export class Helm {
     return top;
   }
 
-  /** Each template's objects follow a comment that names it. Most repeat from run to run, and are parsed once. */
+  /** Most templates repeat from run to run, and are parsed once. */
   #read(output: string): Printed[] {
-    const [, ...parts] = output.split(/^---\n# Source: (.*)\n/m);
-    const top = this.chart.name;
-    return parts.flatMap((printed, index) => {
-      if (index % 2 === 1) return [];
-      // Before 3.13, Helm names a file of any crds/ folder without its chart.
-      const isBare =
-        printed.startsWith('crds/') && !(top === 'crds' && /^crds\/(templates|crds|charts)\//.test(printed));
-      const source = isBare ? `${top}/${printed}` : printed;
-      const text = parts[index + 1] ?? '';
-      const objects = remember(this.#documents, text, () => this.#parse(text, source));
-      const inCrds = /^[^/]+\/(charts\/[^/]+\/)*crds\//.test(source);
-      return objects.map((each) => ({ ...each, source, inCrds }));
-    });
+    return filesPrinted(output, this.chart.name).flatMap(({ text, source, inCrds }) =>
+      remember(this.#documents, text, () => this.#parse(text, source)).map((each) => ({ ...each, source, inCrds })),
+    );
   }
 
   #parse(text: string, source: string): Pick<Printed, 'object' | 'repeatedKeys'>[] {

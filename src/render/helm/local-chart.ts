@@ -5,6 +5,7 @@ import type { SourceFile } from '../../repo/source-file.ts';
 import { entryAt, type FileTree, joinPath } from '../../repo/tree.ts';
 import type { LocalCopies, TreePath } from '../remote/local-copies.ts';
 import type { RepositoryChart } from '../remote/types.ts';
+import { chartFileIn, fieldsOf } from '../survey.ts';
 
 /** A chart in a tree. An archive is one file named ''. */
 export interface LocalChart {
@@ -38,19 +39,20 @@ export function findLocalChart(
   const path = joinPath(place.path);
   const archive = tree.file(path);
   if (archive) return { path, files: new Map([['', archive]]), metadata: null, dependencies: [] };
-  if (!tree.file(joinPath(path, 'Chart.yaml'))) return undefined;
+  if (!chartFileIn(tree, path)) return undefined;
   if (depth > DEEPEST) throw new LimitError(`the chart in ${path}`, 'nesting');
   const files = filesBelow(tree, path, seen);
   const read = (name: string): Json => files.get(name)?.yaml('kubectl').documents[0]?.value ?? null;
-  const entriesIn = (...names: string[]): Json[] => names.flatMap((name) => listAt(read(name), 'dependencies'));
-  const locked = entriesIn('Chart.lock', 'requirements.lock');
-  const dependencies = entriesIn('Chart.yaml', 'requirements.yaml').map((entry, index): Dependency => {
+
+  const locked = dependencyEntries(read, 'lock');
+  const dependencies = dependencyEntries(read).map((entry, index): Dependency => {
     const name = textAt(entry, 'name') ?? '';
     const url = textAt(entry, 'repository') ?? '';
     const below = (inner: TreePath | undefined): LocalChart | undefined =>
       inner && findLocalChart(inner, copies, depth + 1, seen);
-    if (!url || url.startsWith('file:///')) return { name, entry };
-    if (url.startsWith('file://')) return { name, entry, local: below({ tree, path: joinPath(path, url.slice(7)) }) };
+    const folder = folderOfDependency(path, entry);
+    if (folder) return { name, entry, local: below({ tree, path: folder }) };
+    if (!url || url.startsWith('file://')) return { name, entry };
     const version = valueAt(textAt(locked[index], 'name') === name ? locked[index] : entry, 'version');
     const source: RepositoryChart = { type: 'repository', url, name, version: String(version ?? '*') };
     return { name, entry, source, local: below(copies.findChart(source)) };
@@ -58,7 +60,23 @@ export function findLocalChart(
   return { path, files, metadata: read('Chart.yaml'), dependencies };
 }
 
-export function nameOfLocal({ path, metadata }: Pick<LocalChart, 'path' | 'metadata'>): string {
+/** `read` gives the content of one of a chart's files. Older charts list their dependencies in a file of their own. */
+export function dependencyEntries(read: (name: string) => Json | undefined, ending = 'yaml'): Json[] {
+  return ['Chart', 'requirements'].flatMap((name) => listAt(read(`${name}.${ending}`), 'dependencies'));
+}
+
+function folderOfDependency(chart: string, entry: Json): string | undefined {
+  const [, path] = /^file:\/\/(?!\/)(.*)/.exec(textAt(entry, 'repository') ?? '') ?? [];
+  return path === undefined ? undefined : joinPath(chart, path);
+}
+
+/** The folders that the chart at `path` depends on through `file://`. */
+export function dependencyFolders(tree: FileTree, path: string): string[] {
+  const entries = dependencyEntries((name) => fieldsOf(tree.file(joinPath(path, name))));
+  return entries.flatMap((entry) => folderOfDependency(path, entry) ?? []);
+}
+
+export function nameOfLocal({ path, metadata }: { path: string; metadata: unknown }): string {
   return textAt(metadata, 'name') ?? posix.basename(path).replace(/(-v?\d+\.\d+\.\d+.*)?\.(tgz|tar\.gz)$/, '');
 }
 

@@ -1,7 +1,8 @@
 // What a chart's templates ask of the cluster, read from their text.
 import { BUILT_IN_APIS, isBuiltInGroup } from '../../kube/built-in.ts';
 import type { JsonObject } from '../../repo/json.ts';
-import { type Chart, chartsIn, textOf } from './chart.ts';
+import { decodeText } from '../../repo/source-file.ts';
+import { type Chart, chartsIn } from './chart.ts';
 
 const CAPABILITY_TEST = /(APIVersions\)?\.Has\s+["`])([^"`\s]+)(?=["`])/g;
 const LOOKUP = /(?<![\w.$"'-])lookup(?=\s+["`($.])(?:\s+"([^"]*)"(?:\s+"(\w+)")?)?/g;
@@ -28,8 +29,8 @@ export function questionsOf(chart: Chart, values: JsonObject, templateOnly: bool
   const inValues = [JSON.stringify(values).replaceAll('\\"', '"')];
   const texts: string[] = [];
   for (const [path, bytes] of files) {
-    if (path === 'values.yaml') inValues.push(textOf(bytes).replace(/^[ \t]*#.*/gm, ''));
-    else if (mayBeTemplate(path)) texts.push(textOf(bytes));
+    if (path === 'values.yaml') inValues.push(decodeText(bytes).replace(/^[ \t]*#.*/gm, ''));
+    else if (mayBeTemplate(path)) texts.push(decodeText(bytes));
   }
   const code = [...texts, ...inValues].flatMap(actionsIn).join('\n');
   const tested = [...code.matchAll(CAPABILITY_TEST)].map(([, , capability = '']) => capability);
@@ -43,6 +44,17 @@ export function questionsOf(chart: Chart, values: JsonObject, templateOnly: bool
   const asks = [...new Set([...tested.filter(isCustom), ...guessed, ...lookups.keys()])].sort();
   return { asks, computed, usesLookup: calls.length > 0, lookups };
 }
+
+/** The kinds that a template's text gives its objects, each with the offset of that word. */
+export function kindsWrittenIn(template: string): { kind: string; offset: number }[] {
+  return [...template.matchAll(/^(kind: *["']?)(\w+)/gm)].map(({ 1: key = '', 2: kind = '', index }) => ({
+    kind,
+    offset: index + key.length,
+  }));
+}
+
+export const writesKind = (template: string, kind: string): boolean =>
+  kindsWrittenIn(template).some((each) => each.kind === kind);
 
 /** `tpl` can run any file, but not these. */
 export function mayBeTemplate(path: string): boolean {

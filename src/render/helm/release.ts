@@ -1,6 +1,7 @@
 // A request with its chart located, and the keys under which its facts are stored.
 
 import { remember } from '../../base/collections.ts';
+import { splitReference } from '../../base/reference.ts';
 import { secretMasker } from '../../base/secrets.ts';
 import { sha256 } from '../../base/sha256.ts';
 import { essenceRules } from '../../kube/essence.ts';
@@ -136,7 +137,7 @@ export function namesOf(chart: ChartSource, local?: LocalChart): { name: string;
       name: nameOfLocal(local ?? { path: chart.path, metadata: null }),
       version: textAt(local?.metadata, 'version'),
     };
-  const [, name = chart.url, tag] = /([^/:@]+)(?::([\w.+-]+))?(?:@sha256:\w+)?\/*$/.exec(chart.url) ?? [];
+  const { name, tag } = splitReference(chart.url.replace(/\/+$/, ''));
   const version = chart.semver || chart.tag || tag;
   return { name, version: version === 'latest' ? undefined : version };
 }

@@ -12,11 +12,12 @@ import { inspect, secretValuesIn } from '../../kube/schema/inspect.ts';
 import { withheldKeys } from '../../kube/secret-paths.ts';
 import { ANNOTATION_LIMIT, appliedBytes } from '../../kube/size.ts';
 import type { FieldPath, JsonObject } from '../../repo/json.ts';
+import { decodeText } from '../../repo/source-file.ts';
 import { digestOf } from '../cache/digest.ts';
 import type { Downloads } from '../remote/downloads.ts';
 import { withScratch } from '../remote/process.ts';
 import { type Assembly, assemble, shortfallIn, versionOf } from './assemble.ts';
-import { type Chart, chartsIn, defaultValuesOf, fileOf, textOf } from './chart.ts';
+import { type Chart, chartsIn, defaultValuesOf, fileOf } from './chart.ts';
 import { type Explored, Explorer, type Rejected } from './explore.ts';
 import type { ChartFacts, ObjectFact, Refused, Rendering } from './facts.ts';
 import { Helm, type Printed } from './helm.ts';
@@ -63,7 +64,7 @@ export async function prepare(release: ChartRelease, downloads: Downloads): Prom
 /** A key that a chart does not name is no setting of it, but data, such as a user's name in a map of passwords. */
 function unnamedIn(chart: Chart, keys: readonly FieldPath[] = []): FieldPath[] {
   if (keys.length === 0) return [];
-  const texts = [...chartsIn(chart)].flatMap(([{ files }]) => [...files.values()].map(textOf));
+  const texts = [...chartsIn(chart)].flatMap(([{ files }]) => [...files.values()].map(decodeText));
   const words = new Set(['global', ...texts.flatMap((text) => text.split(/[^\w-]+/))]);
   return keys.filter((path) =>
     String(path.at(-1))

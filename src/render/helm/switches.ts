@@ -1,11 +1,13 @@
 // The values that turn parts of a chart on and off.
+
 import { kindDefinedBy } from '../../kube/crd.ts';
 import { isOpaque } from '../../kube/opaque.ts';
+import type { Scalar } from '../../repo/json.ts';
 import {
   type FieldPath,
-  isObject,
   type Json,
   type JsonObject,
+  leavesOf,
   mergeMaps,
   valueAt,
   withValue,
@@ -26,7 +28,7 @@ export async function findSwitchedOff(
   defaults: JsonObject,
   values: JsonObject,
 ): Promise<Rendered['switchedOff']> {
-  const candidates = [...leaves(mergeMaps(defaults, values))]
+  const candidates = settingsIn(mergeMaps(defaults, values))
     .filter(([path, value]) => value === false && CRDS.test(path.at(ON.test(path.at(-1) ?? '') ? -2 : -1) ?? ''))
     .map(([path]) => path)
     .sort((left, right) => left.length - right.length);
@@ -43,7 +45,7 @@ export async function findSwitchedOff(
 /** An unknown value is rendered as text, which counts as on. */
 export function doubtAboutSwitches(defaults: JsonObject, values: JsonObject): string | undefined {
   const [path] =
-    [...leaves(values)].find(
+    settingsIn(values).find(
       ([at, value]) => isOpaque(value) && (ON.test(at.at(-1) ?? '') || typeof valueAt(defaults, ...at) === 'boolean'),
     ) ?? [];
   return path && `the value of ${path.join('.')} is not known`;
@@ -53,7 +55,7 @@ function definedKinds(objects: readonly Printed[]): string[] {
   return objects.flatMap(({ object }) => kindDefinedBy(object) ?? []).sort();
 }
 
-function* leaves(value: Json | undefined, path: string[] = []): Generator<[string[], Json | undefined]> {
-  if (!isObject(value)) yield [path, value];
-  else for (const [key, inner] of Object.entries(value)) yield* leaves(inner, [...path, key]);
+/** The values that lie in no list. */
+function settingsIn(values: JsonObject): [path: string[], value: Json][] {
+  return leavesOf(values).filter((leaf): leaf is [string[], Scalar] => leaf[0].every((key) => typeof key === 'string'));
 }

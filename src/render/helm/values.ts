@@ -1,6 +1,7 @@
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { type JsonObject, mergeMaps, objectAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
+import { isObject, type JsonObject, mergeMaps, objectAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
+import { decodeText } from '../../repo/source-file.ts';
 import { joinPath } from '../../repo/tree.ts';
+import type { ParsedYaml } from '../../repo/yaml.ts';
 import { parseYaml } from '../../repo/yaml.ts';
 import type { Dependency } from './local-chart.ts';
 import type { ChartRelease } from './release.ts';
@@ -15,18 +16,25 @@ export interface EnabledDependency {
   readonly values: JsonObject;
 }
 
+/** A values file, whose documents Helm merges in order. Undefined where it is not YAML, or holds more than maps. */
+export function valuesIn({ documents, error }: ParsedYaml): JsonObject | undefined {
+  const layers = documents.map(({ value }) => value);
+  return !error && layers.every(isObject) ? layers.reduce(mergeMaps, {}) : undefined;
+}
+
 /** The chart's own `defaults` or what replaces them, and the `values` that go over them. */
 export function valuesOf(
   { request, valuesFiles }: ChartRelease,
   inChart: (path: string) => Uint8Array | undefined,
 ): { defaults: JsonObject; values: JsonObject } {
-  const parse = (bytes: Uint8Array | undefined, path: string): JsonObject[] => {
-    const { documents, error } = parseYaml(legacyHookDecode(bytes ?? new Uint8Array()), 'kubectl', path);
-    if (error) throw new Error(`cannot read the values file ${path}: ${error.message}`);
-    return documents.map(({ value }) => objectAt(value));
+  const parse = (bytes: Uint8Array | undefined, path: string): JsonObject => {
+    const parsed = parseYaml(decodeText(bytes), 'kubectl', path);
+    const values = valuesIn(parsed);
+    if (!values) throw new Error(`cannot read the values file ${path}: ${parsed.error?.message ?? 'it is not a map'}`);
+    return values;
   };
   const listed = (field: 'valuesFiles' | 'defaultValuesFiles'): JsonObject[] =>
-    (request[field]?.paths ?? []).flatMap((path) => {
+    (request[field]?.paths ?? []).map((path) => {
       const bytes = valuesFiles.get(`${field} ${path}`)?.bytes ?? inChart(joinPath(path));
       if (!bytes && !request[field]?.ignoreMissing)
         throw new MissingValuesFile(`no values file found at path '${path}'`);
@@ -34,7 +42,7 @@ export function valuesOf(
     });
   const defaults = request.defaultValuesFiles?.paths.length
     ? listed('defaultValuesFiles')
-    : parse(inChart('values.yaml'), 'values.yaml');
+    : [parse(inChart('values.yaml'), 'values.yaml')];
   return {
     defaults: defaults.reduce(mergeMaps, {}),
     values: [...listed('valuesFiles'), request.values].reduce(mergeMaps),

@@ -1,6 +1,9 @@
+import { posix } from 'node:path';
+import { isOciChart, splitReference } from '../../base/reference.ts';
 import { listAt, textAt } from '../../repo/json.ts';
 import { entryAt, type FileTree, joinPath } from '../../repo/tree.ts';
-import { KUSTOMIZATION_FILES } from '../kustomize/types.ts';
+import { isExactVersion } from '../remote/versions.ts';
+import { chartFileIn, kustomizationIn } from '../survey.ts';
 import { whyUnknown } from '../template/unknown.ts';
 import { whyOutOfReach } from './files.ts';
 import { booleanOf, type Fields, itemsOf, NO_FIELDS, textOf } from './nodes.ts';
@@ -18,20 +21,22 @@ export interface ChartContext {
 export function resolveChart(chart: string, wanted: string, context: ChartContext): ReleaseChart {
   const { tree, directory } = context;
   const version = (!whyUnknown(wanted) && wanted) || undefined;
-  const oci = whyUnknown(chart) ? null : /^(oci:\/\/[^@]+)\/([^/:@]+)(?::([^/@]+))?(?:@(sha256:\w+))?$/.exec(chart);
-  if (oci) {
-    const [, url = '', name = '', tag, digest] = oci;
-    if (digest) return { type: 'helm', source: { type: 'oci', url: `${url}/${name}`, digest } };
-    return { type: 'helm', source: { type: 'repository', url, name, version: tag ?? version } };
+  const { repository, name, tag, digest } = splitReference(chart);
+  if (isOciChart(repository) && !whyUnknown(chart)) {
+    if (digest) return { type: 'helm', source: { type: 'oci', url: repository, digest } };
+    return {
+      type: 'helm',
+      source: { type: 'repository', url: posix.dirname(repository), name, version: tag ?? version },
+    };
   }
   const why = whyOutOfReach(directory, chart);
   if (why) return { type: 'unknown', why };
 
   const path = joinPath(directory, chart);
   const entry = entryAt(tree, path);
-  const holds = (name: string): boolean => !!tree.list(path)?.has(name);
-  if (entry?.type === 'file' || holds('Chart.yaml')) return { type: 'helm', source: { type: 'tree', tree, path } };
-  if (entry) return { type: KUSTOMIZATION_FILES.some(holds) ? 'kustomization' : 'manifests', path };
+
+  if (entry?.type === 'file' || chartFileIn(tree, path)) return { type: 'helm', source: { type: 'tree', tree, path } };
+  if (entry) return { type: kustomizationIn(tree, path) ? 'kustomization' : 'manifests', path };
   return inRepository(chart, version, context);
 }
 
@@ -54,7 +59,7 @@ function inRepository(chart: string, version: string | undefined, context: Chart
 
 /** What `helmfile deps` chose for a range. */
 function lockedVersion(name: string, version: string | undefined, context: ChartContext): string | undefined {
-  if (version && /^v?\d+\.\d+\.\d+\S*$/.test(version)) return undefined;
+  if (isExactVersion(version)) return undefined;
   const { tree, directory, path, fields } = context;
   const named = textOf(fields, 'lockFilePath');
   const lock = tree.file(named ? joinPath(directory, named) : path.replace(/(?:\.ya?ml)?(?:\.gotmpl)?$/, '.lock'));

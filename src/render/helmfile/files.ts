@@ -1,9 +1,7 @@
 // Paths as a state file names them. None leads out of the tree.
 
-import { posix } from 'node:path';
-import { matchesGlob } from '../../base/glob.ts';
 import type { Origin, SourceFile } from '../../repo/source-file.ts';
-import { entryAt, type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
+import { type FileTree, joinPath, pathInside, pathsMatching } from '../../repo/tree.ts';
 import { whyUnknown } from '../template/unknown.ts';
 import { Unknowable } from './stops.ts';
 
@@ -15,21 +13,8 @@ export interface TreeFile {
 /** Why a path cannot be looked up in the tree, if so. A URL is not quoted, as it may hold a password. */
 export function whyOutOfReach(directory: string, path: string): string | undefined {
   if (/::|:\/\/|^[^/]*@[^/]*:|\?\w+=/.test(path)) return whyUnknown(path) ?? 'it is fetched from a URL';
-  const outside = posix.isAbsolute(path) || !isWithin(joinPath(directory, path), '.');
+  const outside = pathInside(directory, path) === undefined;
   return whyUnknown(path) ?? (outside ? `${path} is outside the repository` : undefined);
-}
-
-/** The files and folders that a pattern matches, as Go's filepath.Glob. */
-function glob(tree: FileTree, directory: string, pattern: string): string[] {
-  let paths = [directory];
-  for (const segment of posix.normalize(pattern).split('/')) {
-    paths = paths.flatMap((path) => {
-      if (!/[*?[]/.test(segment)) return joinPath(path, segment);
-      const names = [...(tree.list(path)?.keys() ?? [])].filter((name) => matchesGlob(segment, name, 'go'));
-      return names.map((name) => joinPath(path, name));
-    });
-  }
-  return paths.filter((path) => isWithin(path, '.') && entryAt(tree, path));
 }
 
 /**
@@ -39,7 +24,7 @@ function glob(tree: FileTree, directory: string, pattern: string): string[] {
 export function findPaths(tree: FileTree, directory: string, pattern: string, origin: Origin, handler = ''): string[] {
   const why = whyOutOfReach(directory, pattern);
   if (why) throw new Unknowable(why, origin);
-  const paths = pattern ? glob(tree, directory, pattern) : [];
+  const paths = pattern ? pathsMatching(tree, directory, pattern) : [];
   if (paths.length > 0 || ['Warn', 'Info', 'Debug'].includes(handler)) return paths;
   throw new Unknowable(`${joinPath(directory, pattern)} is not in the repository`, origin);
 }

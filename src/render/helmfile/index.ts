@@ -86,7 +86,7 @@ class Loader {
       loaded = unlessUnknown({ file }, load, (gap) => ({ releases: reader.miss(gap) }));
     } catch (error) {
       if (!(error instanceof StateError)) throw error;
-      loaded = { error: { message: error.message, origin: error.origin } };
+      loaded = { error: error.failure };
     }
     const empty = { after, releases: [], hooks: [], helmArguments: [] };
     const seen = { environments: [...reader.environments], unseen: reader.unseen, doubts: renderer.doubts };

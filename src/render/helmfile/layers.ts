@@ -1,7 +1,7 @@
 // Entries of a `values` or `secrets` list, of an environment or a release, as maps to merge.
 
 import type { Dialect } from '../../repo/go-yaml/cursor.ts';
-import { isObject, type Json, type JsonObject, mergeMaps } from '../../repo/json.ts';
+import { isObject, type Json, type JsonObject, mapLeaves, mergeMaps } from '../../repo/json.ts';
 import type { Origin } from '../../repo/source-file.ts';
 import { unknown, whyUnknown } from '../template/unknown.ts';
 import type { Struct } from '../template/values.ts';
@@ -33,23 +33,17 @@ export function mergeLayers(layers: readonly Layer[]): JsonObject {
   return layers.map(({ values }) => values).reduce(mergeMaps, {});
 }
 
-function mapLeaves(value: Json | undefined, change: (leaf: Json) => Json): Json {
-  if (Array.isArray(value)) return value.map((item) => mapLeaves(item, change));
-  if (!isObject(value)) return change(value ?? null);
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapLeaves(item, change)]));
-}
-
 /** Helmfile resolves a `ref+...` text from a secret store. */
 export function withoutReferences<T extends Json>(value: T): T {
   if (!JSON.stringify(value).includes('ref+')) return value;
   const refers = (leaf: Json): boolean => typeof leaf === 'string' && /ref\+[a-z\d]+:\/\//.test(leaf);
-  return mapLeaves(value, (leaf) => (refers(leaf) ? unknown('it comes from a secret store (ref+)') : leaf)) as T;
+  return mapLeaves(value, (leaf) => (refers(leaf) ? unknown('it comes from a secret store (ref+)') : leaf));
 }
 
 /** The keys of an encrypted file can be read. No text in it is, encrypted or not. */
 function withoutSecrets({ sops: _, ...values }: JsonObject): JsonObject {
   const hide = (leaf: Json): Json => (typeof leaf === 'boolean' || leaf === null ? leaf : unknown('it is a secret'));
-  return mapLeaves(values, hide) as JsonObject;
+  return mapLeaves(values, hide);
 }
 
 export function readLayers(entries: readonly StateNode[], context: LayerContext, secret = false): Layer[] {

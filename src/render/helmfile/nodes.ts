@@ -2,8 +2,8 @@
 
 import { remember } from '../../base/collections.ts';
 import type { YamlNode } from '../../repo/go-yaml/nodes.ts';
-import { pairsOf, readNodes, withoutAlias } from '../../repo/go-yaml/nodes.ts';
-import { isMergeKey } from '../../repo/go-yaml/values.ts';
+import { entriesWithMerges, readNodes, withoutAlias } from '../../repo/go-yaml/nodes.ts';
+import { resolvePlain } from '../../repo/go-yaml/resolve.ts';
 import { type Json, valueAt } from '../../repo/json.ts';
 import { below, type Origin } from '../../repo/source-file.ts';
 import type { YamlDocument } from '../../repo/yaml.ts';
@@ -33,32 +33,14 @@ export function nodeOf(document: YamlDocument, top: Origin, place?: (offset: num
     const at = (key: string | number, { offset }: YamlNode): Origin => place?.(offset) ?? below(origin, key);
     const child = (key: string | number, each: YamlNode): StateNode =>
       build(each, valueAt(value, key) ?? null, at(key, each));
-    const mergedFrom = (source: YamlNode): StateNode[] =>
-      (source.type === 'list' ? source.children : [source]).map((each) => build(each, value, at('<<', source)));
+    const fieldsOfMerged = (merged: YamlNode): Fields => build(merged, value, at('<<', merged)).fields;
     return remember(built, node, () =>
       node.type === 'list'
         ? { value, origin, text: '', fields: NO_FIELDS, items: node.children.map((item, index) => child(index, item)) }
-        : { value, origin, text: '', fields: withMerges(node, child, mergedFrom), items: [] },
+        : { value, origin, text: '', fields: entriesWithMerges(node, child, fieldsOfMerged), items: [] },
     );
   };
   return build(readNodes(document.text, 'kustomize'), document.value, top);
-}
-
-/** A map's own keys win over those that `<<` merges in. */
-function withMerges(
-  map: YamlNode,
-  child: (key: string, node: YamlNode) => StateNode,
-  mergedFrom: (source: YamlNode) => StateNode[],
-): Fields {
-  const fields = new Map<string, StateNode>();
-  for (const [key, value] of pairsOf(map)) {
-    const { text } = withoutAlias(key);
-    if (!isMergeKey(key)) fields.set(text, child(text, value));
-    else
-      for (const [name, node] of mergedFrom(value).flatMap((each) => [...each.fields]))
-        remember(fields, name, () => node);
-  }
-  return fields;
 }
 
 export function textOf(fields: Fields, key: string): string {
@@ -75,8 +57,8 @@ export function itemsOf(fields: Fields, key: string): readonly StateNode[] {
 
 /** Go reads the YAML 1.1 words too where it expects a boolean. */
 export function booleanOf(text: string): boolean | undefined {
-  if (/^(?:true|yes|on|y)$/i.test(text)) return true;
-  return /^(?:false|no|off|n)$/i.test(text) ? false : undefined;
+  const value = resolvePlain(text, 'kubectl');
+  return typeof value === 'boolean' ? value : undefined;
 }
 
 /**

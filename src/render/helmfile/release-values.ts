@@ -1,5 +1,5 @@
 // A release's values, merged in the order in which Helmfile hands them to Helm.
-import { type FieldPath, isObject, type Json, type JsonObject, mergeMaps } from '../../repo/json.ts';
+import { type FieldPath, isObject, type Json, type JsonObject, mapLeaves, mergeMaps } from '../../repo/json.ts';
 import type { Origin } from '../../repo/source-file.ts';
 import { joinPath } from '../../repo/tree.ts';
 import { applySet } from '../set-values.ts';
@@ -25,7 +25,7 @@ export function releaseValues(release: Fields, origin: Origin, { fields, rendere
     return merger.result();
   } catch (error) {
     if (!(error instanceof StateError)) throw error;
-    return { values: {}, unknownValues: [], error: { message: error.message, origin: error.origin } };
+    return { values: {}, unknownValues: [], error: error.failure };
   }
 }
 
@@ -71,13 +71,13 @@ class Merger {
     // Each unknown value is blamed on the last entry that has it.
     const origins = new Map<string, Origin>();
     for (const { values, origin } of this.#layers)
-      withoutStandIns(values, [], (why, path) => origins.set(`${path.join('.')} ${why}`, origin));
+      withoutStandIns(values, (why, path) => origins.set(`${path.join('.')} ${why}`, origin));
     const unknownValues: ReleaseValues['unknownValues'][number][] = [];
-    const values = withoutStandIns(this.#values, [], (why, path) => {
+    const values = withoutStandIns(this.#values, (why, path) => {
       const origin = origins.get(`${path.join('.')} ${why}`) ?? this.#origin;
       if (origin) unknownValues.push({ path, why, origin });
     });
-    return { values: values as JsonObject, valueFiles, unknownValues };
+    return { values, valueFiles, unknownValues };
   }
 
   /** Helmfile prints a map under `valuesTemplate` as YAML, and renders that. */
@@ -123,17 +123,15 @@ class Merger {
 }
 
 /** Unknown values become placeholders and unknown keys are dropped; `found` is told of each. */
-function withoutStandIns(value: Json | undefined, path: FieldPath, found: (why: string, at: FieldPath) => void): Json {
-  if (Array.isArray(value)) return value.map((item, index) => withoutStandIns(item, [...path, index], found));
-  if (isObject(value)) {
-    const entries = Object.entries(value).flatMap(([key, item]) => {
-      const why = whyUnknown(key);
-      if (why) found(why, path);
-      return why ? [] : [[key, withoutStandIns(item, [...path, key], found)]];
-    });
-    return Object.fromEntries(entries);
-  }
-  const why = whyUnknown(value);
-  if (why) found(why, path);
-  return why ? withPlaceholders(String(value)) : (value ?? null);
+function withoutStandIns(values: JsonObject, found: (why: string, at: FieldPath) => void): JsonObject {
+  const isFound = (value: Json, path: FieldPath): boolean => {
+    const why = whyUnknown(value);
+    if (why) found(why, path);
+    return !!why;
+  };
+  return mapLeaves(
+    values,
+    (leaf, path) => (isFound(leaf, path) ? withPlaceholders(String(leaf)) : leaf),
+    (key, path) => (isFound(key, path.slice(0, -1)) ? undefined : key),
+  );
 }

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { remember } from '../../base/collections.ts';
+import { lastAtMost, remember } from '../../base/collections.ts';
 import type { Dialect } from '../../repo/go-yaml/cursor.ts';
 import type { Origin, SourceFile } from '../../repo/source-file.ts';
 import { type FileTree, joinPath } from '../../repo/tree.ts';
@@ -38,9 +38,9 @@ export class Renderer {
     if (!this.doubts.some((each) => each.why === why)) this.doubts.push({ why, origin });
   }
 
-  fail(message: string, origin: Origin): never {
+  fail(message: string, origin: Origin, isRepeatedKey?: boolean): never {
     const [doubt] = this.doubts;
-    throw doubt ? new Unknowable(`${message} (${doubt.why})`, origin) : new StateError(message, origin);
+    throw doubt ? new Unknowable(`${message} (${doubt.why})`, origin) : new StateError(message, origin, isRepeatedKey);
   }
 
   /** One field of a release. What cannot be known becomes a stand-in. */
@@ -77,7 +77,7 @@ export class Renderer {
     const { documents, error } = parseYaml(text, dialect, place(0).file.path);
     if (!error) return documents;
     const why = whyUnknown(text);
-    if (!why) return this.fail(`yaml: ${error.message}`, place(error.offset));
+    if (!why) return this.fail(`yaml: ${error.message}`, place(error.offset), error.isRepeatedKey);
     const retried = parseYaml(standInsAsEntries(text), 'kubectl', place(0).file.path);
     if (retried.error) throw new Unknowable(why, place(error.offset));
     return retried.documents;
@@ -111,22 +111,19 @@ function helpersIn(tree: FileTree, directory: string): string[] {
 
 /** From a template's output back to its source: to the very character of copied text, else to the action. */
 class SourceMap {
-  readonly #spans: { start: number; source: number; copied: boolean }[] = [];
+  readonly #spans: { source: number; copied: boolean }[] = [];
+  readonly #starts: number[] = [];
   #length = 0;
 
   readonly trace = (piece: string, source: number, copied: boolean): void => {
-    this.#spans.push({ start: this.#length, source, copied });
+    this.#spans.push({ source, copied });
+    this.#starts.push(this.#length);
     this.#length += piece.length;
   };
 
   sourceOffset(offset: number): number {
-    let [low, high] = [0, this.#spans.length - 1];
-    while (low < high) {
-      const middle = Math.ceil((low + high) / 2);
-      if ((this.#spans[middle]?.start ?? 0) <= offset) low = middle;
-      else high = middle - 1;
-    }
-    const span = this.#spans[low];
-    return span ? span.source + (span.copied ? offset - span.start : 0) : 0;
+    const index = lastAtMost(this.#starts, offset);
+    const span = this.#spans[index];
+    return span ? span.source + (span.copied ? offset - (this.#starts[index] ?? 0) : 0) : 0;
   }
 }

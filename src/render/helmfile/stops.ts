@@ -3,10 +3,17 @@
 import { UnreadableError } from '../../base/errors.ts';
 import type { Origin } from '../../repo/source-file.ts';
 import { PlacedError } from '../placed-error.ts';
-import type { Gap } from './types.ts';
+import type { Failure, Gap } from './types.ts';
 
 /** Helmfile fails here. */
-export class StateError extends PlacedError {}
+export class StateError extends PlacedError {
+  readonly failure: Failure;
+
+  constructor(message: string, origin: Origin, isRepeatedKey?: boolean) {
+    super(message, origin);
+    this.failure = { message, origin, isRepeatedKey };
+  }
+}
 
 /** What Helmfile does here cannot be known. */
 export class Unknowable extends PlacedError {}

@@ -23,6 +23,7 @@ export interface Gap {
 export interface Failure {
   readonly message: string;
   readonly origin: Origin;
+  readonly isRepeatedKey?: boolean;
 }
 
 export interface Helmfile {

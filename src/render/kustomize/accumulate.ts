@@ -5,12 +5,12 @@ import { remember } from '../../base/collections.ts';
 import { LIMITS, LimitError } from '../../base/limits.ts';
 import { objectAt, textAt } from '../../repo/json.ts';
 import type { Origin, SourceFile } from '../../repo/source-file.ts';
-import type { FileTree } from '../../repo/tree.ts';
-import { joinPath } from '../../repo/tree.ts';
+import { type FileTree, joinPath, withFoldersAbove } from '../../repo/tree.ts';
+import { kustomizationFiles } from '../survey.ts';
 import { Accumulation } from './accumulation.ts';
 import { DEFAULT_CONFIGURATION } from './default-configuration.ts';
 import { type Configuration, mergeConfigurations, NO_CONFIGURATION } from './field-specs.ts';
-import { type Folder, kustomizationFiles, loadFile, type Scope } from './folder.ts';
+import { type Folder, loadFile, type Scope } from './folder.ts';
 import { generate } from './generators.ts';
 import { inflateChart } from './helm-charts.ts';
 import { checkNotEmpty, type Entry, type Kustomization, readKustomization, readSettings } from './kustomization.ts';
@@ -193,10 +193,7 @@ function configurationOf(scope: Scope, entries: readonly Entry<string>[]): Confi
 /** Whether a base that was built before includes a folder at or above one that now leads to it. */
 function leadsBack(base: Accumulation, folder: Folder): boolean {
   for (let outer = folder.parent; outer?.tree === folder.tree; outer = outer.parent) {
-    for (let path = outer.directory; ; path = posix.dirname(path)) {
-      if (base.directories.has(path)) return true;
-      if (path === '.') break;
-    }
+    if (withFoldersAbove(outer.directory).some((path) => base.directories.has(path))) return true;
   }
   return false;
 }

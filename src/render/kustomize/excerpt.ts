@@ -4,11 +4,11 @@
 import { LIMITS, LimitError } from '../../base/limits.ts';
 import { type Json, type JsonObject, objectAt, textAt } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
-import { type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
+import { type FileTree, joinPath, pathInside } from '../../repo/tree.ts';
 import { parseYaml } from '../../repo/yaml.ts';
-import { shownAddress } from '../remote/url.ts';
-import { kustomizationFiles } from './folder.ts';
-import { isHttpUrl, parseGitBase } from './git-url.ts';
+import { isHttpUrl, shownAddress } from '../remote/url.ts';
+import { kustomizationFiles } from '../survey.ts';
+import { parseGitBase } from './git-url.ts';
 import { type Entry, type Kustomization, readKustomization } from './kustomization.ts';
 import { decode, PLUGIN } from './shapes.ts';
 import { Unseen } from './stop.ts';
@@ -114,6 +114,5 @@ export class Excerpt {
 }
 
 function leadsOutside(directory: string, path: string): boolean {
-  const climbs = !isWithin(joinPath(directory, path.replaceAll('\\', '/')), '.');
-  return climbs || isHttpUrl(path) || /^(?:[/\\]|[a-z]:)/i.test(path);
+  return !pathInside(directory, path.replaceAll('\\', '/')) || isHttpUrl(path) || /^[a-z]:/i.test(path);
 }

@@ -3,16 +3,15 @@
 import { posix } from 'node:path';
 import { suggest } from '../../base/suggest.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
-import { entryAt, type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
+import { entryAt, type FileTree, isWithin, joinPath, pathInside, withFoldersAbove } from '../../repo/tree.ts';
 import type { Charts } from '../chart.ts';
 import { whyUnseen } from '../obstacles.ts';
 import type { Remotes } from '../remote/types.ts';
-import { shownAddress } from '../remote/url.ts';
+import { isHttpUrl, shownAddress } from '../remote/url.ts';
 import type { Accumulation } from './accumulation.ts';
-import { isHttpUrl } from './git-url.ts';
 import type { Entry } from './kustomization.ts';
 import { Failed, fail, Unseen } from './stop.ts';
-import { type BuildRequest, KUSTOMIZATION_FILES } from './types.ts';
+import type { BuildRequest } from './types.ts';
 
 export interface Folder {
   readonly tree: FileTree;
@@ -33,16 +32,10 @@ export interface Scope {
   readonly into: Accumulation;
 }
 
-export function kustomizationFiles(tree: FileTree, directory: string): SourceFile[] {
-  const entries = tree.list(directory);
-  return KUSTOMIZATION_FILES.flatMap((name) => (entries?.has(name) && tree.file(joinPath(directory, name))) || []);
-}
-
 /** The path in the tree. One that leaves it is undefined, or for Flux a failure. */
 export function pathInTree({ folder, request }: Scope, { value, origin }: Entry<string>): string | undefined {
-  const path = joinPath(folder.directory, value);
-  if (!value.startsWith('/') && isWithin(path, '.')) return path;
-  if (request.flavour !== 'flux') return undefined;
+  const path = pathInside(folder.directory, value);
+  if (path !== undefined || request.flavour !== 'flux') return path;
   doubtLinks(folder);
   fail(origin, `${value} is outside the source that Flux builds from`, 'fs-security-constraint');
 }
@@ -84,8 +77,7 @@ export function failMissing(folder: Folder, { value, origin }: Entry<string>): n
   const path = joinPath(folder.directory, value);
   if (folder.tree.list(path)) fail(origin, `${value} is a folder, where a file is needed`, 'must resolve to a file');
   const meant = nearestPath(folder, value);
-  let missing = path;
-  while (!entryAt(folder.tree, posix.dirname(missing))) missing = posix.dirname(missing);
+  const missing = withFoldersAbove(path).find((each) => entryAt(folder.tree, posix.dirname(each)));
   const toolError = `${missing}: no such file or directory`;
   const help = meant && `did you mean ${meant}?`;
   throw new Failed({ message: `${value} does not exist`, toolError, origin, help, missing: path });
@@ -108,8 +100,8 @@ function nearestPath({ tree, directory }: Folder, written: string): string | und
 /** Kustomize resolves `..` from a link's target, which a tree does not expose. A path error is then uncertain. */
 export function doubtLinks(folder: Folder): void {
   for (let at: Folder | undefined = folder; at; at = at.parent) {
-    for (let path = at.directory; path !== '.' && isWithin(path, '.'); path = posix.dirname(path)) {
-      if (entryAt(at.tree, path)?.link) throw new Unseen(`a path could not be followed from the symbolic link ${path}`);
-    }
+    const { tree, directory } = at;
+    const link = withFoldersAbove(directory).find((path) => entryAt(tree, path)?.link);
+    if (link) throw new Unseen(`a path could not be followed from the symbolic link ${link}`);
   }
 }

@@ -2,7 +2,7 @@
 
 import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
-import { LIMITS, LimitError } from '../../base/limits.ts';
+import { checkOutputSize } from '../../base/limits.ts';
 import { describe, type KubeObject, originOf, refOf } from '../../kube/object.ts';
 import { type JsonObject, listAt, objectAt, textAt } from '../../repo/json.ts';
 import { below, type Origin } from '../../repo/source-file.ts';
@@ -41,9 +41,7 @@ export function generate(scope: Scope, kind: 'ConfigMap' | 'Secret', entry: Entr
     if (pairs.has(pair.key)) fail(pair.origin, `${kind} ${name} gets the key ${pair.key} twice`, toolError);
     pairs.set(pair.key, pair);
     scope.into.generatedBytes += pair.content.length;
-    if (scope.into.generatedBytes > LIMITS.templateOutputBytes) {
-      throw new LimitError(`what ${origin.file.path} generates`, 'templateOutputBytes');
-    }
+    checkOutputSize(scope.into.generatedBytes, `what ${origin.file.path} generates`);
   }
   const fields = [...pairs.values()].map(({ key, content, origin: from }) => {
     const bytes = Buffer.from(content.buffer, content.byteOffset, content.length);

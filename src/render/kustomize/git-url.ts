@@ -1,9 +1,5 @@
 import type { GitSource } from '../remote/types.ts';
 
-export function isHttpUrl(text: string): boolean {
-  return /^https?:/i.test(text);
-}
-
 const HOST = /^(?:git::)?(?:(file:\/\/)|((?:ssh|https?):\/\/[^/]+\/)|([a-z][a-z\d-]*@[^/:]+[/:])|github\.com[/:])/i;
 
 /** A resource such as `github.com/org/repo/folder?ref=v1`, split as Kustomize splits it. */

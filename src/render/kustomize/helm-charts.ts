@@ -1,10 +1,11 @@
 // `helmCharts`: works out the chart and its values. The Helm renderer does the rest.
 
-import { annotationOf, type Manifest } from '../../kube/object.ts';
+import type { Manifest } from '../../kube/object.ts';
 import { isObject, type JsonObject, mergeMaps, objectAt, textAt, textsAt } from '../../repo/json.ts';
 import { below } from '../../repo/source-file.ts';
 import { joinPath } from '../../repo/tree.ts';
 import type { ChartSource, RenderedChart } from '../chart.ts';
+import { hookEventsOf } from '../chart.ts';
 import type { WhyUnseen } from '../obstacles.ts';
 import { loadFile, OUTSIDE, pathInTree, type Scope } from './folder.ts';
 import { absorb } from './generators.ts';
@@ -85,9 +86,8 @@ function addObjects({ into, request }: Scope, { value, origin }: Entry, chart: R
   }
 }
 
-function isSkipped({ object }: Manifest, { skipHooks, skipTests }: JsonObject): boolean {
-  const hooks = annotationOf(object, 'helm.sh/hook');
-  return hooks !== undefined && !!(skipHooks || (skipTests && /\btest\b/.test(hooks)));
+function isSkipped(manifest: Manifest, { skipHooks, skipTests }: JsonObject): boolean {
+  return hookEventsOf(manifest).some((event) => skipHooks || (skipTests && event === 'test'));
 }
 
 function valuesOf(scope: Scope, { value, origin }: Entry, defaults: string | undefined): JsonObject | undefined {

@@ -1,4 +1,4 @@
-import { type FieldPath, isObject, type Json, textAt } from '../../repo/json.ts';
+import { childrenOf, type FieldPath, isObject, type Json, textAt } from '../../repo/json.ts';
 import type { Accumulation } from './accumulation.ts';
 import { withField } from './edits.ts';
 import { changeAll, type FieldSpec } from './field-specs.ts';
@@ -42,7 +42,7 @@ export function setImages(into: Accumulation, images: readonly Entry[], specs: r
 function containerImages(value: Json | undefined, path: FieldPath, found: FieldPath[]): FieldPath[] {
   if (typeof value !== 'object' || value === null) return found;
   const holdsContainers = Array.isArray(value) && (path.at(-1) === 'containers' || path.at(-1) === 'initContainers');
-  for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+  for (const [key, child] of childrenOf(value)) {
     if (typeof child === 'object') containerImages(child, [...path, key], found);
     if (holdsContainers && isObject(child)) found.push([...path, key, 'image']);
   }

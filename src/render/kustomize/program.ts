@@ -8,7 +8,7 @@ import { messageOf } from '../../base/errors.ts';
 import { findProgram } from '../../base/find-program.ts';
 import { annotationOf, type KubeObject, type Manifest } from '../../kube/object.ts';
 import { isCiphertext } from '../../kube/opaque.ts';
-import { EVERYWHERE, withSecretPaths } from '../../kube/secret-paths.ts';
+import { EVERYWHERE, mayDefineSecret, withSecretPaths } from '../../kube/secret-paths.ts';
 import { type JsonObject, textAt } from '../../repo/json.ts';
 import { type Origin, SourceFile } from '../../repo/source-file.ts';
 import { joinPath } from '../../repo/tree.ts';
@@ -73,8 +73,7 @@ export async function buildWithProgram(scope: Scope, declined: string): Promise<
 
 /** The program does not say where it copies a value to. */
 function mayCopySecret(files: readonly SourceFile[]): boolean {
-  const isClearSecret = (document: string): boolean =>
-    /\bkind["']?\s*:\s*["']?Secret\b|\bsecretGenerator\b/.test(document) && !document.includes('ENC[');
+  const isClearSecret = (document: string): boolean => mayDefineSecret(document) && !isCiphertext(document);
   return (
     files.some(({ text }) => /\b(replacements|vars)["']?\s*:/.test(text)) &&
     files.some(({ text }) => text.split(/^---/m).some(isClearSecret))

@@ -9,13 +9,13 @@ import {
   type ParsedYaml,
   parseWithRepeatedKeys,
   parseYaml,
-  REPEATED_KEY,
   type YamlDocument,
   type YamlError,
 } from '../../repo/yaml.ts';
+import { syntaxFailure } from '../read-files.ts';
 import { asPrinted, dependsOnComments, whyUnprintable } from './quirks.ts';
 import { type Resource, textOf } from './resource.ts';
-import { decline, fail, unlessFailed } from './stop.ts';
+import { decline, Failed, fail, unlessFailed } from './stop.ts';
 import type { BuildFailure } from './types.ts';
 
 const read = new WeakMap<SourceFile, readonly Resource[]>();
@@ -45,8 +45,7 @@ function readFile(file: SourceFile): Resource[] {
   }
   const strict = file.yaml('kustomize');
   // A repeated key is only noticed when the object is printed.
-  const { documents, error } =
-    strict.error?.message === REPEATED_KEY ? parseWithRepeatedKeys(file.text, file.path) : strict;
+  const { documents, error } = strict.error?.isRepeatedKey ? parseWithRepeatedKeys(file.text, file.path) : strict;
   if (error) rejectYaml(file, error);
   return resourcesOf(documents.map((document) => asEntry(document, { file, document })));
 }
@@ -63,8 +62,8 @@ function asEntry(document: YamlDocument, origin: Origin): Parsed {
   return { value: asPrinted(document), origin, flaw: whyUnprintable(document, origin) };
 }
 
-export function rejectYaml(file: SourceFile, { message, offset }: YamlError, prefix = 'MalformedYAMLError'): never {
-  fail({ file, offset }, `${file.path} is not valid YAML: ${message}`, `${prefix}: yaml:`);
+export function rejectYaml(file: SourceFile, error: YamlError, prefix = 'MalformedYAMLError'): never {
+  throw new Failed(syntaxFailure(file, error, `${prefix}: yaml:`));
 }
 
 /** The objects in a text that is written inside another YAML file, or undefined where it holds something else. */
@@ -72,7 +71,7 @@ export function inlineResources(text: string, origin: Origin): Resource[] | unde
   // One patch of a parent Kustomization can reach every build below it.
   const known = remember(inlineTexts, origin.file, () => new Map<string, ParsedYaml>());
   const { documents, error } = remember(known, text, () => parseYaml(text, 'kustomize', origin.file.path));
-  if (error?.message === REPEATED_KEY) decline('a patch that repeats a key', origin);
+  if (error?.isRepeatedKey) decline('a patch that repeats a key', origin);
   if (error || !documents.every(({ value }) => isObject(value))) return undefined;
   return unlessFailed(() => resourcesOf(documents.map((document) => asEntry(document, origin))));
 }

@@ -1,8 +1,8 @@
 import { isWithin, joinPath } from '../../repo/tree.ts';
 import type { Obstacle } from '../obstacles.ts';
-import { shownAddress } from '../remote/url.ts';
+import { isHttpUrl, shownAddress } from '../remote/url.ts';
 import { admitted, doubtLinks, type Folder, failMissing, OUTSIDE, pathInTree, type Scope } from './folder.ts';
-import { isHttpUrl, parseGitBase } from './git-url.ts';
+import { parseGitBase } from './git-url.ts';
 import type { Entry } from './kustomization.ts';
 import { readResources } from './read.ts';
 import type { Resource } from './resource.ts';

@@ -1,5 +1,8 @@
 // The `target` of a patch and the `select` of a replacement.
+
 import { groupOf, versionOf } from '../../kube/object.ts';
+import { selects } from '../../kube/selector.ts';
+import type { JsonObject } from '../../repo/json.ts';
 import { parseLabelSelector } from './label-selector.ts';
 import { isPlain, matchWhole, type Test } from './regex.ts';
 import { identityOf, type KindFilter, originalIdentity, type Resource } from './resource.ts';
@@ -35,11 +38,11 @@ export function matcherOf(selector: Selector): Matcher {
 
 /** A selector is parsed when it is first needed: a malformed one does no harm until then. */
 function marksMatcher(selector: string | undefined, field: string): (resource: Resource) => boolean {
-  let test: ReturnType<typeof parseLabelSelector> | undefined;
+  let parsed: JsonObject | undefined;
   return (resource) => {
     if (!selector) return true;
-    test ??= parseLabelSelector(selector);
-    return test(textMap(resource, 'metadata', field));
+    parsed ??= parseLabelSelector(selector);
+    return selects(parsed, textMap(resource, 'metadata', field));
   };
 }
 

@@ -1,7 +1,7 @@
 // The fields of Kustomize's own files, decoded as Go decodes them: keys in any case, and null as good as absent.
 
 import { didYouMean } from '../../base/suggest.ts';
-import { isObject, type Json, type JsonObject } from '../../repo/json.ts';
+import { isObject, type Json, type JsonObject, mapValues } from '../../repo/json.ts';
 import { below, type Origin } from '../../repo/source-file.ts';
 import { fail } from './stop.ts';
 
@@ -116,9 +116,7 @@ export function decode(value: Json, shape: Shape, origin: Origin, lenient: boole
   if (!isObject(value)) return mismatch('a map');
   if (shape === 'map') return value;
   if (shape !== 'textMap') return decodeFields(value, shape as Fields, origin, lenient);
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [key, decode(item ?? null, 'text', below(origin, key), lenient)]),
-  );
+  return mapValues(value, (item, key) => decode(item, 'text', below(origin, key), lenient));
 }
 
 function asText(value: Json, lenient: boolean): string | undefined {

@@ -5,9 +5,8 @@ import { remember } from '../../base/collections.ts';
 import { ifPossible } from '../../base/errors.ts';
 import { originOf } from '../../kube/object.ts';
 import type { YamlNode } from '../../repo/go-yaml/nodes.ts';
-import { pairsOf, readNodes, withoutAlias } from '../../repo/go-yaml/nodes.ts';
+import { entriesWithMerges, readNodes, withoutAlias } from '../../repo/go-yaml/nodes.ts';
 import { resolvePlain, timestampOf } from '../../repo/go-yaml/resolve.ts';
-import { isMergeKey } from '../../repo/go-yaml/values.ts';
 import { type FieldPath, isObject, type Json, type JsonObject, valueAt } from '../../repo/json.ts';
 import type { Origin } from '../../repo/source-file.ts';
 import type { YamlDocument } from '../../repo/yaml.ts';
@@ -45,13 +44,7 @@ function childOf(parent: YamlNode, key: string | number): YamlNode | undefined {
 }
 
 function entriesOf(map: YamlNode): Map<string, YamlNode> {
-  return remember(indexes, map, () => {
-    const pairs = pairsOf(map);
-    const merged = pairs
-      .flatMap(([key, value]) => (!isMergeKey(key) ? [] : value.type === 'list' ? value.children.toReversed() : value))
-      .flatMap((source) => [...entriesOf(withoutAlias(source))]);
-    return new Map([...merged, ...pairs.map(([key, value]) => [withoutAlias(key).text, value] as const)]);
-  });
+  return remember(indexes, map, () => entriesWithMerges(map, (_, node) => node, entriesOf));
 }
 
 /** What a text means when it is written without quotes. */
@@ -62,7 +55,8 @@ export function unquotedValue(text: string): Json {
 
 function usualSpelling(value: Json | undefined): Spelling {
   if (typeof value !== 'string') return { text: value === null ? 'null' : textOf(value), quoted: false };
-  const ambiguous = value.includes('\n') || /^(?:y|n|yes|no|on|off)$/i.test(value) || unquotedValue(value) !== value;
+  const ambiguous =
+    value.includes('\n') || typeof resolvePlain(value, 'kubectl') === 'boolean' || unquotedValue(value) !== value;
   return { text: value, quoted: ambiguous };
 }
 

@@ -2,10 +2,11 @@
 
 import { SourceFile } from '../../repo/source-file.ts';
 import { isYaml, joinPath } from '../../repo/tree.ts';
-import { kustomizationIn } from '../survey.ts';
+import { isHttpUrl } from '../remote/url.ts';
+import { kustomizationFiles, kustomizationIn } from '../survey.ts';
 import { kustomizationFileOf } from './accumulate.ts';
-import { kustomizationFiles, type Scope } from './folder.ts';
-import { isHttpUrl, parseGitBase } from './git-url.ts';
+import type { Scope } from './folder.ts';
+import { parseGitBase } from './git-url.ts';
 import { checkNotEmpty, Kustomization, readKustomization } from './kustomization.ts';
 import { readResources } from './read.ts';
 import { BuildDeclined, Failed, fail } from './stop.ts';

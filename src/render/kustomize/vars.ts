@@ -1,7 +1,7 @@
 // `vars`: `$(NAME)` in certain fields stands for a field of another object.
 
 import { groupOf, versionOf } from '../../kube/object.ts';
-import { isObject, type Json, objectAt, textAt, valueAt } from '../../repo/json.ts';
+import { isObject, type Json, mapValues, objectAt, textAt, valueAt } from '../../repo/json.ts';
 import type { Accumulation } from './accumulation.ts';
 import { findField, splitFieldPath } from './field-paths.ts';
 import { changeAll } from './field-specs.ts';
@@ -53,7 +53,7 @@ export function resolveVars(into: Accumulation, resources: Resource[]): Resource
   };
   const set = (value: Json): Json => {
     let result = expand(value);
-    if (isObject(value)) result = Object.fromEntries(Object.entries(value).map(([key, item]) => [key, expand(item)]));
+    if (isObject(value)) result = mapValues(value, expand);
     if (Array.isArray(value) && value.some((item) => typeof item !== 'string'))
       decline('vars in a list of more than text');
     if (Array.isArray(value)) result = value.map(expand);

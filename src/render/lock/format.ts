@@ -15,6 +15,8 @@ import type { ChartFacts, Knowledge, ObjectFact, Rendering } from '../helm/facts
  */
 export const LOCK_VERSION = 2;
 
+export const entryKeyOf = (digest: string): string => digest.slice(0, 32);
+
 /** One release under each set of APIs that it was rendered for. The renderings share their objects. */
 export function encodeChart(variants: readonly Knowledge[]): object {
   const objects = new Map<string, number>();

@@ -11,7 +11,7 @@ import { digestOf } from '../cache/digest.ts';
 import type { Knowledge } from '../helm/facts.ts';
 import type { ChartRelease } from '../helm/release.ts';
 import { labelOfRelease } from '../helm/release.ts';
-import { decodeVariants, encodeChart } from './format.ts';
+import { decodeVariants, encodeChart, entryKeyOf } from './format.ts';
 import type { StaleEntry } from './stale-entry.ts';
 
 /** What one release had installed. */
@@ -50,16 +50,14 @@ export interface Recordings {
   readonly clusters: readonly RecordedCluster[];
 }
 
-const KEY_LENGTH = 32;
-
 /** The key of a rendering lacks the name and version of a chart whose repository is not known. */
 export function recordingKeyOf({ keys, name, version, request }: ChartRelease): string {
-  return digestOf([keys().lock, name, version, !!request.skipsCrds]).slice(0, KEY_LENGTH);
+  return entryKeyOf(digestOf([keys().lock, name, version, !!request.skipsCrds]));
 }
 
 /** What a workload registers hangs on its images, and what a resource brings about on its spec. */
 export function operatorKeyOf(object: KubeObject): string {
-  return digestOf(podTemplatePath(object) ? imagesOf(object) : (object.spec ?? null)).slice(0, KEY_LENGTH);
+  return entryKeyOf(digestOf(podTemplatePath(object) ? imagesOf(object) : (object.spec ?? null)));
 }
 
 /** Damaged entries are left out. */

@@ -10,7 +10,15 @@ import { type ChartRelease, labelOfRelease, titleOfChart } from '../helm/release
 import type { Lookup } from '../pending.ts';
 import { idOf, titleOf } from '../remote/source.ts';
 import type { RemoteSource } from '../remote/types.ts';
-import { decodeChart, decodeRendering, decodeVariants, encodeChart, LOCK_VERSION, print } from './format.ts';
+import {
+  decodeChart,
+  decodeRendering,
+  decodeVariants,
+  encodeChart,
+  entryKeyOf,
+  LOCK_VERSION,
+  print,
+} from './format.ts';
 import type { Recordings } from './live.ts';
 import { decodeRecordings, encodeRecordings, LiveLock, recordingKeyOf } from './live.ts';
 import { decodeRemote, encodeRemote, lockedPaths } from './remote-entry.ts';
@@ -19,8 +27,6 @@ import { withTokensFilled } from './tokens.ts';
 import { LOCK_FILE, type LockOptions, type LockState, type LockText } from './types.ts';
 
 const UPGRADE = 'upgrade coldstart';
-
-const KEY_LENGTH = 32;
 
 interface ChartQuestion {
   readonly release: ChartRelease;
@@ -258,11 +264,11 @@ function misfitOf(locked: NonNullable<ChartQuestion['locked']>, rendered: Knowle
 }
 
 function inputsOf(release: ChartRelease): string {
-  return release.keys().lock.slice(0, KEY_LENGTH);
+  return entryKeyOf(release.keys().lock);
 }
 
 function keyOf(source: RemoteSource): string {
-  return idOf(source).slice(0, KEY_LENGTH);
+  return entryKeyOf(idOf(source));
 }
 
 /** The same at every revision. */

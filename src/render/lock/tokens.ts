@@ -1,5 +1,7 @@
 // Lock files from version 0.1.0 hold numbered tokens in the place of Secret values.
-import { insideJson, type Json } from '../../repo/json.ts';
+
+import { insideJson } from '../../base/escapes.ts';
+import type { Json } from '../../repo/json.ts';
 
 const TOKEN = /\u{F8FF}(\d+);/gu;
 const SHORTEST = 4;

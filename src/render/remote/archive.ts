@@ -3,7 +3,7 @@ import { createGunzip } from 'node:zlib';
 import { Parser, type ReadEntry } from 'tar';
 import { messageOf } from '../../base/errors.ts';
 import { LIMITS, LimitError } from '../../base/limits.ts';
-import { isWithin, joinPath } from '../../repo/tree.ts';
+import { isWithin, joinPath, pathInside } from '../../repo/tree.ts';
 import type { Files } from '../cache/pack.ts';
 
 /** The files of a tar archive, gzipped or not, in memory. Links become copies; one that leads outside is left out. */
@@ -18,7 +18,7 @@ export async function unpack(archive: Uint8Array): Promise<Files> {
     size += entry.size;
     if (++entries > LIMITS.archiveEntries) refusal ??= new LimitError('the archive', 'archiveEntries');
     else if (size > LIMITS.unpackedBytes) refusal ??= new LimitError('the archive', 'unpackedBytes');
-    else if (entry.path.startsWith('/') || !isWithin(path, '.'))
+    else if (!pathInside('.', entry.path))
       refusal ??= new Error(`the archive has an entry outside itself: ${JSON.stringify(entry.path)}`);
     else if (entry.type === 'Link') links.set(path, joinPath(entry.linkpath ?? ''));
     else if (entry.type === 'SymbolicLink' && !entry.linkpath?.startsWith('/'))

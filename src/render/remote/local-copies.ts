@@ -3,6 +3,7 @@ import { basename, dirname, resolve } from 'node:path';
 import { remember } from '../../base/collections.ts';
 import { DiskTree } from '../../repo/disk-tree.ts';
 import { entryAt, type FileTree, joinPath } from '../../repo/tree.ts';
+import { chartFileIn } from '../survey.ts';
 import type { OciSource, RepositoryChart } from './types.ts';
 import { normaliseUrl, withoutCredentials } from './url.ts';
 import { highestMatch } from './versions.ts';
@@ -51,7 +52,7 @@ export class LocalCopies {
         const versions = archives.flatMap((file) => /^(.+)\.tgz$/.exec(file.slice(name.length + 1))?.[1] ?? []);
         const version = highestMatch(versions, range);
         if (version) return { tree, path: joinPath(folder, `${name}-${version}.tgz`) };
-        const chart = [joinPath(folder, name), folder].find((each) => tree.file(joinPath(each, 'Chart.yaml')));
+        const chart = [joinPath(folder, name), folder].find((each) => chartFileIn(tree, each));
         if (chart) return { tree, path: chart };
       }
     }

@@ -1,4 +1,5 @@
 import { remember } from '../../base/collections.ts';
+import { isLoopback } from '../../base/proxy.ts';
 import { sha256 } from '../../base/sha256.ts';
 import { type Json, listAt, textAt, textsAt } from '../../repo/json.ts';
 import { searchFor } from '../kustomize/regex.ts';
@@ -8,7 +9,6 @@ import type { HttpResponse } from './http.ts';
 import { bodyOf, download, request } from './http.ts';
 import { AbsentError } from './source.ts';
 import type { Fetched, OciSource } from './types.ts';
-import { isLoopback } from './url.ts';
 import { highestMatch, isExactVersion, pinOf } from './versions.ts';
 
 const MANIFESTS = 'application/vnd.oci.image.manifest.v1+json, application/vnd.docker.distribution.manifest.v2+json';

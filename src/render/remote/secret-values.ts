@@ -1,18 +1,19 @@
 // Another repository may hold Secrets in the clear. What we keep of it does not.
 
 import { posix } from 'node:path';
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { remember } from '../../base/collections.ts';
 import { ifReadable } from '../../base/errors.ts';
-import { WITHHELD } from '../../kube/secret-paths.ts';
-import { isObject, type Json, type JsonObject, listAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
+import { isEncryptedValue } from '../../kube/opaque.ts';
+import { mayDefineSecret, WITHHELD } from '../../kube/secret-paths.ts';
+import { isObject, type Json, type JsonObject, listAt, mapValues, textAt, textsAt, valueAt } from '../../repo/json.ts';
 import { parseYamlOrJson } from '../../repo/json-stream.ts';
+import { decodeText } from '../../repo/source-file.ts';
 import { isWithin, joinPath } from '../../repo/tree.ts';
 import { toYaml } from '../../repo/yaml.ts';
 import type { Files } from '../cache/pack.ts';
+import { isChartFile } from '../survey.ts';
 import { URL_CONTENT } from './source.ts';
 
-const MENTIONS_SECRET = /\bkind["']?\s*:\s*["']?Secret\b|\bsecretGenerator\b|\bstringData\b/;
 const MENTIONS_PATCH = /\b(op|patches\w*)["']?\s*:/;
 const BUILD_INPUT =
   /(\.(ya?ml|json|gotmpl|tpl|sourceignore|helmignore|gitmodules|gitattributes)|(^|\/)Kustomization)$/i;
@@ -31,7 +32,7 @@ type Documents = readonly { value: Json; text: string }[] | undefined;
 
 /** For each file that may hold a Secret's value, a copy that has only the keys. */
 export function withoutSecretValues(files: Files): Files {
-  const textOf = (path: string): string => legacyHookDecode(files.get(path) ?? new Uint8Array());
+  const textOf = (path: string): string => decodeText(files.get(path));
   const parsed = new Map<string, Documents>();
   const parse = (path: string): Documents => remember(parsed, path, () => documentsIn(textOf(path)));
   const suspects = [...files.keys()].filter((path) => !isChartTemplate(path, files) && isSuspect(textOf(path)));
@@ -62,7 +63,7 @@ export function withoutSecretValues(files: Files): Files {
 /** The files that no build reads, such as a `.env` or a key. Nothing tells their secrets from the rest. */
 function strayFilesOf(files: Files, textOf: (path: string) => string): string[] {
   const paths = [...files.keys()];
-  const charts = paths.filter((path) => posix.basename(path) === 'Chart.yaml').map((path) => posix.dirname(path));
+  const charts = paths.filter(isChartFile).map((path) => posix.dirname(path));
   const others = paths.filter((path) => !BUILD_INPUT.test(path) && path !== URL_CONTENT);
   const settings = others.length > 0 ? paths.filter((path) => BUILD_INPUT.test(path)).map(textOf) : [];
   const named = new Set(
@@ -75,7 +76,7 @@ function strayFilesOf(files: Files, textOf: (path: string) => string): string[] 
 
 /** Undefined if the file has nothing to withhold. */
 function withheldFile(whole: string, documents: Documents, role: Role): string | undefined {
-  if (!documents) return role === 'secret' || MENTIONS_SECRET.test(whole) ? `${WITHHELD}: {` : undefined;
+  if (!documents) return role === 'secret' || mayDefineSecret(whole) ? `${WITHHELD}: {` : undefined;
   const blanked = documents.map(({ value, text }) => {
     const copy = withheldFrom(value, role);
     return JSON.stringify(copy) === JSON.stringify(value) ? text : `\n${toYaml(copy)}`;
@@ -92,7 +93,7 @@ function patchFilesOf(document: Json): [name: string, role: Role][] {
 }
 
 function isSuspect(text: string): boolean {
-  return MENTIONS_SECRET.test(text) || MENTIONS_PATCH.test(text);
+  return mayDefineSecret(text) || MENTIONS_PATCH.test(text);
 }
 
 /** A target's kind is a regular expression, so only a plain name rules a Secret out. */
@@ -157,7 +158,7 @@ function writesData(operation: Json, role: Role): boolean {
 function withheldData(data: Json, placeholder: string): Json {
   if (isObject(data))
     return mapValues(data, (each, key) => (key === '$patch' ? each : withheldData(each, placeholder)));
-  return data === '' || data === null || String(data).startsWith('ENC[') ? data : placeholder;
+  return data === '' || data === null || isEncryptedValue(data) ? data : placeholder;
 }
 
 function withheldEnvironment(text: string): string {
@@ -170,8 +171,4 @@ function withheldEnvironment(text: string): string {
 
 function withheldAssignment(line: string): string {
   return line.replace(/=.*/s, `=${WITHHELD}`);
-}
-
-function mapValues(map: JsonObject, change: (value: Json, key: string) => Json): JsonObject {
-  return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value ?? null, key)]));
 }

@@ -1,7 +1,7 @@
 // Expands a shell's words. What cannot be known becomes a placeholder.
 
 import type { ParameterExpansionPart, ParameterOperation, ParsedScript, Word, WordPart } from 'unbash';
-import { matchingPrefixes } from '../../base/glob.ts';
+import { hasWildcard, matchingPrefixes } from '../../base/glob.ts';
 import { LIMITS } from '../../base/limits.ts';
 import { isCredential } from '../applied-sources.ts';
 import { blankFor, hasPlaceholder, placeholder } from '../placeholders.ts';
@@ -33,7 +33,7 @@ export function fieldsOfWord(word: Word, scope: WordScope): string[] {
   );
   if (!word.parts.some(({ type }) => type === 'Glob')) return fields;
   return fields.flatMap((pattern) => {
-    const paths = /[*?[]/.test(pattern) ? scope.environment.glob(pattern) : [];
+    const paths = hasWildcard(pattern) ? scope.environment.glob(pattern) : [];
     return paths.length > 0 ? paths : hasPlaceholder(pattern) ? pattern.replaceAll('*', blankFor('name')) : pattern;
   });
 }
@@ -131,7 +131,7 @@ function edited(value: string, operation: ParameterOperation, scope: WordScope):
     return operation.operator === '^^' ? value.toUpperCase() : value.toLowerCase();
   if (operation.type !== 'Replace') return undefined;
   const [old, now] = [textOfWord(operation.pattern, scope), textOfWord(operation.replacement, scope)];
-  if (/[*?[]|^$/.test(old) || /[#%]/.test(operation.operator)) return undefined;
+  if (!old || hasWildcard(old) || /[#%]/.test(operation.operator)) return undefined;
   return operation.operator === '//' ? value.replaceAll(old, () => now) : value.replace(old, () => now);
 }
 
@@ -139,10 +139,7 @@ function withoutMatch(value: string, pattern: string, operator: string): string 
   const isPrefix = operator.startsWith('#');
   const inOrder = (text: string): string[] => (isPrefix ? [...text] : [...text].reverse());
   const backwards = (pattern.match(/\[[^\]]+\]|\\.|./gsu) ?? []).reverse().join('');
-  const lengths = matchingPrefixes(isPrefix ? pattern : backwards, inOrder(value));
+  const lengths = matchingPrefixes(isPrefix ? pattern : backwards, inOrder(value), 'shell');
   const length = (operator.length === 2 ? lengths.at(-1) : lengths[0]) ?? 0;
   return inOrder(inOrder(value).slice(length).join('')).join('');
 }
-
-export const matchesPattern = (pattern: string, text: string): boolean =>
-  matchingPrefixes(pattern, [...text]).at(-1) === [...text].length;

@@ -1,29 +1,19 @@
 // Go's fmt and encoding/json, as far as templates use them.
+import { ESCAPED_BY_GO_JSON, hex } from '../../base/escapes.ts';
+import { formatFloat } from '../../base/go-text.ts';
 import { jsonEscaping } from '../../repo/json.ts';
 import { checkSize, decline, integerOf, isNil, kindOf, NIL_LIST, Struct, sortedEntries, type Value } from './values.ts';
-
-function formatFloat(value: number): string {
-  if (!Number.isFinite(value)) decline('a template prints a number that is not finite');
-  if (value === 0) return Object.is(value, -0) ? '-0' : '0';
-  const [digits, power] = value.toExponential().split('e');
-  const exponent = Number(power);
-  if (exponent >= -4 && exponent < 6) return String(value);
-  return `${digits}e${exponent < 0 ? '-' : '+'}${String(Math.abs(exponent)).padStart(2, '0')}`;
-}
 
 /** As `%v`. */
 export function formatValue(value: Value): string {
   if (isNil(value)) return '<nil>';
-  if (typeof value === 'number') return formatFloat(value);
+  if (typeof value === 'number')
+    return Number.isFinite(value) ? formatFloat(value) : decline('a template prints a number that is not finite');
   if (Array.isArray(value)) return `[${value.map(formatValue).join(' ')}]`;
   if (value instanceof Struct) return decline('a template prints a structure');
   if (!(value instanceof Map)) return String(integerOf(value) ?? value);
   const entries = sortedEntries(value).map(([key, item]) => `${key}:${formatValue(item)}`);
   return `map[${entries.join(' ')}]`;
-}
-
-export function hex(code: number, digits: number): string {
-  return code.toString(16).padStart(digits, '0');
 }
 
 /** As `%q`. */
@@ -87,7 +77,7 @@ function formatMismatch(verb: string, value: Value): string | undefined {
 
 export function formatJson(value: Value, options: { pretty?: boolean; raw?: boolean } = {}, indent = ''): string {
   if (isNil(value) || value === NIL_LIST) return 'null';
-  if (typeof value === 'string') return jsonEscaping(options.raw ? /[\u2028\u2029]/g : /[<>&\u2028\u2029]/g, value);
+  if (typeof value === 'string') return jsonEscaping(options.raw ? /[\u2028\u2029]/g : ESCAPED_BY_GO_JSON, value);
   if (typeof value === 'number' && value !== 0 && Number.isFinite(value)) return String(value);
   if (!Array.isArray(value) && !(value instanceof Map)) return formatValue(value);
   const inner = (item: Value): string => formatJson(item, options, `${indent}  `);

@@ -50,7 +50,8 @@ function slugifyWithOptions(values: readonly Value[]): string {
   return slugify(text(values.at(-1)), int(maxLength), bool(atWord));
 }
 
-function normalize(name: string): string {
+/** Argo CD's way to make a valid name of any text. */
+export function normalizedName(name: string): string {
   const valid = name.toLowerCase().replace(/[^-a-z\d.]/gu, '-');
   return trimAll('-.', valid.slice(0, 253));
 }
@@ -58,7 +59,7 @@ function normalize(name: string): string {
 /** For an ApplicationSet with `goTemplate: true`. */
 export const APPLICATION_SET_FUNCTIONS: Functions = {
   ...without('env expandenv getHostByName'),
-  normalize: fixed([text], normalize),
+  normalize: fixed([text], normalizedName),
   slugify: variadic([], any, slugifyWithOptions),
   toYaml: prints(fixed([any], (value) => formatYaml(value, 'kubernetes').slice(0, -1))),
   fromYaml: fixed([text], (source) => fromData(firstDocument(parseYaml(source, 'kubectl'), isObject) ?? {}, 'float')),

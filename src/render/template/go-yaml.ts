@@ -1,6 +1,8 @@
 // YAML as Go's libraries print it. The exact quoting matters where the output is a template, or is indented into one.
+
+import { hex } from '../../base/escapes.ts';
 import { resolvePlain, timestampOf } from '../../repo/go-yaml/resolve.ts';
-import { formatJson, formatValue, hex } from './format.ts';
+import { formatJson, formatValue } from './format.ts';
 import { checkSize, type Dict, decline, isNil, NIL_LIST, type Value } from './values.ts';
 
 /** `kubernetes` is sigs.k8s.io/yaml, which folds long lines. `v3` is go-yaml 3, which indents lists under their key. */

@@ -1,7 +1,8 @@
 // Go's values as a template sees them. The types matter: an int and a float64 print and compare differently.
 
-import { LIMITS, LimitError } from '../../base/limits.ts';
+import { checkOutputSize } from '../../base/limits.ts';
 import { isObject, type Json } from '../../repo/json.ts';
+import { byteOrder } from '../../repo/tree.ts';
 import { isUnknown, whyUnknown } from './unknown.ts';
 
 /** What Sprig's arithmetic returns. Go does not take it for an `int`. */
@@ -53,10 +54,7 @@ export function known<T extends Value>(value: T): T {
   return isUnknown(value) ? decline(whyUnknown(value) ?? '') : value;
 }
 
-/** Call before making a text or list that a few bytes of template can blow up. */
-export function checkSize(size: number): void {
-  if (size > LIMITS.templateOutputBytes) throw new LimitError('a template', 'templateOutputBytes');
-}
+export const checkSize = (size: number): void => checkOutputSize(size, 'a template');
 
 export function fromData(data: Json | undefined, numbers: Numbers): Value {
   if (typeof data === 'number' && numbers !== 'float' && Number.isSafeInteger(data)) {
@@ -100,13 +98,8 @@ export function entryOf(map: Dict, key: string): Value {
   return undefined;
 }
 
-/** Go orders text by its UTF-8 bytes. */
-export function compareText(left: string, right: string): number {
-  return Buffer.compare(Buffer.from(left), Buffer.from(right));
-}
-
 export function sortedEntries(map: Dict): [string, Value][] {
-  return [...map].sort(([left], [right]) => compareText(left, right));
+  return [...map].sort(([left], [right]) => byteOrder(left, right));
 }
 
 export function deepEqual(left: Value, right: Value): boolean {

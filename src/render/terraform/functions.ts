@@ -2,6 +2,7 @@
 
 import { posix } from 'node:path';
 import { uniqueBy } from '../../base/collections.ts';
+import { replaceAll, trimPrefix, trimSuffix } from '../../base/go-text.ts';
 import { LIMITS } from '../../base/limits.ts';
 import { isOpaque } from '../../kube/opaque.ts';
 import type { Json, JsonObject } from '../../repo/json.ts';
@@ -105,7 +106,9 @@ const FUNCTIONS: Record<string, HclFunction> = {
   one: (items) => (list(items).length > 1 ? invalid('it has several items') : (list(items)[0] ?? null)),
   pathexpand: same,
   range: ofNumbers(range),
-  replace: ofTexts((text, old, now) => (/^\/.+\/$/.test(old) ? UNKNOWN : text.replaceAll(old, () => now))),
+  replace: ofTexts((text, old, now) =>
+    /^\/.+\/$/.test(old) ? UNKNOWN : replaceAll(text, old, now, 'a call of replace'),
+  ),
   sensitive: same,
   slice: (items, start, end) => list(items).slice(numberOfValue(start), numberOfValue(end)),
   sort: (items) => list(items).map(textOfValue).sort(byteOrder),
@@ -118,9 +121,9 @@ const FUNCTIONS: Record<string, HclFunction> = {
   tonumber: orNull(numberOfValue),
   toset: orNull((items) => setOf(list(items))),
   tostring: orNull(textOfValue),
-  trimprefix: ofTexts((text, start) => (text.startsWith(start) ? text.slice(start.length) : text)),
+  trimprefix: ofTexts(trimPrefix),
   trimspace: ofTexts((text) => text.trim()),
-  trimsuffix: ofTexts((text, end) => (end && text.endsWith(end) ? text.slice(0, -end.length) : text)),
+  trimsuffix: ofTexts(trimSuffix),
   upper: ofTexts((text) => text.toUpperCase()),
   values: (values) => entriesOfValue(map(values)).map(([, value]) => value),
   yamldecode: decode,

@@ -180,7 +180,7 @@ export class TerraformLoader implements TerraformConfiguration {
     return setOf(
       [...walkFiles(this.tree, folder)]
         .map((path) => posix.relative(folder, path))
-        .filter((path) => matchesGlob(posix.normalize(pattern).replace('**/', '{,**/}'), path, 'path')),
+        .filter((path) => matchesGlob(posix.normalize(pattern), path, 'doublestar')),
     );
   }
 

@@ -1,5 +1,7 @@
 // Parses HCL's native syntax: https://github.com/hashicorp/hcl/blob/main/hclsyntax/spec.md
+
 import { LIMITS } from '../../base/limits.ts';
+import { withoutIndent } from '../../base/words.ts';
 import type { Json } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import type { HclAttribute, HclBlock, HclBody, HclExpression, HclFor } from './syntax.ts';
@@ -300,11 +302,4 @@ class HclParser {
   #fail(expected: string): never {
     throw new HclSyntaxError(`it is not valid HCL: expected ${expected}`, this.#at);
   }
-}
-
-/** Takes off the indentation that all lines with text share. */
-export function withoutIndent(text: string): string {
-  const indents = text.match(/^[ \t]*(?=\S)/gm) ?? [];
-  const least = indents.reduce((shortest, { length }) => Math.min(shortest, length), text.length);
-  return text.replace(new RegExp(`^[ \\t]{${least}}(?=.*\\S)`, 'gm'), '');
 }

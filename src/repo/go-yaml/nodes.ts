@@ -1,5 +1,6 @@
 // The structure of a YAML document, by the grammar that Go's libraries accept. That is YAML 1.1 with departures in both
 // directions, which no JavaScript parser shares, and a manifest must be refused exactly where the tools refuse it.
+import { remember } from '../../base/collections.ts';
 import { LIMITS, LimitError } from '../../base/limits.ts';
 import { Cursor, type Dialect } from './cursor.ts';
 import { readBlock, readPlain, readQuoted, TAB_IN_INDENTATION } from './scalars.ts';
@@ -48,8 +49,27 @@ export function withoutAlias(node: YamlNode): YamlNode {
   return node.type === 'alias' ? (node.children[0] ?? node) : node;
 }
 
-export function pairsOf({ children }: YamlNode): [key: YamlNode, value: YamlNode][] {
-  return children.flatMap((key, index) => (index % 2 === 0 ? [[key, children[index + 1] ?? key]] : []));
+export function isMergeKey({ type, text, tag }: YamlNode): boolean {
+  return text === '<<' && (tag === '' ? type === 'plain' : tag === '!!merge' || tag === '!');
+}
+
+/** A map's entries in go-yaml 3. Its own keys win over those that `<<` merges in, and of those the first does. */
+export function entriesWithMerges<Entry>(
+  { children }: YamlNode,
+  own: (key: string, node: YamlNode) => Entry,
+  entriesOf: (merged: YamlNode) => ReadonlyMap<string, Entry>,
+): Map<string, Entry> {
+  const entries = new Map<string, Entry>();
+  for (let index = 0; index < children.length; index += 2) {
+    const [key, value] = children.slice(index, index + 2) as [YamlNode, YamlNode];
+    const { text } = withoutAlias(key);
+    if (!isMergeKey(key)) entries.set(text, own(text, value));
+    else {
+      for (const merged of value.type === 'list' ? value.children : [value])
+        for (const [name, entry] of entriesOf(withoutAlias(merged))) remember(entries, name, () => entry);
+    }
+  }
+  return entries;
 }
 
 function nodeAt(offset: number, type: YamlNode['type'], text = '', children = NO_CHILDREN): YamlNode {

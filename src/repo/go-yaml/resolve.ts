@@ -1,7 +1,6 @@
 // What a scalar without quotes means to Go's YAML libraries.
+import type { Scalar } from '../json.ts';
 import type { Dialect } from './cursor.ts';
-
-export type Scalar = null | boolean | number | string;
 
 /** All that a number or a timestamp can be made of. It rules out most paths, sizes and durations in one search. */
 const NUMBER_OR_TIME = /^[-+.,:_ \da-fA-FxXoOtTZ]*$/;

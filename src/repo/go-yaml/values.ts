@@ -1,9 +1,12 @@
 // From a document's nodes to the JSON that a tool makes of them.
+
+import { formatFloat } from '../../base/go-text.ts';
 import { LIMITS, LimitError } from '../../base/limits.ts';
+import type { Scalar } from '../json.ts';
 import { type FieldPath, isObject, type Json, type JsonObject } from '../json.ts';
 import { type Dialect, YamlRefusal } from './cursor.ts';
-import { withoutAlias, type YamlNode } from './nodes.ts';
-import { integerOf, resolvePlain, type Scalar, timestampOf } from './resolve.ts';
+import { isMergeKey, withoutAlias, type YamlNode } from './nodes.ts';
+import { integerOf, resolvePlain, timestampOf } from './resolve.ts';
 
 /** Something that Kustomize reads without complaint, and then cannot print, or prints as another value. */
 export interface Quirk {
@@ -43,10 +46,6 @@ const DEEPER_LINE = /(?:^|\n)[ \t]/;
 export function valueOfNodes(root: YamlNode, dialect: Dialect, name: string): DocumentValue {
   const builder = new ValueBuilder(dialect, name);
   return { value: builder.value(root), quirks: builder.quirks, expansion: builder.expansion };
-}
-
-export function isMergeKey({ type, text, tag }: YamlNode): boolean {
-  return text === '<<' && (tag === '' ? type === 'plain' : tag === '!!merge' || tag === '!');
 }
 
 /** An assignment to `__proto__` would set the prototype. */
@@ -238,7 +237,5 @@ function floatKey(key: number): string {
   if (!Number.isFinite(single)) return Number.isNaN(single) ? '.nan' : `${key < 0 ? '-' : ''}.inf`;
   let digits = 1;
   while (Math.fround(Number(single.toPrecision(digits))) !== single) digits++;
-  const shortest = Number(single.toPrecision(digits));
-  const isUsual = shortest === 0 || (Math.abs(shortest) >= 1e-4 && Math.abs(shortest) < 1e6);
-  return isUsual ? String(shortest) : shortest.toExponential().replace(/e([-+])(\d)$/, 'e$10$2');
+  return formatFloat(Number(single.toPrecision(digits)));
 }

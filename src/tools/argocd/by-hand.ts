@@ -6,14 +6,13 @@ import { chartsProviding } from '../../catalog/known-chart.ts';
 import { groupOf, type Manifest, type ObjectRef } from '../../kube/object.ts';
 import { mayProvide, providedBy } from '../../model/builder.ts';
 import { kindSuggester, Mentions } from '../../model/kinship.ts';
-import { documentsIn, manifestsIn } from '../../render/survey.ts';
+import { documentsIn, isChartFile, manifestsIn } from '../../render/survey.ts';
 import { listAt, textAt } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { isInEnvironments, whySetAside } from '../candidates.ts';
 import type { ArgoContext } from './context.ts';
 
 const topFolderOf = (path: string): string => path.split('/')[0] ?? path;
-const isChartFile = (path: string): boolean => posix.basename(path) === 'Chart.yaml';
 
 const dependenciesOf = (file: SourceFile): string[] =>
   listAt(documentsIn(file)[0]?.value, 'dependencies').map(

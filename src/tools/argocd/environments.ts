@@ -3,25 +3,22 @@
 import { posix } from 'node:path';
 import { UsageError } from '../../base/errors.ts';
 import { manifestFiles } from '../../render/read-files.ts';
-import { documentsIn } from '../../render/survey.ts';
+import { chartFileIn, documentsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { CONFIG_FILE } from '../../repo/config.ts';
 import { objectAt } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import type { FileTree } from '../../repo/tree.ts';
-import { isYaml, joinPath } from '../../repo/tree.ts';
+import { isYaml, joinPath, withFoldersAbove } from '../../repo/tree.ts';
 
 const BESIDE = /^values[-._](.+)\.ya?ml$|^(.+)[-._]values\.ya?ml$/;
 const FOLDERS = ['values', 'env', 'envs', 'environments', 'clusters'];
 const SHARED = /^(common|shared|globals?|defaults?)$/;
 const NO_ENVIRONMENT = /(^|[-._])(secrets?|sops|enc|examples?|samples?|template|schema|ci|lint)($|[-._])/;
 
-export const isChart = (tree: FileTree, folder: string): boolean => !!tree.file(joinPath(folder, 'Chart.yaml'));
-
 /** The chart at or around a path. */
 export function chartAround(tree: FileTree, path: string): string | undefined {
-  if (isChart(tree, path)) return path;
-  return path === '.' ? undefined : chartAround(tree, posix.dirname(path));
+  return withFoldersAbove(path).find((folder) => chartFileIn(tree, folder));
 }
 
 /** The further values files of a chart, each with the name of what it is for. */
@@ -46,7 +43,7 @@ function namedValues(tree: FileTree, chart: string): { path: string; name: strin
 }
 
 export function environmentFiles(tree: FileTree, chart: string): string[] {
-  const all = isChart(tree, chart) ? namedValues(tree, chart) : [];
+  const all = chartFileIn(tree, chart) ? namedValues(tree, chart) : [];
   return all.filter(({ name }) => !SHARED.test(name)).map(({ path }) => path);
 }
 

@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
-import { KUSTOMIZATION_FILES } from '../../render/kustomize/types.ts';
-import { kustomizationIn } from '../../render/survey.ts';
+import { isKustomizationFile, kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { isWithin, joinPath } from '../../repo/tree.ts';
 import type { Entry, Tool } from '../tool.ts';
@@ -59,7 +58,7 @@ function guessedEntries(workspace: Workspace): Entry[] {
 
 /** What is applied at a path, if that holds a root; else the roots below it. */
 function rootsAt(workspace: Workspace, named: string): ArgoRoot[] {
-  const path = KUSTOMIZATION_FILES.includes(posix.basename(named)) ? posix.dirname(named) : named;
+  const path = isKustomizationFile(named) ? posix.dirname(named) : named;
   const isConfigured = workspace.config.cluster?.some(({ entry }) => joinPath(entry) === path);
   const environments = isConfigured ? [] : environmentsOf(workspace, path);
   const chart = rootChartAt(workspace, path)?.chart;

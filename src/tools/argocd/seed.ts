@@ -6,9 +6,8 @@ import { keyOfManifest, type Manifest, namespaceOf } from '../../kube/object.ts'
 import { inNamespace } from '../../model/defaults.ts';
 import { whyUnrendered } from '../../render/chart.ts';
 import type { BuildFailure } from '../../render/kustomize/types.ts';
-import { KUSTOMIZATION_FILES } from '../../render/kustomize/types.ts';
 import { manifestFiles } from '../../render/read-files.ts';
-import { kustomizationIn } from '../../render/survey.ts';
+import { chartFileIn, isKustomizationFile, kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { mergeMaps } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
@@ -78,7 +77,7 @@ export function readEntry(workspace: Workspace, path: string): Output {
   // The roots are plain files, or lie in values or a build that could not be rendered.
   const isUnbuilt = output.files.length > 0 && output.manifests.length === 0;
   const files = rootChart ? valuesOf(tree, rootChart) : isUnbuilt ? output.files : manifestFiles(tree, path);
-  output.add(files.filter((file) => !KUSTOMIZATION_FILES.includes(posix.basename(file.path))).flatMap(objectsIn));
+  output.add(files.filter((file) => !isKustomizationFile(file.path)).flatMap(objectsIn));
   output.files.push(...files);
   return output;
 }
@@ -101,7 +100,7 @@ function valuesOf(tree: FileTree, { chart, values }: RootChart): SourceFile[] {
 }
 
 function renderRootChart({ tree, charts }: Workspace, { chart: path, values: files }: RootChart, output: Output): void {
-  const origin = { file: tree.file(joinPath(path, 'Chart.yaml')) as SourceFile };
+  const origin = { file: chartFileIn(tree, path) as SourceFile };
   const layers = files.flatMap((file) => readValues({ output }, file));
   if (output.failures.length > 0) return;
   const values = layers.reduce((all, layer) => mergeMaps(all, layer.values), {});

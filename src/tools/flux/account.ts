@@ -1,8 +1,8 @@
 import type { Manifest } from '../../kube/object.ts';
 import { annotationOf, namespaceOf, originOf } from '../../kube/object.ts';
 import type { Account } from '../../model/types.ts';
+import { hookEventsOf } from '../../render/chart.ts';
 import { textAt } from '../../repo/json.ts';
-import { hookEventsOf } from '../helm/install/order.ts';
 import { HELM_RELEASE, isA, KUSTOMIZATION } from './api.ts';
 import type { Installation } from './installation.ts';
 import type { Applier } from './load.ts';

@@ -1,15 +1,13 @@
 import { posix } from 'node:path';
-import { matchesGlob } from '../../base/glob.ts';
+import { hasWildcard, matchesGlob } from '../../base/glob.ts';
 import type { Lookup } from '../../render/pending.ts';
 import { type Json, listAt, mergeMaps, objectAt, textAt, textsAt } from '../../repo/json.ts';
 import { SourceFile } from '../../repo/source-file.ts';
-import { entryAt, type FileTree, joinPath, treeOf, walkFiles } from '../../repo/tree.ts';
+import { entryAt, type FileTree, joinPath, treeOf, walkFiles, withFoldersAbove } from '../../repo/tree.ts';
 import { toYaml } from '../../repo/yaml.ts';
 import { fixedPart } from '../paths.ts';
 
 export type Assembled = Lookup<FileTree> | { readonly failure: string; readonly copy: number };
-
-const GLOB = /[*?[\]]/;
 
 /** One entry of an ArtifactGenerator's `artifacts`, copied together from its sources. */
 export function assembleArtifact(artifact: Json, sourceOf: (alias: string) => Lookup<FileTree>): Assembled {
@@ -50,12 +48,12 @@ function copiesOf(
   placed: ReadonlyMap<string, SourceFile>,
 ): [string, string][] {
   const path = joinPath(from);
-  if (GLOB.test(from)) {
+  if (hasWildcard(from)) {
     const base = fixedPart(path);
     // Only a plain folder before a final /** is stripped; any other pattern keeps the whole path.
     const stripped = path === `${base}/**` ? base : '.';
     const isMatched = (file: string): boolean =>
-      file !== '.' && (matchesGlob(path, file, 'doublestar') || isMatched(posix.dirname(file)));
+      withFoldersAbove(file).some((each) => each !== '.' && matchesGlob(path, each, 'doublestar'));
     return [...walkFiles(source, base)]
       .filter(isMatched)
       .map((file) => [file, joinPath(to, posix.relative(`/${stripped}`, `/${file}`))]);

@@ -9,7 +9,7 @@ import { readManifests } from '../../render/kustomize/index.ts';
 import type { BuildFailure, ExtraField } from '../../render/kustomize/types.ts';
 import type { Obstacle } from '../../render/obstacles.ts';
 import type { Workspace } from '../../render/workspace.ts';
-import { listAt, objectAt, textAt, valueAt, withValue } from '../../repo/json.ts';
+import { listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
 import { entryAt, type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
 import type { WrongPath } from '../../rules/wrong-path.ts';
 import { inWorkingCopy } from '../outside-input.ts';
@@ -140,17 +140,4 @@ function extraFields(kustomization: Manifest, tree: FileTree, directory: string)
     const value = valueAt(fields, name);
     return value ? [{ field, value, origin: originOf(kustomization, 'spec', name) }] : [];
   });
-}
-
-export function withCommonMetadata(manifests: readonly Manifest[], owner: Manifest): readonly Manifest[] {
-  const common = Object.entries(objectAt(owner.object, 'spec', 'commonMetadata'));
-  if (common.length === 0) return manifests;
-  return manifests.map((manifest) => ({
-    ...manifest,
-    object: common.reduce(
-      (object, [field, added]) =>
-        withValue(object, ['metadata', field], { ...objectAt(object.metadata, field), ...objectAt(added) }),
-      manifest.object,
-    ),
-  }));
 }

@@ -3,7 +3,7 @@ import { ifReadable } from '../../base/errors.ts';
 import { withoutComments } from '../../base/words.ts';
 import type { Manifest } from '../../kube/object.ts';
 import { isScript } from '../../render/shell/files.ts';
-import { documentsIn } from '../../render/survey.ts';
+import { chartFileIn, documentsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { type FieldPath, isObject, type Json, listAt, textAt, valueAt } from '../../repo/json.ts';
 import { below, type Origin, type SourceFile } from '../../repo/source-file.ts';
@@ -12,7 +12,7 @@ import { environmentIn, isExported, whySetAside } from '../candidates.ts';
 
 /** FluxInstances as written, and as the flux-instance chart makes them from values. */
 export function instancesOf({ survey, tree }: Workspace): Manifest[] {
-  const isChartDefault = ({ path }: SourceFile): boolean => !!tree.file(joinPath(posix.dirname(path), 'Chart.yaml'));
+  const isChartDefault = ({ path }: SourceFile): boolean => !!chartFileIn(tree, posix.dirname(path));
   const fromValues = survey
     .mentioning('instance:')
     .filter((file) => file.text.includes('sync:') && !isChartDefault(file))

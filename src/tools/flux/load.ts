@@ -5,11 +5,12 @@ import { describe, keyOfManifest, type Manifest, type ObjectRef, refOf } from '.
 import { EVERYWHERE, holdsSecret, withSecretPaths } from '../../kube/secret-paths.ts';
 import type { ClusterBuilder } from '../../model/builder.ts';
 import { inNamespace } from '../../model/defaults.ts';
+import { withCommonMetadata } from '../../render/common-metadata.ts';
 import { type RenderedResourceSet, renderResourceSet } from '../../render/resource-set.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { textAt, valueAt } from '../../repo/json.ts';
 import { HELM_RELEASE, INPUT_PROVIDER, isA, isRemote, KUSTOMIZATION, RESOURCE_SET, sourceRefAt } from './api.ts';
-import { type BuildContext, type Built, buildKustomization, withCommonMetadata } from './build.ts';
+import { type BuildContext, type Built, buildKustomization } from './build.ts';
 import type { Installation } from './installation.ts';
 import { Flags, installationOf, installedBy } from './installation.ts';
 import { bootstrapVersion } from './instances.ts';

@@ -4,11 +4,10 @@ import { apiOf, groupKind, type KubeObject, type Manifest, originOf, refOf } fro
 import { exists, ready } from '../../model/facts.ts';
 import { after, following, inherently, needsKind } from '../../model/links.ts';
 import type { Link, StepDraft, Unit } from '../../model/types.ts';
-import { isKept } from '../../render/chart.ts';
+import { hookEventsOf, isKept } from '../../render/chart.ts';
 import { listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
 import type { Origin } from '../../repo/source-file.ts';
 import { valuesKeyDefect } from '../../rules/missing-object.ts';
-import { hookEventsOf } from '../helm/install/order.ts';
 import { addInstall, contentsOf, type Install } from '../helm/install/steps.ts';
 import { secondsAt } from './api.ts';
 import { type Installation, since } from './installation.ts';

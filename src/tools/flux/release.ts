@@ -1,6 +1,7 @@
 // From a HelmRelease to the chart that it renders.
 
 import { UnreadableError } from '../../base/errors.ts';
+import { insideJson } from '../../base/escapes.ts';
 import { sha256 } from '../../base/sha256.ts';
 import { essenceOf } from '../../kube/essence.ts';
 import { describe, type KubeObject, type Manifest, type ObjectRef, originOf, refOf } from '../../kube/object.ts';
@@ -8,7 +9,7 @@ import { isOpaque } from '../../kube/opaque.ts';
 import { EVERYWHERE, holdsSecret } from '../../kube/secret-paths.ts';
 import type { ChartRequest, ChartResult, ChartSource } from '../../render/chart.ts';
 import { whyUnseen } from '../../render/obstacles.ts';
-import { insideJson, listAt, objectAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
+import { listAt, objectAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
 import type { Origin } from '../../repo/source-file.ts';
 import { entryAt } from '../../repo/tree.ts';
 import { sourceRefAt } from './api.ts';

@@ -1,9 +1,10 @@
 // The ConfigMaps and Secrets that `substituteFrom` and `valuesFrom` name.
 
 import { type KubeObject, type Manifest, type ObjectRef, originOf } from '../../kube/object.ts';
-import { isCiphertext, isOpaque } from '../../kube/opaque.ts';
+import { isCiphertext, isEncryptedValue, isOpaque } from '../../kube/opaque.ts';
 import { type Json, listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
 import type { Origin } from '../../repo/source-file.ts';
+import { isYamlOrJson } from '../../repo/tree.ts';
 
 export interface SettingsRef {
   readonly target: ObjectRef;
@@ -31,7 +32,7 @@ export function dataOf(object?: KubeObject): Map<string, string | undefined> {
       const written = String(value ?? '');
       const text = encoded && !isOpaque(written) ? Buffer.from(written, 'base64').toString() : written;
       // SOPS leaves the keys of a YAML or JSON file readable, and wraps any other file whole.
-      const isEncrypted = text.startsWith('ENC[') || (isCiphertext(text) && !/\.(ya?ml|json)$/.test(key));
+      const isEncrypted = isEncryptedValue(text) || (isCiphertext(text) && !isYamlOrJson(key));
       return [key, isEncrypted || (encoded && isOpaque(written)) ? undefined : text];
     });
   return new Map([...entries('data', isSecret), ...(isSecret ? entries('stringData', false) : [])]);

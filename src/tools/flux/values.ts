@@ -10,6 +10,7 @@ import {
   isObject,
   type Json,
   type JsonObject,
+  leavesOf,
   mergeMaps,
   objectAt,
   textAt,
@@ -123,5 +124,5 @@ function parseValues(text: string, name: string): JsonObject | undefined {
 }
 
 function textsIn(value: Json | undefined): string[] {
-  return typeof value === 'string' ? [value] : childrenOf(value).flatMap(([, child]) => textsIn(child));
+  return leavesOf(value).flatMap(([, leaf]) => (typeof leaf === 'string' ? leaf : []));
 }

@@ -4,6 +4,7 @@ import { noMatchesFor } from '../../kube/schema/server-error.ts';
 import { byEditing, either, type Help, inSteps } from '../../model/help.ts';
 import { declaring } from '../../model/preinstalled.ts';
 import type { Unit } from '../../model/types.ts';
+import { hookEventsOf } from '../../render/chart.ts';
 import { textAt } from '../../repo/json.ts';
 import { mutualAdvice } from '../../rules/advised-order.ts';
 import {
@@ -15,7 +16,6 @@ import {
   type Situation,
   type Voice,
 } from '../../rules/situation.ts';
-import { hookEventsOf } from '../helm/install/order.ts';
 import { unmappedError } from '../helm/install/voice.ts';
 import { nameOf, orderAdvice } from './order-advice.ts';
 import { releaseNameOf } from './release.ts';

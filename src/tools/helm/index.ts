@@ -4,10 +4,11 @@ import { posix } from 'node:path';
 import type { ClusterBuilder } from '../../model/builder.ts';
 import { after } from '../../model/links.ts';
 import type { Link } from '../../model/types.ts';
+import { dependencyFolders, nameOfLocal } from '../../render/helm/local-chart.ts';
 import { commandLine } from '../../render/placeholders.ts';
-import { documentsIn, fieldsOf, isChartIn, kustomizationIn } from '../../render/survey.ts';
+import { chartFileIn, documentsIn, fieldsOf, isChartFile, isChartIn, kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
-import { listAt, textAt } from '../../repo/json.ts';
+import { textAt } from '../../repo/json.ts';
 import { type Origin, SourceFile } from '../../repo/source-file.ts';
 import { commonFolder, type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
 import { asGuess, chartFoldersIn, hasPartsAt, isInEnvironments, isMostlyCharts, whySetAside } from '../candidates.ts';
@@ -21,8 +22,6 @@ import { helmVoice } from './install/voice.ts';
 import { helmTraces } from './traces.ts';
 import { valuesOf } from './values.ts';
 
-const CHART_FILE = 'Chart.yaml';
-
 export const helm: Tool = {
   name: 'helm',
   errors: helmErrors,
@@ -31,7 +30,7 @@ export const helm: Tool = {
   isAskedFirst: true,
   // A chart of Applications is the root of Argo CD.
   yieldsTo: 'argocd',
-  entryFile: CHART_FILE,
+  entryFile: 'Chart.yaml',
   unitTypes: {
     'helm-release': { voice: helmVoice, lifecycle: releaseLifecycle, delivery: (unit) => releaseDelivery(unit) },
   },
@@ -59,12 +58,12 @@ export const helm: Tool = {
 
 /** A chart's folder, its Chart.yaml or its archive. */
 function chartAt(tree: FileTree, path: string): string | undefined {
-  if (posix.basename(path) === CHART_FILE) return posix.dirname(path);
+  if (isChartFile(path)) return posix.dirname(path);
   return isChartIn(tree, path) ? path : undefined;
 }
 
 function metadataOf(tree: FileTree, path: string): { value?: unknown; origin: Origin } {
-  const file = tree.file(joinPath(path, CHART_FILE));
+  const file = chartFileIn(tree, path);
   const [document] = file ? documentsIn(file) : [];
   return {
     value: document?.value,
@@ -75,12 +74,7 @@ function metadataOf(tree: FileTree, path: string): { value?: unknown; origin: Or
 /** The charts that no other chart holds or depends on, and that Kustomize does not inflate. */
 function topCharts({ survey, tree }: Workspace): string[] {
   const charts = chartFoldersIn(survey);
-  const dependencies = charts.flatMap((path) =>
-    listAt(metadataOf(tree, path).value, 'dependencies').flatMap((dependency) => {
-      const repository = textAt(dependency, 'repository');
-      return repository?.startsWith('file://') ? joinPath(path, repository.slice('file://'.length)) : [];
-    }),
-  );
+  const dependencies = charts.flatMap((path) => dependencyFolders(tree, path));
   const inflated = survey.kustomizationFolders.flatMap((folder) => {
     const file = kustomizationIn(tree, folder);
     const value = file?.text.includes('helmCharts') ? fieldsOf(file) : undefined;
@@ -97,7 +91,7 @@ function topCharts({ survey, tree }: Workspace): string[] {
 
 function launchOf({ tree, flags }: Workspace, path: string): Launch {
   const { value, origin } = metadataOf(tree, path);
-  const [name, namespace] = [releaseNameOf(value, path), `--namespace=${flags.namespace ?? 'default'}`];
+  const [name, namespace] = [nameOfLocal({ path, metadata: value }), `--namespace=${flags.namespace ?? 'default'}`];
   const command = commandLine('helm upgrade --install --create-namespace', namespace, '--', name, `./${path}`);
   return { title: `Install chart ${path}`, command, check: commandLine('helm status', namespace, '--', name), origin };
 }
@@ -125,7 +119,7 @@ function entryOf(workspace: Workspace, path: string, named: boolean): Entry {
 
 function addChart({ tree, flags, charts }: Workspace, cluster: ClusterBuilder, path: string, named: boolean): Link[] {
   const { value, origin } = metadataOf(tree, path);
-  const name = releaseNameOf(value, path);
+  const name = nameOfLocal({ path, metadata: value });
   const namespace = flags.namespace ?? 'default';
   const result = charts.render({
     chart: { type: 'tree', tree, path },
@@ -156,6 +150,3 @@ function addChart({ tree, flags, charts }: Workspace, cluster: ClusterBuilder, p
   cluster.tool ??= describeHelm(command.helm);
   return [after(addCommand(cluster, unit, command, cluster.start))];
 }
-
-const releaseNameOf = (metadata: unknown, path: string): string =>
-  textAt(metadata, 'name') ?? posix.basename(path).replace(/(-v?\d+\.\d+\.\d+.*)?\.(tgz|tar\.gz)$/, '');

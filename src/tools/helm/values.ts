@@ -1,18 +1,18 @@
 import { UsageError } from '../../base/errors.ts';
+import { valuesIn } from '../../render/helm/values.ts';
 import { applySet } from '../../render/set-values.ts';
 import type { ToolFlags } from '../../render/workspace.ts';
-import { isObject, type JsonObject, mergeMaps } from '../../repo/json.ts';
+import { type JsonObject, mergeMaps } from '../../repo/json.ts';
 
 /** Helm's `-f` and `--set`, over the values that a release has already. */
 export function valuesOf({ values: files = [], set = [] }: ToolFlags, own: JsonObject = {}): JsonObject {
   let values = own;
   for (const file of files) {
-    const { documents, error } = file.yaml('kubectl');
-    if (error) throw new UsageError(`${file.path} is not valid YAML: ${error.message}`);
-    for (const { value } of documents) {
-      if (!isObject(value)) throw new UsageError(`${file.path} does not hold a map of values`);
-      values = mergeMaps(values, value);
-    }
+    const parsed = file.yaml('kubectl');
+    if (parsed.error) throw new UsageError(`${file.path} is not valid YAML: ${parsed.error.message}`);
+    const added = valuesIn(parsed);
+    if (!added) throw new UsageError(`${file.path} does not hold a map of values`);
+    values = mergeMaps(values, added);
   }
   for (const assignment of set) {
     const result = applySet(values, assignment);

@@ -8,7 +8,6 @@ import type { Failure, HelmfileRelease, HelmfileState } from '../../render/helmf
 import { doubtsAboutRelease } from '../../render/old-releases.ts';
 import { filesMentioning, mayHoldCommands } from '../../render/shell/files.ts';
 import type { Workspace } from '../../render/workspace.ts';
-import { REPEATED_KEY } from '../../repo/yaml.ts';
 import { stateDefect } from '../../rules/build-error.ts';
 import { needsCycleDefect } from '../../rules/dependency-cycle.ts';
 import { missingReleaseDefect } from '../../rules/missing-dependency.ts';
@@ -44,10 +43,10 @@ const STATE_KEY = /^(releases|environments|repositories|helmDefaults|templates):
 /** As Helmfile words it. */
 const LACKS_VALUE = /map has no entry for key|no value exist for key|environment values field|nil pointer evaluating/;
 
-function doubtsAbout(workspace: Workspace, { message, origin }: Failure, state: HelmfileState): Doubts {
+function doubtsAbout(workspace: Workspace, { message, origin, isRepeatedKey }: Failure, state: HelmfileState): Doubts {
   // Helmfile 0 was strict only about state files, which a base is too.
   const isValuesFile = origin && origin.file !== state.file && !STATE_KEY.test(origin.file.text);
-  if (isValuesFile && message.endsWith(REPEATED_KEY)) return doubtsAboutRelease(workspace, 'Helmfile', 100);
+  if (isValuesFile && isRepeatedKey) return doubtsAboutRelease(workspace, 'Helmfile', 100);
   if (!LACKS_VALUE.test(message)) return {};
   // Helmfile 0 rendered each part of a state twice, so that the part saw the values that it defines itself.
   const { text } = state.file;

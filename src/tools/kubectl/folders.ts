@@ -4,8 +4,8 @@ import { posix } from 'node:path';
 import { groupBy } from '../../base/collections.ts';
 import { ifReadable } from '../../base/errors.ts';
 import { mayProvide, providedBy } from '../../model/builder.ts';
-import { isUrl } from '../../render/applied-sources.ts';
 import { manifestFiles } from '../../render/read-files.ts';
+import { isHttpUrl } from '../../render/remote/url.ts';
 import { commandsApplying, commandsIn } from '../../render/shell/commands.ts';
 import { filesMentioning, isDocument, isScript, mayHoldCommands } from '../../render/shell/files.ts';
 import { fieldsOf, isComponent, kustomizationIn, manifestsIn } from '../../render/survey.ts';
@@ -150,7 +150,7 @@ export function isNamedWhole(workspace: Workspace, folder: string): boolean {
 /** Such a kustomization installs another project's release, and is no environment of this one. */
 export function listsOnlyUrls(tree: FileTree, folder: string): boolean {
   const resources = textsAt(fieldsOf(kustomizationIn(tree, folder)), 'resources');
-  return resources.length > 0 && resources.every(isUrl);
+  return resources.length > 0 && resources.every(isHttpUrl);
 }
 
 /** A few kustomizations among many charts go onto the charts' cluster. */

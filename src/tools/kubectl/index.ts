@@ -7,10 +7,10 @@ import { inNamespace } from '../../model/defaults.ts';
 import { inSteps } from '../../model/help.ts';
 import { after } from '../../model/links.ts';
 import { ANYTHING, type Link, type Unit, type Unseen } from '../../model/types.ts';
-import { type BuildFailure, KUSTOMIZATION_FILES } from '../../render/kustomize/types.ts';
+import type { BuildFailure } from '../../render/kustomize/types.ts';
 import type { Obstacle } from '../../render/obstacles.ts';
 import { manifestFiles, readFiles } from '../../render/read-files.ts';
-import { kustomizationIn, manifestsIn } from '../../render/survey.ts';
+import { isKustomizationFile, kustomizationIn, manifestsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { byteOrder, commonFolder, type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
@@ -129,7 +129,7 @@ export const kubectl: Tool = {
   at(workspace, path) {
     const parts = partsIn(workspace, path);
     if (parts.length > 1) return entriesAmong(workspace, parts).filter(({ passedOver }) => !passedOver);
-    return [entryAt(workspace, KUSTOMIZATION_FILES.includes(posix.basename(path)) ? posix.dirname(path) : path)];
+    return [entryAt(workspace, isKustomizationFile(path) ? posix.dirname(path) : path)];
   },
   launch(workspace, path, { entry, units }) {
     const { ordered, serverSide } = workspace.config.cluster?.find((each) => joinPath(each.entry) === entry) ?? {};

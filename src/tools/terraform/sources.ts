@@ -1,6 +1,5 @@
 // What each resource puts on a cluster.
 
-import { matchesGlob } from '../../base/glob.ts';
 import { isEngineChart } from '../../catalog/engines.ts';
 import type { AppliedSource } from '../../render/applied-sources.ts';
 import {
@@ -18,7 +17,7 @@ import { objectsOfResource } from '../../render/terraform/kubernetes.ts';
 import type { TerraformResource } from '../../render/terraform/types.ts';
 import type { Json } from '../../repo/json.ts';
 import { isObject, listAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
-import { walkFiles } from '../../repo/tree.ts';
+import { pathsMatching } from '../../repo/tree.ts';
 import type { TerraformRoot } from './roots.ts';
 import { KUBERNETES_WORDS } from './roots.ts';
 
@@ -77,10 +76,7 @@ function manifestsFrom(data: TerraformResource, root: TerraformRoot): AppliedSou
     return [{ type: 'kustomization', path: pathInCheckout(root.path, text('path')) ?? text('path') }];
   if (type === 'kubectl_path_documents') {
     const pattern = pathInCheckout(root.path, text('pattern')) ?? '..';
-    const paths = [...walkFiles(tree, pattern.replace(/(^|\/)[^/]*[*?[].*/, '') || '.')];
-    return [pattern, ...paths.filter((each) => matchesGlob(pattern, each, 'path'))].flatMap((each) =>
-      fileSources(tree, each),
-    );
+    return pathsMatching(tree, '.', pattern).flatMap((each) => fileSources(tree, each));
   }
   if (type !== 'kubectl_file_documents') return [];
   const further = root.configuration.resources

@@ -1,6 +1,9 @@
 // The functions that text/template has by itself, but for `and` and `or`, which evaluate their arguments lazily.
-import { formatValue, hex, sprintf } from '../format.ts';
-import { compareText, decline, entryOf, fail, integerOf, isNil, isTrue, kindOf, known, type Value } from '../values.ts';
+
+import { hex } from '../../../base/escapes.ts';
+import { byteOrder } from '../../../repo/tree.ts';
+import { formatValue, sprintf } from '../format.ts';
+import { decline, entryOf, fail, integerOf, isNil, isTrue, kindOf, known, type Value } from '../values.ts';
 import { any, type Functions, fixed, moves, prints, text, variadic } from './define.ts';
 
 const INCOMPATIBLE = 'incompatible types for comparison';
@@ -14,7 +17,7 @@ function equal(first: Value, second: Value): boolean {
 
 function less(first: Value, second: Value): boolean {
   const [left, right] = [first, second].map((value) => integerOf(value) ?? value);
-  if (typeof left === 'string' && typeof right === 'string') return compareText(left, right) < 0;
+  if (typeof left === 'string' && typeof right === 'string') return byteOrder(left, right) < 0;
   if (typeof left === 'bigint' && typeof right === 'bigint') return left < right;
   return typeof left === 'number' && typeof right === 'number' ? left < right : fail(INCOMPATIBLE);
 }

@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
+import { replaceAll, trimPrefix, trimSuffix } from '../../../base/go-text.ts';
+import { byteOrder } from '../../../repo/tree.ts';
 import { formatValue, quote } from '../format.ts';
-import { checkSize, compareText, decline, fail, isNil, type Value } from '../values.ts';
+import { checkSize, decline, fail, isNil, type Value } from '../values.ts';
 import { any, type Functions, fixed, int, prints, type TemplateFunction, text, variadic } from './define.ts';
 
 function ascii(value: string): string {
@@ -87,12 +89,12 @@ export const STRING_FUNCTIONS: Functions = {
   nospace: fixed([text], (value) => ascii(value).replace(/\s/g, '')),
   trim: prints(fixed([text], (value) => trimAll(WHITE_SPACE, value))),
   trimAll: fixed([text, text], trimAll),
-  trimPrefix: fixed([text, text], (prefix, value) => (value.startsWith(prefix) ? value.slice(prefix.length) : value)),
-  trimSuffix: fixed([text, text], (end, value) => (end && value.endsWith(end) ? value.slice(0, -end.length) : value)),
+  trimPrefix: fixed([text, text], (prefix, value) => trimPrefix(value, prefix)),
+  trimSuffix: fixed([text, text], (end, value) => trimSuffix(value, end)),
   contains: fixed([text, text], (part, value) => value.includes(part)),
   hasPrefix: fixed([text, text], (prefix, value) => value.startsWith(prefix)),
   hasSuffix: fixed([text, text], (suffix, value) => value.endsWith(suffix)),
-  replace: fixed([text, text, text], (from, to, value) => join(from ? value.split(from) : ['', ...value, ''], to)),
+  replace: fixed([text, text, text], (from, to, value) => replaceAll(value, from, to, 'a template')),
   repeat: fixed([int, text], repeat),
   substr: fixed([int, int, text], substring),
   trunc: fixed([int, text], (count, value) => (count < 0 ? ascii(value).slice(count) : ascii(value).slice(0, count))),
@@ -104,7 +106,7 @@ export const STRING_FUNCTIONS: Functions = {
   toString: prints(fixed([any], formatValue)),
   toStrings: fixed([any], texts),
   join: prints(fixed([text, any], (separator, value) => join(texts(value), separator))),
-  sortAlpha: fixed([any], (value) => (Array.isArray(value) ? texts(value).sort(compareText) : [formatValue(value)])),
+  sortAlpha: fixed([any], (value) => (Array.isArray(value) ? texts(value).sort(byteOrder) : [formatValue(value)])),
   splitList: fixed([text, text], split),
   split: fixed(
     [text, text],

@@ -2,6 +2,7 @@
 
 import { LIMITS, LimitError } from '../../../base/limits.ts';
 import { selects } from '../../../kube/selector.ts';
+import { normalizedName } from '../../../render/template/function-sets.ts';
 import {
   type FieldPath,
   isObject,
@@ -19,7 +20,7 @@ import { parseYaml } from '../../../repo/yaml.ts';
 import type { Checkout } from '../checkout.ts';
 import { type Destination, IN_CLUSTER, isInCluster, secretField } from '../destinations.ts';
 import { gitParameters } from './git.ts';
-import { flatten, normalised, Stop, type Syntax } from './template.ts';
+import { flatten, Stop, type Syntax } from './template.ts';
 
 export interface Surroundings {
   readonly syntax: Syntax;
@@ -103,7 +104,12 @@ function clusters(
     const metadata = Object.fromEntries(sections.filter(([, section]) => Object.keys(section).length > 0));
     const project = (secret && secretField(secret.object, 'project')) ?? '';
     const described = secret && (syntax.isGo ? { metadata } : flatten(metadata, 'metadata'));
-    return withValues({ name, nameNormalized: normalised(name), server, project, ...described }, generator, at, syntax);
+    return withValues(
+      { name, nameNormalized: normalizedName(name), server, project, ...described },
+      generator,
+      at,
+      syntax,
+    );
   });
   return generator.flatList === true ? [{ clusters: all }] : all;
 }

@@ -2,11 +2,12 @@
 
 import { posix } from 'node:path';
 import { matchesGlob } from '../../../base/glob.ts';
+import { normalizedName } from '../../../render/template/function-sets.ts';
 import { type FieldPath, isObject, type JsonObject, listAt, textAt, valueAt } from '../../../repo/json.ts';
 import type { SourceFile } from '../../../repo/source-file.ts';
 import { type FileTree, joinPath, walkFiles } from '../../../repo/tree.ts';
 import { foldersIn } from '../../paths.ts';
-import { flatten, normalised, Stop, type Syntax } from './template.ts';
+import { flatten, Stop, type Syntax } from './template.ts';
 
 /** `read` is told of each file that gives parameters. */
 export function gitParameters(
@@ -19,8 +20,7 @@ export function gitParameters(
     pathParameters(folder, file, textAt(generator, 'pathParamPrefix'), syntax);
   if (listAt(generator, 'directories').length > 0) {
     const folders = foldersIn(tree, (folder) => !posix.basename(folder).startsWith('.'));
-    const matches = (pattern: string, folder: string): boolean =>
-      matchesGlob(pattern.replace(/\*+/g, '*').replace(/[{}]/g, '\\$&'), folder, 'path');
+    const matches = (pattern: string, folder: string): boolean => matchesGlob(pattern, folder, 'go');
     return picked(folders, generator, 'directories', matches).map((folder) => describe(folder));
   }
   const paths = [...walkFiles(tree, '.', (folder) => folder !== '.git')];
@@ -68,8 +68,8 @@ function pathParameters(
   const segments = folder.split('/');
   const parts = {
     basename,
-    basenameNormalized: normalised(basename),
-    ...(filename && { filename, filenameNormalized: normalised(filename) }),
+    basenameNormalized: normalizedName(basename),
+    ...(filename && { filename, filenameNormalized: normalizedName(filename) }),
   };
   if (isGo) {
     const path = { path: folder, segments, ...parts };

@@ -1,7 +1,16 @@
 // An ApplicationSet's two template syntaxes. Each text is filled in by itself, keys included.
+
 import type { Obstacle } from '../../../render/obstacles.ts';
 import { APPLICATION_SET_FUNCTIONS, evaluateTemplate } from '../../../render/template/index.ts';
-import { type FieldPath, isObject, type Json, type JsonObject, textsAt, valueAt } from '../../../repo/json.ts';
+import {
+  type FieldPath,
+  type Json,
+  type JsonObject,
+  leavesOf,
+  mapLeaves,
+  textsAt,
+  valueAt,
+} from '../../../repo/json.ts';
 
 /** Ends the expansion of a set. */
 export class Stop extends Error {
@@ -28,14 +37,8 @@ export class Syntax {
 
   /** `path` is where the value lies in the set. */
   fill<Value extends Json | undefined>(value: Value, parameters: JsonObject, path: FieldPath): Value {
-    if (typeof value === 'string') return this.#text(value, parameters, path) as Value;
-    if (Array.isArray(value)) return value.map((item, index) => this.fill(item, parameters, [...path, index])) as Value;
-    if (!isObject(value)) return value;
-    const entries = Object.entries(value).map(([key, item]) => [
-      this.#text(key, parameters, [...path, key]),
-      this.fill(item, parameters, [...path, key]),
-    ]);
-    return Object.fromEntries(entries) as Value;
+    const filled = (text: string, at: FieldPath): string => this.#text(text, parameters, [...path, ...at]);
+    return mapLeaves(value, (leaf, at) => (typeof leaf === 'string' ? filled(leaf, at) : leaf), filled);
   }
 
   #text(text: string, parameters: JsonObject, path: FieldPath): string {
@@ -58,17 +61,6 @@ export class Syntax {
 
 /** Nested values under dotted names, all as text. */
 export function flatten(value: Json | undefined, prefix = ''): JsonObject {
-  if (typeof value !== 'object' || value === null) return { [prefix]: String(value ?? '<nil>') };
-  const entries = Object.entries(value).flatMap(([key, item]) =>
-    Object.entries(flatten(item, prefix ? `${prefix}.${key}` : key)),
-  );
-  return Object.fromEntries(entries);
-}
-
-export function normalised(name: string): string {
-  return name
-    .toLowerCase()
-    .replace(/[^-a-z\d.]/gu, '-')
-    .slice(0, 253)
-    .replace(/^[-.]+|[-.]+$/g, '');
+  const leaves = leavesOf(value ?? null, prefix ? [prefix] : []);
+  return Object.fromEntries(leaves.map(([path, leaf]) => [path.join('.'), String(leaf ?? '<nil>')]));
 }

@@ -1,6 +1,6 @@
 // A Helm source: Argo CD works out the values and runs `helm template`.
 
-import { matchesGlob } from '../../../base/glob.ts';
+import { hasWildcard, matchesGlob } from '../../../base/glob.ts';
 import { EVERYWHERE, holdsSecret } from '../../../kube/secret-paths.ts';
 import type { ChartRequest, ChartSource } from '../../../render/chart.ts';
 import { whyUnrendered } from '../../../render/chart.ts';
@@ -187,7 +187,7 @@ function valuesFile(job: SourceContext, folder: Folder | undefined, name: string
 
 function filesAt(tree: FileTree, path: string): SourceFile[] {
   const fits = (each: string): boolean => matchesGlob(path, each, 'doublestar');
-  const paths = /[*?[]/.test(path) ? [...walkFiles(tree, '.', (folder) => folder !== '.git')].filter(fits) : [path];
+  const paths = hasWildcard(path) ? [...walkFiles(tree, '.', (folder) => folder !== '.git')].filter(fits) : [path];
   return paths.flatMap((each) => tree.file(each) ?? []);
 }
 

@@ -5,7 +5,7 @@ import type { Doubts } from '../../../render/doubts.ts';
 import { whyUnseen } from '../../../render/obstacles.ts';
 import { syntaxFailure } from '../../../render/read-files.ts';
 import { withoutCredentials } from '../../../render/remote/url.ts';
-import { kustomizationIn } from '../../../render/survey.ts';
+import { chartFileIn, kustomizationIn } from '../../../render/survey.ts';
 import { childrenOf, isObject, type Json, mergeMaps, textAt, valueAt } from '../../../repo/json.ts';
 import { below, type Origin } from '../../../repo/source-file.ts';
 import { entryAt, type FileTree, isWithin, joinPath, subtree } from '../../../repo/tree.ts';
@@ -13,7 +13,6 @@ import type { WrongPath } from '../../../rules/wrong-path.ts';
 import { meantFolder } from '../../paths.ts';
 import { absentSubmodules, wantedSubmodule, whyAbsent } from '../../submodules.ts';
 import { artifactIn, contentOrigin, revisionOf, type Source, sourcesOf } from '../api.ts';
-import { isChart } from '../environments.ts';
 import { notGenerated } from '../errors.ts';
 import { readDirectory } from './directory.ts';
 import { doubtAboutSource } from './doubts.ts';
@@ -109,7 +108,7 @@ const unwrappedTrees = new WeakMap<FileTree, FileTree>();
 /** A packaged chart lies in one folder, which Argo CD takes for the top of the artifact. */
 function unwrapped(tree: FileTree): FileTree {
   const [only, second] = tree.list('.')?.keys() ?? [];
-  return only && !second && isChart(tree, only) ? remember(unwrappedTrees, tree, () => subtree(tree, only)) : tree;
+  return only && !second && chartFileIn(tree, only) ? remember(unwrappedTrees, tree, () => subtree(tree, only)) : tree;
 }
 
 function renderPath(job: SourceContext, tree: FileTree, written: string): void {
@@ -206,7 +205,7 @@ function renderFolder(job: SourceContext, folder: Folder): void {
   const earlier = output.failures.length;
   if (named === 'plugin' || (!named && discoverPlugin(job, folder))) renderPluginSource(job, folder);
   else if (named ? named === 'kustomize' : kustomizationIn(tree, path)) renderKustomizeSource(job, folder);
-  else if (named ? named === 'helm' : isChart(tree, path)) renderHelmSource(job, folder);
+  else if (named ? named === 'helm' : chartFileIn(tree, path)) renderHelmSource(job, folder);
   else readDirectory(job, folder);
   const doubt = named ? undefined : doubtFromDiscovery(job, folder);
   if (doubt) output.failures.push(...output.failures.splice(earlier).map((failure) => ({ ...failure, doubt })));

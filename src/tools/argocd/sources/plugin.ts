@@ -6,10 +6,10 @@ import { suggest } from '../../../base/suggest.ts';
 import { applySet } from '../../../render/set-values.ts';
 import { CommandFlags } from '../../../render/shell/flags.ts';
 import { soleCommandOf } from '../../../render/shell/line.ts';
+import { chartFileIn } from '../../../render/survey.ts';
 import { type JsonObject, listAt, mergeMaps, objectAt, textAt, textsAt, valueAt } from '../../../repo/json.ts';
 import { below, type Origin } from '../../../repo/source-file.ts';
 import { joinPath, walkFiles } from '../../../repo/tree.ts';
-import { isChart } from '../environments.ts';
 import type { Plugin } from '../settings.ts';
 import { addChart, buildEnvironment, readValues } from './helm.ts';
 import { renderHelmfile } from './helmfile.ts';
@@ -125,7 +125,7 @@ function renderHelm(job: SourceContext, { tree, path }: Folder, words: readonly 
   );
   const [verb, ...names] = parsed?.positional ?? [];
   const chart = joinPath(path, names.at(-1) ?? '');
-  if (!parsed || verb !== 'template' || !isChart(tree, chart)) return false;
+  if (!parsed || verb !== 'template' || !chartFileIn(tree, chart)) return false;
   const files = parsed
     .all('f', 'values')
     .flatMap((each) => each.split(',').map((name) => tree.file(joinPath(path, name))));

@@ -3,8 +3,8 @@ import { decline, type Edit, type Proposal, type Repair, single } from '../../..
 import { describe, refOf } from '../../../kube/object.ts';
 import type { Step } from '../../../model/types.ts';
 import type { Fault } from '../../../order/model.ts';
+import { hookEventsOf } from '../../../render/chart.ts';
 import { textAt } from '../../../repo/json.ts';
-import { hookEventsOf } from '../../helm/install/order.ts';
 import { isKustomization, isRelease } from '../rewrite/units.ts';
 
 const SHORT_RETRY = '1m';

@@ -7,8 +7,9 @@ import { runsPods } from '../../../kube/pod.ts';
 import type { ClusterBuilder } from '../../../model/builder.ts';
 import { after, awaitsHealth, needsKind } from '../../../model/links.ts';
 import type { Link, Step, Unit } from '../../../model/types.ts';
+import { hookEventsOf } from '../../../render/chart.ts';
 import { addFirstRunDefects, earlyHooks } from './first-run.ts';
-import { type HelmMajor, hookEventsOf } from './order.ts';
+import type { HelmMajor } from './order.ts';
 import { addInstall, contentsOf, type HelmCommand, type Install } from './steps.ts';
 
 export const releaseRef = (namespace: string, name: string): ObjectRef => ({

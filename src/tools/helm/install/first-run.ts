@@ -11,10 +11,10 @@ import type { Help } from '../../../model/help.ts';
 import { either, inSteps } from '../../../model/help.ts';
 import type { Defect, Unit } from '../../../model/types.ts';
 import type { RenderedChart } from '../../../render/chart.ts';
+import { hookEventsOf } from '../../../render/chart.ts';
 import { type EarlyHook, earlyHookDefect } from '../../../rules/early-hook.ts';
 import { metadataDefects } from '../../../rules/invalid-object.ts';
 import { createdTwiceDefect } from '../../../rules/ownership-conflict.ts';
-import { hookEventsOf } from './order.ts';
 import type { HelmCommand } from './steps.ts';
 import { MOVE_CRD, unmappedError } from './voice.ts';
 

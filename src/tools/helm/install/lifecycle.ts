@@ -4,10 +4,9 @@ import { isCrd } from '../../../kube/crd.ts';
 import { annotationOf, type Manifest } from '../../../kube/object.ts';
 import { inSteps } from '../../../model/help.ts';
 import type { Unit } from '../../../model/types.ts';
-import { isKept, isKeptOnUninstall, KEEP } from '../../../render/chart.ts';
+import { hookEventsOf, isKept, isKeptOnUninstall, KEEP } from '../../../render/chart.ts';
 import { isPlainWord } from '../../../render/placeholders.ts';
 import type { Lifecycle, ReleaseLifecycle } from '../../../rules/running/lifecycle.ts';
-import { hookEventsOf } from './order.ts';
 
 export type Placement = 'manifest' | 'crds/' | 'template' | 'hook';
 

@@ -1,5 +1,6 @@
 import { groupBy } from '../../../base/collections.ts';
 import { annotationOf, type Manifest } from '../../../kube/object.ts';
+import { hookEventsOf } from '../../../render/chart.ts';
 import { byteOrder } from '../../../repo/tree.ts';
 
 const INSTALL_ORDER = (
@@ -22,15 +23,6 @@ export function byInstallOrder(manifests: readonly Manifest[], major: HelmMajor)
   const rank = (kind: string): number => (order.includes(kind) ? order.indexOf(kind) : order.length);
   return [...groupBy(manifests, ({ object }) => object.kind)].sort(
     ([left], [right]) => rank(left) - rank(right) || byteOrder(left, right),
-  );
-}
-
-/** Empty for an ordinary template. */
-export function hookEventsOf({ object }: Pick<Manifest, 'object'>): string[] {
-  return (
-    annotationOf(object, 'helm.sh/hook')
-      ?.split(',')
-      .map((event) => event.trim().toLowerCase().replace('test-success', 'test')) ?? []
   );
 }
 

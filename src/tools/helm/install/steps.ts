@@ -22,13 +22,14 @@ import { milestone, NEVER } from '../../../model/facts.ts';
 import { after, awaitsHealth, following, needsKind, needsNamespace } from '../../../model/links.ts';
 import { ANYTHING, type Link, type Step, type StepDraft, type Unit } from '../../../model/types.ts';
 import type { ChartResult, RenderedChart } from '../../../render/chart.ts';
+import { hookEventsOf } from '../../../render/chart.ts';
 import { requestOf } from '../../../render/chart-crds.ts';
 import { doubtsAboutHelm } from '../../../render/old-releases.ts';
 import { textAt } from '../../../repo/json.ts';
 import type { Origin } from '../../../repo/source-file.ts';
 import { chartDefect } from '../../../rules/build-error.ts';
 import { recordDefects } from './delivery.ts';
-import { byInstallOrder, type HelmMajor, hookEventsOf, hooksFor } from './order.ts';
+import { byInstallOrder, type HelmMajor, hooksFor } from './order.ts';
 import { ownershipRefusal } from './ownership.ts';
 
 export interface Install {

@@ -1,8 +1,8 @@
 import type { Manifest } from '../../../kube/object.ts';
 import { noMatchesFor } from '../../../kube/schema/server-error.ts';
 import { either, inSteps } from '../../../model/help.ts';
+import { hookEventsOf } from '../../../render/chart.ts';
 import { type Advice, describeCycle, type Situation, type Voice } from '../../../rules/situation.ts';
-import { hookEventsOf } from './order.ts';
 
 const KEEP_FIRST =
   'on a running cluster, annotate the CRD `helm.sh/resource-policy: keep` and upgrade, or it is deleted with all its objects when it leaves templates/';
