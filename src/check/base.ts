@@ -17,9 +17,9 @@ import { isChangeRule, type Problem, problemsOfChange } from '../rules/index.ts'
 import { invalidObject } from '../rules/invalid-object.ts';
 import { newAssumption } from '../rules/new-assumption.ts';
 import { providerRemoved } from '../rules/provider-removed.ts';
-import { isAtLeast } from '../rules/rule.ts';
 import { Change } from '../rules/running/change.ts';
 import { effectsOf } from '../rules/running/losses.ts';
+import { isAtLeast } from '../rules/severity.ts';
 import type { SolvedCluster } from '../rules/situation.ts';
 import { type AnalyseOptions, type Analysis, tryToAnalyse } from './analyse.ts';
 import { fingerprintsOf } from './baseline.ts';

@@ -3,7 +3,8 @@
 import { UsageError } from '../base/errors.ts';
 import { listAt, textAt, valueAt } from '../repo/json.ts';
 import { byteOrder } from '../repo/tree.ts';
-import { isAtLeast, type Severity } from '../rules/rule.ts';
+import type { Severity } from '../rules/severity.ts';
+import { isAtLeast } from '../rules/severity.ts';
 import type { CheckResult, Finding } from './result.ts';
 
 export const BASELINE_FILE = 'coldstart.baseline.json';

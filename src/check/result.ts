@@ -2,7 +2,7 @@
 import type { ObjectRef } from '../kube/object.ts';
 import type { EngineName } from '../repo/config.ts';
 import type { Location } from '../repo/locate.ts';
-import type { Severity } from '../rules/rule.ts';
+import type { Severity } from '../rules/severity.ts';
 import type { Verdict } from '../rules/verdict.ts';
 
 export type { Location, ObjectRef, Severity, Verdict };

@@ -4,7 +4,7 @@ import { groupBy } from '../base/collections.ts';
 import { firstFew, numeral } from '../base/words.ts';
 import type { CheckResult, Finding, RemedyResult } from '../check/result.ts';
 import { isChangeRule } from '../rules/index.ts';
-import type { Severity } from '../rules/rule.ts';
+import type { Severity } from '../rules/severity.ts';
 import { diagnostic, headingLine, helpLines, remarker, type TextOptions } from './diagnostic.ts';
 import { countOf, type EditPlace, type Group, groupsOf, headlineOf, inTurns } from './groups.ts';
 import { printable, wrapped } from './style.ts';

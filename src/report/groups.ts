@@ -4,7 +4,7 @@ import { groupBy } from '../base/collections.ts';
 import { listed, numberedInLine, numeral, plural } from '../base/words.ts';
 import type { Finding, RemedyResult } from '../check/result.ts';
 import type { Location } from '../repo/locate.ts';
-import { bySeverity, undoubtedFirst } from '../rules/rule.ts';
+import { bySeverity, undoubtedFirst } from '../rules/severity.ts';
 
 export interface EditPlace {
   readonly target: string;

@@ -3,7 +3,8 @@
 import { groupBy } from '../base/collections.ts';
 import { listed, plural } from '../base/words.ts';
 import type { CheckResult, ClusterResult, Settlement } from '../check/result.ts';
-import { failsForGood, SEVERITIES } from '../rules/rule.ts';
+import { failsForGood } from '../rules/rule.ts';
+import { SEVERITIES } from '../rules/severity.ts';
 import type { TextOptions } from './diagnostic.ts';
 import { printable, wrapped } from './style.ts';
 import { verdictText } from './words.ts';

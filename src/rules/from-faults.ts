@@ -11,7 +11,7 @@ import type { Fault } from '../order/model.ts';
 import { advisedOrderOf, mutualAdvice } from './advised-order.ts';
 import { doubtAbout } from './doubts.ts';
 import type { Diagnosis } from './rule.ts';
-import { undoubtedFirst } from './rule.ts';
+import { undoubtedFirst } from './severity.ts';
 import type { Advice } from './situation.ts';
 import {
   blamedIn,

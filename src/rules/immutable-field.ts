@@ -10,11 +10,12 @@ import type { Label } from '../model/types.ts';
 import { refsOfUnits } from '../model/units.ts';
 import { shownOriginOf } from './evidence.ts';
 import type { Diagnosis } from './rule.ts';
-import { defineRule, undoubtedFirst } from './rule.ts';
+import { defineRule } from './rule.ts';
 import type { Change } from './running/change.ts';
 import { dataIn } from './running/losses.ts';
 import type { Update } from './running/updates.ts';
 import { refusedFieldsOf } from './running/updates.ts';
+import { undoubtedFirst } from './severity.ts';
 
 export const immutableField = defineRule({
   id: 'immutable-field',

@@ -33,7 +33,8 @@ import {
   stalled,
   unseenSupplierOf,
 } from './evidence.ts';
-import { bySeverity, type Diagnosis, defineRule, type RuleInput, severityOf } from './rule.ts';
+import { type Diagnosis, defineRule, type RuleInput, severityOf } from './rule.ts';
+import { bySeverity } from './severity.ts';
 
 export const overQuota = defineRule({
   id: 'over-quota',

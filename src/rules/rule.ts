@@ -11,20 +11,8 @@ import type { Origin } from '../repo/source-file.ts';
 import type { FileTree } from '../repo/tree.ts';
 import type { Change } from './running/change.ts';
 import type { Effects } from './running/losses.ts';
+import type { Severity } from './severity.ts';
 import type { SolvedCluster } from './situation.ts';
-
-export const SEVERITIES = ['error', 'warning', 'note'] as const;
-export type Severity = (typeof SEVERITIES)[number];
-
-/** For sorting, the worst first. */
-export const bySeverity = (left: Severity, right: Severity): number =>
-  SEVERITIES.indexOf(left) - SEVERITIES.indexOf(right);
-
-export const isAtLeast = (severity: Severity, level: Severity): boolean => bySeverity(severity, level) <= 0;
-
-/** For sorting: the first of a group speaks for it, so one that is not in doubt goes first. */
-export const undoubtedFirst = (left: Pick<Diagnosis, 'doubt'>, right: Pick<Diagnosis, 'doubt'>): number =>
-  Number(!!left.doubt) - Number(!!right.doubt);
 
 /** What a rule may look at. */
 export interface RuleInput extends SolvedCluster {

@@ -6,7 +6,7 @@ import { isEmptyCluster } from '../../model/cluster.ts';
 import { shellQuoted } from '../../render/placeholders.ts';
 import type { Invocation } from '../../report/summary.ts';
 import { textReport } from '../../report/text.ts';
-import type { Severity } from '../../rules/rule.ts';
+import type { Severity } from '../../rules/severity.ts';
 import { afterBaseline, type BaselineFlags } from '../baseline.ts';
 import { print } from '../print.ts';
 import type { OutputFlags, RepoFlags } from '../repo-flags.ts';

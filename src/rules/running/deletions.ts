@@ -7,7 +7,7 @@ import { type Applied, isWritten } from '../../model/inventory.ts';
 import type { Unit } from '../../model/types.ts';
 import { hasCatalogueChart } from '../../model/units.ts';
 import { textAt, valueAt } from '../../repo/json.ts';
-import { undoubtedFirst } from '../rule.ts';
+import { undoubtedFirst } from '../severity.ts';
 import { type Change, chartOf } from './change.ts';
 import type { Occasion, Removal } from './lifecycle.ts';
 import type { Update } from './updates.ts';
