@@ -6,11 +6,12 @@ import { isOciChart, splitReference } from '../base/reference.ts';
 import { currentVersionOf } from '../kube/built-in.ts';
 import { withKeysNoted } from '../kube/notes.ts';
 import type { Json, JsonObject } from '../repo/json.ts';
-import { isObject, mergeMaps } from '../repo/json.ts';
+import { isObject, leavesOf, mergeMaps } from '../repo/json.ts';
 import type { SourceFile } from '../repo/source-file.ts';
 import type { FileTree } from '../repo/tree.ts';
 import { parseYaml } from '../repo/yaml.ts';
 import type { ChartSource } from './chart.ts';
+import { isNamedLikeSwitch } from './helm/switches.ts';
 import { valuesIn } from './helm/values.ts';
 import { hasPlaceholder, PLACEHOLDERS, readable } from './placeholders.ts';
 import { manifestFiles } from './read-files.ts';
@@ -158,14 +159,12 @@ export class ReleaseValues {
   }
 
   get fields(): Pick<AppliedRelease, 'values' | 'valuesDoubt' | 'secrets'> {
-    const pairs = [
-      ...JSON.stringify(this.values).matchAll(/"((?:[^"\\]|\\.)*)":"((?:[^"\\]|\\.)*)"|"(?:[^"\\]|\\.)*"/g),
-    ];
-    const isSwitch = pairs.some(
-      ([, key, value]) => hasPlaceholder(key) || (/enable|install|crd/i.test(key ?? '') && hasPlaceholder(value)),
+    const leaves = leavesOf(this.values);
+    const isSwitch = leaves.some(
+      ([path, value]) => path.some(hasPlaceholder) || (isNamedLikeSwitch(path) && hasPlaceholder(value)),
     );
-    const secrets = pairs.flatMap(([, key = '', value]) =>
-      value && isCredential(key, value) ? JSON.parse(`"${value}"`) : [],
+    const secrets = leaves.flatMap(([path, value]) =>
+      typeof value === 'string' && isCredential(String(path.at(-1)), value) ? value : [],
     );
     return {
       values: this.values,

@@ -1,18 +1,20 @@
 // coldstart builds as the newest programs do. A repository that runs an older one has no fault where that one accepts it.
 
 import { remember } from '../base/collections.ts';
+import { releaseName, releaseNumber } from '../base/release-numbers.ts';
 import type { SourceFile } from '../repo/source-file.ts';
 import type { Doubts } from './doubts.ts';
-import { filesMentioning, mayHoldCommands } from './shell/files.ts';
+import { filesMentioning, isDocument, mayHoldCommands } from './shell/files.ts';
 import type { Survey } from './survey.ts';
 import type { Workspace } from './workspace.ts';
 
-/** A release is written as 100 × major + minor. */
 interface Sign {
   /** Its two groups, if it has any, are a major and a minor version. */
   readonly pattern: RegExp;
   /** From the version that is written to the release of the program. */
   readonly means?: (written: number) => number;
+  /** The files in which it counts, if not all. */
+  readonly isIn?: (path: string) => boolean;
 }
 
 const pinOf = (name: string): Sign => ({
@@ -21,6 +23,10 @@ const pinOf = (name: string): Sign => ({
 const FLUX_HEADER = /# Flux [vV]ersion: v(\d)\.(\d+)/g;
 const ARGO_CHART =
   /\b(?:chart|name): *(?:\S*\/)?argo-cd\s+(?:\w+: .*\n\s*){0,3}?(?:version|targetRevision): *\D{0,2}(\d+)\.(\d+)/g;
+
+/** Kubernetes had no CRDs before 1.7, so a lower version is another product's. */
+const KUBERNETES = String.raw`(1)\.(\d\d+|[7-9])`;
+const isSetting = (path: string): boolean => !isDocument(path);
 
 const SIGNS = {
   Kustomize: [
@@ -39,6 +45,31 @@ const SIGNS = {
     { pattern: FLUX_HEADER },
     { pattern: /kustomize\.toolkit\.fluxcd\.io\/v1(?:beta2)?\b|kind: FluxInstance/g, means: () => 18 },
   ],
+  Kubernetes: [
+    {
+      pattern: new RegExp(
+        String.raw`\b(?:k8s|kubernetes|cluster|k3s|rke2)[_-]?version["']?[ \t]*[:=][ \t]*["']?v?${KUBERNETES}`,
+        'gi',
+      ),
+      isIn: isSetting,
+    },
+    // The tag of a node's image, or the release of a distribution.
+    {
+      pattern: new RegExp(
+        String.raw`(?:\b(?:kindest/node|kubelet|kube-apiserver):v|\bv(?=[\d.]+[+-](?:k3s|k0s|rke2|gke|eks)))${KUBERNETES}`,
+        'g',
+      ),
+      isIn: isSetting,
+    },
+    // With a plus sign or `or later`, it is only the oldest that works.
+    {
+      pattern: new RegExp(
+        String.raw`\b(?:kubernetes|k8s|k3s|eks|gke|aks)(?: version)?:? v?${KUBERNETES}\b(?![.\dx]*(?:\+| or | and ))`,
+        'gi',
+      ),
+      isIn: isDocument,
+    },
+  ],
 } satisfies Record<string, readonly Sign[]>;
 
 export type Repository = Pick<Workspace, 'survey' | 'tree'>;
@@ -48,7 +79,7 @@ type Program = keyof typeof SIGNS;
 /** The doubts about a failure that came in with the release `since`. */
 export function doubtsAboutRelease(repository: Repository, program: Program, since: number): Doubts {
   const newest = newestSignOf(repository, program);
-  const older = `a ${program} before ${Math.floor(since / 100)}.${since % 100}, which accepts this`;
+  const older = `a ${program} before ${releaseName(since)}, which accepts this`;
   if (!newest) return { doubtIfInUse: `no version is named, so it may run ${older}` };
   return newest.release < since ? { doubt: `${newest.path} suggests ${older}` } : {};
 }
@@ -57,19 +88,17 @@ type Found = { readonly path: string; readonly release: number };
 
 const found = new WeakMap<Survey, Map<Program, Found | undefined>>();
 const mayPin = (path: string): boolean =>
-  mayHoldCommands(path) || /\.(env|toml|tf)$|Dockerfile$|tool-versions$/.test(path);
+  mayHoldCommands(path) || /\.(env|toml|tf|tfvars|hcl)$|Dockerfile$|tool-versions$/.test(path);
 
 /** The newest counts, since an older pin may be left over. */
-function newestSignOf(repository: Repository, program: Program): Found | undefined {
+export function newestSignOf(repository: Repository, program: Program): Found | undefined {
   const signs: readonly Sign[] = SIGNS[program];
   const inFile = ({ path, text }: SourceFile): Found[] =>
-    signs.flatMap(({ pattern, means = (written): number => written }) =>
-      [...text.matchAll(pattern)].map(([, major, minor]) => ({
-        path,
-        // The minor versions of Helmfile 0 went past 99.
-        release: means(100 * Number(major) + Math.min(Number(minor), 99)),
-      })),
-    );
+    signs
+      .filter(({ isIn }) => isIn?.(path) ?? true)
+      .flatMap(({ pattern, means = (written): number => written }) =>
+        [...text.matchAll(pattern)].map(([, major, minor]) => ({ path, release: means(releaseNumber(major, minor)) })),
+      );
   const known = remember(found, repository.survey, () => new Map<Program, Found | undefined>());
   return remember(known, program, () =>
     filesMentioning(repository, '', mayPin)

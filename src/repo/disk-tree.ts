@@ -53,7 +53,7 @@ export class DiskTree implements FileTree {
     if (known || entryAt(this, path)?.type !== 'file') return known;
     const shown = this.label ? `${this.label}//${path}` : path;
     const read = (): Uint8Array => {
-      const bytes = readLimited(`${this.root}${sep}${path}`, shown);
+      const bytes = permitted(shown, () => readLimited(`${this.root}${sep}${path}`, shown));
       this.filesRead.add(path);
       return bytes;
     };
@@ -99,8 +99,8 @@ function entryOf(item: Pick<Dirent, 'isFile' | 'isDirectory'>): TreeEntry | unde
   return item.isFile() ? { type: 'file' } : undefined;
 }
 
-function readLimited(path: string, shown: string): Uint8Array {
-  const descriptor = permitted(shown, () => openSync(path, 'r'));
+export function readLimited(path: string, shown: string): Uint8Array {
+  const descriptor = openSync(path, 'r');
   try {
     const { size } = fstatSync(descriptor);
     if (size > LIMITS.fileBytes) throw new LimitError(shown, 'fileBytes');

@@ -4,7 +4,7 @@ import { existsSync, statSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { remember } from '../base/collections.ts';
 import { listed } from '../base/words.ts';
-import { runGit } from './git.ts';
+import { askGit } from './git.ts';
 import type { SourceFile } from './source-file.ts';
 import { type FileTree, isWithin, isYaml, withFoldersAbove } from './tree.ts';
 
@@ -13,9 +13,9 @@ const MOST_NAMED = 5;
 /** Git is asked, since only it knows what is tracked. Undefined where the folder is no part of a repository. */
 export function askGitForIgnored(root: string): ReadonlySet<string> | undefined {
   if (!isInRepository(root)) return undefined;
-  const { status, stdout } = runGit(root, 'ls-files -z --others --ignored --exclude-standard --directory'.split(' '));
+  const listing = 'ls-files -z --others --ignored --exclude-standard --directory'.split(' ');
+  const { status, lines: paths } = askGit(root, listing, []);
   if (status !== 0) return undefined;
-  const paths = stdout.toString().split('\0').filter(Boolean);
   return paths.includes('./') ? undefined : new Set(paths.map((path) => path.replace(/\/$/, '')));
 }
 

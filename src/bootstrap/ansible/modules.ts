@@ -17,6 +17,7 @@ import { isHttpUrl } from '../../render/remote/url.ts';
 import type { Json, JsonObject } from '../../repo/json.ts';
 import { isObject, listAt, mergeMaps, objectAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
 import type { Origin, SourceFile } from '../../repo/source-file.ts';
+import { isYamlOrJson } from '../../repo/tree.ts';
 import { toYaml } from '../../repo/yaml.ts';
 import type { JinjaScope } from '../jinja.ts';
 import { fillJinja } from '../jinja.ts';
@@ -168,7 +169,7 @@ function copy(run: ModuleRun): undefined {
   );
   const platform = platformFetchedBy(from ?? '');
   if (platform) record(run, [{ type: 'platform', name: platform }]);
-  if (!NODE_MANIFESTS.test(dest) && !/\.(ya?ml|json)$/.test(dest)) return;
+  if (!NODE_MANIFESTS.test(dest) && !isYamlOrJson(dest)) return;
   const sources = from ? sourcesAt(run, from, module === 'template') : sourcesOfText(run, content ?? '', dest);
   if (NODE_MANIFESTS.test(dest)) record(run, sources);
   const [only] = sources;

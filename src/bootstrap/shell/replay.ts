@@ -3,6 +3,7 @@
 import { addTo, remember } from '../../base/collections.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
+import { isYaml } from '../../repo/tree.ts';
 import type { BootstrapCommand, DeletingCommand } from '../reader.ts';
 import type { ShellEnvironment } from './environment.ts';
 import { Shell } from './shell.ts';
@@ -37,8 +38,7 @@ export function runOnce(transcript: Transcript, environment: ShellEnvironment, f
   }
   const [start, deleted, asked] = [transcript.commands.length, transcript.deletions.length, transcript.nameAsked];
   const [calls, files] = [new Set(transcript.calls), new Set(transcript.files)];
-  const sharesFiles = (): boolean =>
-    [...written.keys()].some((path) => /\.ya?ml$/.test(path) && !path.startsWith('/tmp/'));
+  const sharesFiles = (): boolean => [...written.keys()].some((path) => isYaml(path) && !path.startsWith('/tmp/'));
   const isCutShort = running.has(file.path);
   new Shell(transcript, environment).runFile(file);
   if (isCutShort || sharesFiles() || transcript.outputsIn(key).length > 0) return;

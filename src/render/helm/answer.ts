@@ -4,10 +4,9 @@ import { checksLackingAt } from '../../kube/essence.ts';
 import type { KubeObject, Manifest } from '../../kube/object.ts';
 import { EVERYWHERE, withSecretPaths } from '../../kube/secret-paths.ts';
 import type { Origin, SourceFile } from '../../repo/source-file.ts';
-import { joinPath } from '../../repo/tree.ts';
+import { isWithin, joinPath } from '../../repo/tree.ts';
 import type { ChartRequest, ChartResult, RenderedChart } from '../chart.ts';
-import type { Rendering, RenderingPair } from './facts.ts';
-import { isUnder, type Knowledge, type ObjectFact, type Refused, type Rendered } from './facts.ts';
+import type { Knowledge, ObjectFact, Refused, Rendered, Rendering, RenderingPair } from './facts.ts';
 import { kindsWrittenIn } from './questions.ts';
 
 export function answer(
@@ -66,7 +65,7 @@ function templatesOf(rendering: Rendering | undefined): readonly ObjectFact[] {
 
 /** Any kind of an API version makes that version served. The one that the chart is after speaks for it. */
 function apiFor(capability: string, kind: string | undefined, apis: readonly string[]): string | undefined {
-  const candidates = apis.filter((api) => isUnder(api, capability)).sort();
+  const candidates = apis.filter((api) => isWithin(api, capability)).sort();
   return candidates.find((api) => api === `${capability}/${kind}`) ?? candidates[0];
 }
 
@@ -77,7 +76,7 @@ function gatedByApi(
 ): RenderedChart['gated'] {
   const byApi = new Map<string, Set<Manifest>>();
   for (const { capability, templates: positions } of gated) {
-    const narrower = gated.filter((other) => other.capability !== capability && isUnder(other.capability, capability));
+    const narrower = gated.filter((other) => other.capability !== capability && isWithin(other.capability, capability));
     for (const position of positions.filter((each) => !narrower.some((other) => other.templates.includes(each)))) {
       const manifest = templates[position];
       const api = apiFor(capability, manifest?.object.kind, apis);
@@ -90,7 +89,7 @@ function gatedByApi(
 function requiredApis({ requires }: Rendered, apis: readonly string[]): Pick<RenderedChart, 'requires' | 'doubt'> {
   const narrowest = requires.filter(
     ({ capability }) =>
-      !requires.some((other) => other.capability !== capability && isUnder(other.capability, capability)),
+      !requires.some((other) => other.capability !== capability && isWithin(other.capability, capability)),
   );
   const named = narrowest.map(({ capability, kind, message }) => {
     const own = capability.split('/').length === 3 ? capability : kind && `${capability}/${kind}`;

@@ -4,7 +4,8 @@ import { remember } from '../../base/collections.ts';
 import { isBuiltIn, isBuiltInGroup } from '../../kube/built-in.ts';
 import { isOpaque } from '../../kube/opaque.ts';
 import type { JsonObject } from '../../repo/json.ts';
-import { isUnder, type Rendered } from './facts.ts';
+import { isWithin } from '../../repo/tree.ts';
+import type { Rendered } from './facts.ts';
 import type { Trial } from './helm.ts';
 import { DEFAULT_KUBE_VERSION, type Helm, type HelmOutput, type Printed } from './helm.ts';
 import { FAILED_LOOKUP, type Questions } from './questions.ts';
@@ -97,7 +98,7 @@ export class Explorer {
   ): Promise<{ capability: string; outcome: HelmOutput }[]> {
     const [capability] = suspects;
     if (capability === undefined) return [];
-    const rest = served.filter((each) => !suspects.some((suspect) => isUnder(each, suspect)));
+    const rest = served.filter((each) => !suspects.some((suspect) => isWithin(each, suspect)));
     const bare = rest.length === 0 ? bareOutcomes.get(this.questions)?.get(this.values) : undefined;
     const outcome = bare ?? (await this.#run(rest));
     if (!matters(outcome)) return [];
@@ -123,7 +124,7 @@ export class Explorer {
 
   #trial(served: readonly string[]): Trial {
     const failingLookups = [...this.questions.lookups.keys()].filter(
-      (api) => !served.some((each) => isUnder(each, api)),
+      (api) => !served.some((each) => isWithin(each, api)),
     );
     return { values: this.values, served, failingLookups };
   }

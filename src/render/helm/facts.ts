@@ -79,8 +79,3 @@ export function servedOf(asks: readonly string[], apis: readonly string[] = []):
   });
   return [...new Set(served)].filter((capability) => /^[\w./-]+$/.test(capability)).sort();
 }
-
-/** Whether `capability` is `other`, or one of its kinds. */
-export function isUnder(capability: string, other: string): boolean {
-  return capability === other || capability.startsWith(`${other}/`);
-}

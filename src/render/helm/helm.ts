@@ -3,6 +3,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { remember } from '../../base/collections.ts';
+import { releaseNumberOf } from '../../base/release-numbers.ts';
 import { BUILT_IN_APIS } from '../../kube/built-in.ts';
 import { expandLists, isKubeObject, type KubeObject } from '../../kube/object.ts';
 import type { FieldPath } from '../../repo/json.ts';
@@ -121,12 +122,12 @@ export class Helm {
     if (known) return known;
     const top = join(this.scratch, `chart-${this.#copies.size}`);
     const fails = (api = ''): boolean => failingLookups === 'all' || failingLookups.includes(api);
-    const minor = Number(/^v?1\.(\d+)/.exec(this.request.kubeVersion || DEFAULT_KUBE_VERSION)?.[1]);
+    const kubernetes = releaseNumberOf(this.request.kubeVersion || DEFAULT_KUBE_VERSION) ?? 0;
     const copy = (folder: string, path: string, bytes: Uint8Array): void => {
       if (path === 'values.schema.json' && (this.request.skipsSchema || refersOutside(bytes))) return;
       if (path.includes('\\') || !pathInside('.', path)) return;
       const text = mayBeTemplate(path) ? decodeText(bytes) : '';
-      const adapted = withFailingLookups(minor >= 25 ? withoutRemovedApis(text) : text, fails);
+      const adapted = withFailingLookups(kubernetes >= 125 ? withoutRemovedApis(text) : text, fails);
       mkdirSync(dirname(join(top, folder, path)), { recursive: true });
       writeFileSync(join(top, folder, path), adapted === text ? bytes : adapted);
     };

@@ -1,4 +1,5 @@
 // What a chart's templates ask of the cluster, read from their text.
+import { withoutComments } from '../../base/words.ts';
 import { BUILT_IN_APIS, isBuiltInGroup } from '../../kube/built-in.ts';
 import type { JsonObject } from '../../repo/json.ts';
 import { decodeText } from '../../repo/source-file.ts';
@@ -29,7 +30,7 @@ export function questionsOf(chart: Chart, values: JsonObject, templateOnly: bool
   const inValues = [JSON.stringify(values).replaceAll('\\"', '"')];
   const texts: string[] = [];
   for (const [path, bytes] of files) {
-    if (path === 'values.yaml') inValues.push(decodeText(bytes).replace(/^[ \t]*#.*/gm, ''));
+    if (path === 'values.yaml') inValues.push(withoutComments(decodeText(bytes)));
     else if (mayBeTemplate(path)) texts.push(decodeText(bytes));
   }
   const code = [...texts, ...inValues].flatMap(actionsIn).join('\n');

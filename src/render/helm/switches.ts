@@ -42,11 +42,14 @@ export async function findSwitchedOff(
   return found;
 }
 
+export const isNamedLikeSwitch = (path: FieldPath): boolean =>
+  /enable|crd|install(?!ation)|^(create|deploy)$/i.test(String(path.at(-1)));
+
 /** An unknown value is rendered as text, which counts as on. */
 export function doubtAboutSwitches(defaults: JsonObject, values: JsonObject): string | undefined {
   const [path] =
     settingsIn(values).find(
-      ([at, value]) => isOpaque(value) && (ON.test(at.at(-1) ?? '') || typeof valueAt(defaults, ...at) === 'boolean'),
+      ([at, value]) => isOpaque(value) && (isNamedLikeSwitch(at) || typeof valueAt(defaults, ...at) === 'boolean'),
     ) ?? [];
   return path && `the value of ${path.join('.')} is not known`;
 }

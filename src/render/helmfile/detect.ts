@@ -1,14 +1,15 @@
 import type { SourceFile } from '../../repo/source-file.ts';
 
-const YAML = /\.ya?ml(?:\.gotmpl)?$|helmfile\.gotmpl$/;
 const NAMED = /(?:^|\/)helmfile(?:\.d\/[^/]+)?\.ya?ml(?:\.gotmpl)?$/;
+
+export const mayBeState = (path: string): boolean => /\.ya?ml(?:\.gotmpl)?$|helmfile\.gotmpl$/.test(path);
 
 /**
  * A file that Helmfile could be run on. It looks at the text, since a template is not YAML yet.
  * A base that only holds defaults, repositories or environments is not one.
  */
 export function isHelmfileState(file: SourceFile): boolean {
-  if (!YAML.test(file.path)) return false;
+  if (!mayBeState(file.path)) return false;
   const { text } = file;
   const has = (keys: string): boolean => new RegExp(`^["']?(?:${keys})["']?:`, 'm').test(text);
   if (NAMED.test(file.path)) return /\b(?:releases|helmfiles|bases)["']?:/.test(text) && !has('kind');

@@ -1,14 +1,12 @@
 // Weighs the failures that an older Kustomize did not have.
 
-import { posix } from 'node:path';
 import { listAt } from '../../repo/json.ts';
 import type { Doubts } from '../doubts.ts';
 import type { Repository } from '../old-releases.ts';
 import { doubtsAboutRelease } from '../old-releases.ts';
-import { fieldsOf, type Survey } from '../survey.ts';
-import { type BuildFailure, KUSTOMIZATION_FILES, type Kustomizer } from './types.ts';
+import { fieldsOf, isKustomizationFile, type Survey } from '../survey.ts';
+import type { BuildFailure, Kustomizer } from './types.ts';
 
-const isKustomization = (path: string): boolean => KUSTOMIZATION_FILES.includes(posix.basename(path));
 const FEWEST_OLD_FILES = 3;
 
 export function allowingForOldRelease(kustomizer: Kustomizer, repository: Repository): Kustomizer {
@@ -45,7 +43,7 @@ function hasApisOfThatTime(survey: Survey): boolean {
 /** One such file may be an oversight. */
 function hasNamesUnderPatches(survey: Survey): boolean {
   const old = survey
-    .mentioning('patches', isKustomization)
+    .mentioning('patches', isKustomizationFile)
     .filter((file) => listAt(fieldsOf(file), 'patches').some((patch) => typeof patch === 'string'));
   return old.length >= FEWEST_OLD_FILES;
 }

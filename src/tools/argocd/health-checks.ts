@@ -1,12 +1,13 @@
 // Which kinds Argo CD can judge the health of.
 
 import { addTo } from '../../base/collections.ts';
+import { releaseName } from '../../base/release-numbers.ts';
 import { resourceEntryOf } from '../../catalog/entries.ts';
 import { groupKind, type KubeObject } from '../../kube/object.ts';
 import { objectAt, textAt } from '../../repo/json.ts';
 import type { Origin } from '../../repo/source-file.ts';
 import { type Setting, type Settings, type SettingsMap, yamlIn } from './settings.ts';
-import { releaseName, since, type Version } from './version.ts';
+import { since, type Version } from './version.ts';
 
 export const APPLICATION_HEALTH_KEY = 'resource.customizations.health.argoproj.io_Application';
 

@@ -1,6 +1,7 @@
 // Which Argo CD runs the cluster, as far as the repository shows it.
 
 import { remember } from '../../base/collections.ts';
+import { releaseName, releaseNumberOf } from '../../base/release-numbers.ts';
 import { imagesOf } from '../../kube/pod.ts';
 import type { Unit } from '../../model/types.ts';
 import { documentsIn, type Survey } from '../../render/survey.ts';
@@ -25,11 +26,6 @@ const BY_CHART: readonly (readonly [chart: number, Version])[] = [
 const INSTALL_URL = /argoproj\/argo-cd\b/;
 export const isInstallUrl = (url: string): boolean => INSTALL_URL.test(url);
 
-function numberOf(text: string | undefined): number | undefined {
-  const [, major, minor] = /^v?(\d+)\.(\d+)/.exec(text ?? '') ?? [];
-  return major ? 100 * Number(major) + Number(minor) : undefined;
-}
-
 /**
  * The version in the config, else that of the running image, else every release that an install URL or a chart version
  * names. The one `seen` on the cluster counts if it is among those.
@@ -42,7 +38,7 @@ export function versionOf(
 ): Version {
   const images = units.flatMap(({ manifests }) => manifests.flatMap(({ object }) => imagesOf(object)));
   const exact = [configured, ...images.map((image) => /argoproj\/argocd:(.*)/.exec(image)?.[1])]
-    .map(numberOf)
+    .map(releaseNumberOf)
     .find(Boolean);
   if (exact) return { oldest: exact, newest: exact };
   const named = remember(surveyed, survey, () =>
@@ -55,7 +51,7 @@ export function versionOf(
           oldest: Math.min(...named.map(({ oldest }) => oldest)),
           newest: Math.max(...named.map(({ newest }) => newest)),
         };
-  const running = numberOf(seen) ?? 0;
+  const running = releaseNumberOf(seen) ?? 0;
   return running >= range.oldest && running <= range.newest ? { oldest: running, newest: running } : range;
 }
 
@@ -63,14 +59,14 @@ const surveyed = new WeakMap<Survey, Version[]>();
 
 function* versionsIn(value: Json | undefined): Generator<Version> {
   if (typeof value === 'string' && isInstallUrl(value) && /^\S+\/manifests\/\S+$/.test(value)) {
-    const release = numberOf(/[/=](v\d+\.\d+)/.exec(value)?.[1]);
+    const release = releaseNumberOf(/[/=](v\d+\.\d+)/.exec(value)?.[1]);
     yield release ? { oldest: release, newest: release } : ANY;
   }
   if (typeof value !== 'object' || value === null) return;
   const written = valueAt(value, 'version') ?? valueAt(value, 'targetRevision');
   const isDependency = valueAt(value, 'repo') ?? valueAt(value, 'repository');
   if (written && /(^|\/)argo-cd$/.test(textAt(value, isDependency ? 'name' : 'chart') ?? '')) {
-    yield BY_CHART.find(([from]) => (numberOf(String(written)) ?? 0) >= from)?.[1] ?? ANY;
+    yield BY_CHART.find(([from]) => (releaseNumberOf(String(written)) ?? 0) >= from)?.[1] ?? ANY;
   }
   for (const child of Object.values(value)) yield* versionsIn(child);
 }
@@ -80,8 +76,6 @@ export function since({ oldest, newest }: Version, release: number): boolean | u
   if (oldest >= release) return true;
   return newest < release ? false : undefined;
 }
-
-export const releaseName = (release: number): string => `${Math.floor(release / 100)}.${release % 100}`;
 
 export function describeVersion({ oldest, newest }: Version): string {
   return oldest === newest ? `Argo CD ${releaseName(oldest)}` : 'Argo CD';

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { remember } from '../../base/collections.ts';
 import { ifReadable } from '../../base/errors.ts';
 import { LIMITS } from '../../base/limits.ts';
+import { mayBeState } from '../../render/helmfile/detect.ts';
 import { type Helmfile, isHelmfileState, loadHelmfile } from '../../render/helmfile/index.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
@@ -44,7 +45,7 @@ export function stateRoots(workspace: Workspace): string[] {
   return remember(roots, workspace, () => {
     const { survey, tree } = workspace;
     const paths = survey.paths
-      .filter((path) => /\.ya?ml(\.gotmpl)?$|helmfile\.gotmpl$/.test(path) && isStateFile(tree.file(path)))
+      .filter((path) => mayBeState(path) && isStateFile(tree.file(path)))
       .map((path) => (posix.basename(posix.dirname(path)) === 'helmfile.d' ? posix.dirname(path) : path));
     const candidates = [...new Set(paths)];
     if (candidates.length < 2) return candidates;

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { groupBy } from '../../base/collections.ts';
 import { UsageError } from '../../base/errors.ts';
 import { didYouMean } from '../../base/suggest.ts';
-import { DEFAULT_STATE_NAMES } from '../../render/helmfile/detect.ts';
+import { DEFAULT_STATE_NAMES, mayBeState } from '../../render/helmfile/detect.ts';
 import type { Helmfile } from '../../render/helmfile/types.ts';
 import { commandLine } from '../../render/placeholders.ts';
 import type { Workspace } from '../../render/workspace.ts';
@@ -74,7 +74,7 @@ export const helmfile: Tool = {
   recognises: ({ tree }, path) =>
     isOneRun(tree, path) ||
     [path, ...[...(tree.list(path)?.keys() ?? [])].map((name) => joinPath(path, name))].some(
-      (each) => /\.ya?ml(\.gotmpl)?$/.test(each) && isStateFile(tree.file(each)),
+      (each) => mayBeState(each) && isStateFile(tree.file(each)),
     ),
   at(workspace, path) {
     const { tree } = workspace;
