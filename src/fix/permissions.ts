@@ -1,11 +1,12 @@
 // What Git and the file system say about a file, which its content must not escape by being edited or moved.
 
 import { lstatSync, readFileSync, type Stats } from 'node:fs';
-import { join, posix } from 'node:path';
-import ignore from 'ignore';
+import { join } from 'node:path';
 import { ifPossible } from '../base/errors.ts';
 import type { FileChange } from '../edit/draft.ts';
+import { DiskTree } from '../repo/disk-tree.ts';
 import { askGit } from '../repo/git.ts';
+import { ignorePatternsOf } from '../repo/ignored.ts';
 import { foldersAbove, isWithin, joinPath } from '../repo/tree.ts';
 
 export interface Access {
@@ -71,13 +72,7 @@ const textIn = (root: string, path: string): string =>
 function ignoredAmong(root: string, paths: readonly string[]): readonly string[] {
   const { status, lines } = askGit(root, ['check-ignore', '--stdin', '-z'], paths);
   if (status === 0 || status === 1) return lines;
-  return paths.filter((path) =>
-    foldersAbove(path).some((folder) =>
-      ignore()
-        .add(['.git/info/exclude', '.gitignore'].map((name) => textIn(root, joinPath(folder, name))).join('\n'))
-        .ignores(posix.relative(folder, path)),
-    ),
-  );
+  return paths.filter(ignorePatternsOf(new DiskTree(root), ['.git/info/exclude', '.gitignore']));
 }
 
 /** By path, for those that have one. Without Git, a path below any mention of a filter is taken to have its own. */

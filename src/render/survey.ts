@@ -1,12 +1,11 @@
 import { posix } from 'node:path';
-import ignore, { type Ignore } from 'ignore';
 import { addTo, remember } from '../base/collections.ts';
 import { ifReadable, UnreadableError } from '../base/errors.ts';
 import { expandLists, isKubeObject, type Manifest } from '../kube/object.ts';
-import { asCloned } from '../repo/ignored.ts';
+import { asCloned, ignorePatternsOf } from '../repo/ignored.ts';
 import { type JsonObject, listAt, objectAt, textAt, textsAt } from '../repo/json.ts';
 import type { SourceFile } from '../repo/source-file.ts';
-import { entryAt, type FileTree, foldersAbove, isYaml, isYamlOrJson, joinPath, walkFiles } from '../repo/tree.ts';
+import { entryAt, type FileTree, isYaml, isYamlOrJson, joinPath, walkFiles } from '../repo/tree.ts';
 import type { YamlDocument } from '../repo/yaml.ts';
 import { KUSTOMIZATION_FILES } from './kustomize/types.ts';
 
@@ -79,9 +78,9 @@ export class Survey {
   get paths(): readonly string[] {
     if (!this.#paths) {
       const tree = asCloned(this.tree);
-      const isIgnored = this.tree.ignored?.() ? () => false : ignorePatternsOf(tree, '/');
+      const isIgnored = this.tree.ignored?.() ? () => false : ignorePatternsOf(tree);
       const enter = (folder: string): boolean =>
-        !isPassedOver(folder) && !isIgnored(folder) && !!ifReadable(() => tree.list(folder));
+        !isPassedOver(folder) && !isIgnored(`${folder}/`) && !!ifReadable(() => tree.list(folder));
       this.#paths = [...walkFiles(tree, '.', enter)];
     }
     return this.#paths;
@@ -136,23 +135,6 @@ export class Survey {
     }
     return this.#listed.get(path) ?? [];
   }
-}
-
-/** Whether the .gitignore files match a path, which need not exist. The nearest decides. A folder's `ending` is a slash. */
-export function ignorePatternsOf(tree: FileTree, ending = ''): (path: string) => boolean {
-  const known = new Map<string, Ignore | undefined>();
-  const patternsIn = (folder: string): Ignore | undefined =>
-    remember(known, folder, () => {
-      const text = ifReadable(() => tree.file(joinPath(folder, '.gitignore'))?.text);
-      return text ? ignore({ ignorecase: false }).add(text) : undefined;
-    });
-  return (path) => {
-    for (const above of foldersAbove(path)) {
-      const match = patternsIn(above)?.test(`${above === '.' ? path : path.slice(above.length + 1)}${ending}`);
-      if (match?.ignored || match?.unignored) return match.ignored;
-    }
-    return false;
-  };
 }
 
 function entriesOf(kustomization: unknown): string[] {

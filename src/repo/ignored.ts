@@ -2,11 +2,13 @@
 
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
+import ignore, { type Ignore } from 'ignore';
 import { remember } from '../base/collections.ts';
+import { ifReadable } from '../base/errors.ts';
 import { listed } from '../base/words.ts';
 import { askGit } from './git.ts';
 import type { SourceFile } from './source-file.ts';
-import { type FileTree, isWithin, isYaml, withFoldersAbove } from './tree.ts';
+import { type FileTree, foldersAbove, isWithin, isYaml, joinPath, withFoldersAbove } from './tree.ts';
 
 const MOST_NAMED = 5;
 
@@ -24,6 +26,31 @@ function isInRepository(folder: string): boolean {
   const marker = join(folder, '.git');
   if (existsSync(marker)) return existsSync(join(marker, 'objects')) || statSync(marker).isFile();
   return dirname(folder) !== folder && isInRepository(dirname(folder));
+}
+
+/**
+ * Whether the patterns in the files of these names match a path, which need not exist. A folder's path ends in a slash.
+ * The nearest file decides, but nothing is taken back from an ignored folder.
+ */
+export function ignorePatternsOf(tree: FileTree, names = ['.gitignore']): (path: string) => boolean {
+  const patterns = new Map<string, Ignore | undefined>();
+  const patternsIn = (folder: string): Ignore | undefined =>
+    remember(patterns, folder, () => {
+      const texts = names.flatMap((name) => ifReadable(() => tree.file(joinPath(folder, name))?.text) ?? []);
+      return texts.length > 0 ? ignore({ ignorecase: false }).add(texts.join('\n')) : undefined;
+    });
+  const answers = new Map<string, boolean>();
+  const isIgnored = (path: string): boolean =>
+    remember(answers, path, () => {
+      const folders = foldersAbove(path);
+      if (folders.length > 1 && isIgnored(`${folders[0]}/`)) return true;
+      for (const above of folders) {
+        const match = patternsIn(above)?.test(above === '.' ? path : path.slice(above.length + 1));
+        if (match?.ignored || match?.unignored) return match.ignored;
+      }
+      return false;
+    });
+  return isIgnored;
 }
 
 /** The ignored file or folder that is, or holds, this path. */

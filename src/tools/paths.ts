@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { suggest } from '../base/suggest.ts';
-import { ignorePatternsOf, isPassedOver, type Survey } from '../render/survey.ts';
+import { isPassedOver, type Survey } from '../render/survey.ts';
+import { ignorePatternsOf } from '../repo/ignored.ts';
 import { entryAt, type FileTree, isWithin, joinPath, walkFiles } from '../repo/tree.ts';
 
 export interface MeantPath {

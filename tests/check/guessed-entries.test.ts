@@ -126,4 +126,5 @@ it.each(['version: v1.24.6+k3s1\n', 'image: kindest/node:v1.24.6\n'])('takes Kub
   expect(await severities(files)).toEqual(['error']);
   expect(await severities({ ...files, ...GUIDE })).toEqual(['warning']);
   expect(await severities({ ...files, 'nodes/pin.yaml': pin })).toEqual([]);
+  expect(await severities({ ...files, Makefile: pin })).toEqual([]);
 });

@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { analyse } from '../../src/check/analyse.ts';
 import { check } from '../../src/index.ts';
+import { ignorePatternsOf } from '../../src/repo/ignored.ts';
+import { overlay, treeOf } from '../../src/repo/tree.ts';
 import { configMap, type Files, kustomization, object, repoWith, SYNC_FILE, widget } from '../support/repos.ts';
 import { folderWith, writeFiles } from '../support/scratch.ts';
 
@@ -78,4 +80,10 @@ it('ignores nothing in a folder that the repository around it ignores as a whole
   const inner = Object.fromEntries(Object.entries(FLUX).map(([path, content]) => [`scratch/${path}`, content]));
   const root = join(workingCopy({ ...inner, '.gitignore': 'scratch/\n' }), 'scratch');
   expect(await answer(root)).toEqual({ verdict: 'stuck', notices: [] });
+});
+
+it('lets the nearest patterns decide, but takes nothing back from an ignored folder', () => {
+  const files = { '.gitignore': 'local/\n*.env\n', 'local/.gitignore': '!a.yaml\n', 'app/.gitignore': '!a.env\n' };
+  const isIgnored = ignorePatternsOf(overlay(treeOf(new Map()), new Map(Object.entries(files))));
+  expect(['local/a.yaml', 'app/a.env', 'app/b.env', 'app/'].filter(isIgnored)).toEqual(['local/a.yaml', 'app/b.env']);
 });
