@@ -3,8 +3,10 @@
 import { posix } from 'node:path';
 import { ifReadable } from '../base/errors.ts';
 import { withoutComments } from '../base/words.ts';
-import { listAt, textAt, valueAt } from '../repo/json.ts';
-import { joinPath } from '../repo/tree.ts';
+import type { Manifest } from '../kube/object.ts';
+import { textAt } from '../repo/json.ts';
+import { sourcesOf } from '../tools/argocd/api.ts';
+import { pathIn } from '../tools/flux/roots.ts';
 import type { Bootstrap, BuiltEntry, Reading } from './reader.ts';
 
 const COMMON_FOLDERS = new Set(
@@ -59,9 +61,10 @@ export function isForAnotherCluster(
   return others.some(isNamed) && !isNamed(entry) && !isOpen;
 }
 
-export function pathsAppliedBy(object: unknown): string[] {
-  const places = [valueAt(object, 'spec'), valueAt(object, 'spec', 'source'), ...listAt(object, 'spec', 'sources')];
-  return places.flatMap((place) => textAt(place, 'path') ?? []).map((path) => joinPath(path));
+/** The folders that an Application or a Kustomization names. */
+export function pathsAppliedBy(manifest: Manifest): string[] {
+  const places = [manifest.object.spec, ...sourcesOf(manifest).map(({ fields }) => fields)];
+  return places.flatMap((place) => textAt(place, 'path') ?? []).map(pathIn);
 }
 
 /** An engine applies it, so it does not come before the engine. Ask once the entry is built. */
@@ -76,5 +79,5 @@ export function applicationPaths({ workspace: { survey }, cluster: { units } }: 
   return [
     ...units.flatMap(({ manifest }) => (manifest?.object.kind === 'Application' ? manifest : [])),
     ...survey.manifests('argoproj.io', 'Application'),
-  ].flatMap(({ object }) => pathsAppliedBy(object));
+  ].flatMap(pathsAppliedBy);
 }

@@ -1,13 +1,10 @@
 import { remember, uniqueBy } from '../base/collections.ts';
+import { recipePathsIn } from '../render/shell/files.ts';
 import type { Workspace } from '../render/workspace.ts';
 import { SourceFile } from '../repo/source-file.ts';
-import { walkFiles } from '../repo/tree.ts';
-import { INSTALLING_LINE } from './marks.ts';
+import { mayChangeCluster } from './marks.ts';
 import type { Bootstrap, BootstrapCommand, ReadContext, Reader } from './reader.ts';
 import { READERS } from './readers/index.ts';
-
-/** Hidden folders where task runners keep their recipes. */
-const RECIPE_FOLDERS = ['.taskfiles', '.just', '.mise'];
 
 /** One file, folder or task. */
 interface Candidate {
@@ -24,17 +21,14 @@ const allPaths = new WeakMap<Workspace, string[]>();
 export function contextFor(
   workspace: Workspace,
   clusterName: () => string | undefined,
-  soughtLine = INSTALLING_LINE,
+  isSought = mayChangeCluster,
 ): ReadContext {
   const { survey, tree } = workspace;
-  const paths = remember(allPaths, workspace, () => [
-    ...survey.paths,
-    ...RECIPE_FOLDERS.flatMap((folder) => [...walkFiles(tree, folder)]),
-  ]);
+  const paths = remember(allPaths, workspace, () => [...survey.paths, ...recipePathsIn(tree)]);
   return {
     workspace,
     clusterName,
-    soughtLine,
+    isSought,
     filesAt: (wanted) => paths.filter(wanted).flatMap((path) => tree.file(path) ?? []),
   };
 }

@@ -4,16 +4,16 @@ import { remember } from '../base/collections.ts';
 import { ifReadable, UnreadableError } from '../base/errors.ts';
 import { withoutComments } from '../base/words.ts';
 import { unknownSource } from '../render/applied-sources.ts';
-import { isShellFile } from '../render/shell/files.ts';
+import { isScript } from '../render/shell/files.ts';
 import type { SourceFile } from '../repo/source-file.ts';
-import { INSTALLING_LINE } from './marks.ts';
+import { mayChangeCluster } from './marks.ts';
 import { CLUSTER_PROGRAMS } from './programs/index.ts';
 import type { ReadContext, Reading } from './reader.ts';
 import { just } from './runners/just.ts';
 import { make } from './runners/make.ts';
 import { mise } from './runners/mise.ts';
 import type { Runner } from './runners/runner.ts';
-import { programOf } from './runners/runner.ts';
+import { nameOfRunner, programOf } from './runners/runner.ts';
 import { taskfile } from './runners/taskfile.ts';
 import { ShellEnvironment } from './shell/environment.ts';
 import { Transcript } from './shell/transcript.ts';
@@ -22,9 +22,9 @@ export const RUNNERS: readonly Runner[] = [just, taskfile, make, mise];
 
 const PROGRAMS = {
   ...CLUSTER_PROGRAMS,
-  ...Object.fromEntries(RUNNERS.map((runner) => [runner.command.split(' ')[0], programOf(runner)])),
+  ...Object.fromEntries(RUNNERS.map((runner) => [nameOfRunner(runner), programOf(runner)])),
 };
-const isCode = (path: string): boolean => isShellFile(path) || RUNNERS.some(({ pattern }) => pattern.test(path));
+
 const relevant = new WeakMap<ReadContext, boolean>();
 
 /** A file that cannot be read may hold anything. */
@@ -32,7 +32,7 @@ export const mayMention = (file: SourceFile, words: RegExp): boolean => ifReadab
 
 /** Whether any script or task file has to do with a cluster. If none has, no parser is loaded. */
 export const hasClusterCode = (context: ReadContext): boolean =>
-  remember(relevant, context, () => context.filesAt(isCode).some((file) => mayMention(file, context.soughtLine)));
+  remember(relevant, context, () => context.filesAt(isScript).some(context.isSought));
 
 /** Records what `work` does, when it starts in one of `folders`. What it cannot finish is unseen from there on. */
 export function follow(
@@ -48,7 +48,7 @@ export function follow(
   } catch (error) {
     // Code that is nested thousands deep overflows the stack.
     if (!(error instanceof UnreadableError || error instanceof RangeError)) throw error;
-    if (![...transcript.files].some((each) => mayMention(each, INSTALLING_LINE))) return transcript;
+    if (![...transcript.files].some(mayChangeCluster)) return transcript;
     const hints = ifReadable(() => withoutComments(file.text)) ?? '';
     const applies = [
       unknownSource(`${transcript.commands.length > 0 ? 'the rest of ' : ''}${file.path}`, error.message, hints),

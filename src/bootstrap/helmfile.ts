@@ -8,6 +8,7 @@ import { loadHelmfile } from '../render/helmfile/index.ts';
 import { groupReleases } from '../render/helmfile/needs.ts';
 import type { Helmfile, HelmfileHook, HelmfileState } from '../render/helmfile/types.ts';
 import { shellQuoted } from '../render/placeholders.ts';
+import { inlineScriptOf } from '../render/shell/line.ts';
 import { isWithin } from '../repo/tree.ts';
 import { helmfileAt } from '../tools/helmfile/find.ts';
 import { mayInstall } from '../tools/helmfile/hooks.ts';
@@ -75,14 +76,15 @@ function addState(contents: Contents, state: HelmfileState, onlyCrds: boolean): 
 
 function commandsOfHook({ target }: Contents, { file, path }: HelmfileState, hook: HelmfileHook): BootstrapCommand[] {
   const { origin } = hook;
-  const text = [hook.command, ...hook.args].map(shellQuoted).join(' ');
+  const words = [hook.command, ...hook.args];
+  const text = words.map(shellQuoted).join(' ');
   const folder = posix.dirname(path);
   const context = contextFor(target.workspace, () => undefined);
   const { commands, files } = follow(context, file, [folder], (transcript, environment) =>
     new Shell(transcript, environment).run({ text, originAt: () => origin }),
   );
   // A hook that runs neither a shell nor a program that we know may do anything.
-  if (commands.length > 0 || files.size > 1 || hook.args.some((word) => /^-\w*c$/.test(word))) return commands;
+  if (commands.length > 0 || files.size > 1 || inlineScriptOf(words) !== undefined) return commands;
   return [
     {
       origin,

@@ -13,7 +13,7 @@ import { candidatesIn, changesCluster, detectBootstraps, keyOfCommand } from './
 import type { BootstrapStep } from './provide.ts';
 import { provide } from './provide.ts';
 import type { Bootstrap } from './reader.ts';
-import { bootstrapId } from './reader.ts';
+import { bootstrapId, isNamedBy } from './reader.ts';
 
 /** A bootstrap as it runs for one cluster. `guess` is absent where the config lists it. */
 export interface ClusterBootstrap extends Omit<Bootstrap, 'commands'> {
@@ -36,9 +36,6 @@ export function isOnlyRead(workspace: Workspace, listed: string): boolean {
     isFile && detectBootstraps(workspace, undefined).some((each) => !each.reader.canBeJudged && isNamedBy(listed, each))
   );
 }
-
-const isNamedBy = (listed: string, bootstrap: Bootstrap): boolean =>
-  listed === bootstrap.path || listed === bootstrapId(bootstrap);
 
 /**
  * Call it once the entry is built: only then is it known what the entry reaches, and which releases it adopts.

@@ -17,6 +17,8 @@ import { addHelmfile } from './helmfile.ts';
 import type { BootstrapCommand } from './reader.ts';
 
 export interface CreatedPart extends Pick<AppliedPart, 'title' | 'chart' | 'release'> {
+  /** The command installs `release`, and does not only render it or leave it to a controller. */
+  readonly isRelease?: boolean;
   readonly objects: readonly ObjectRef[];
   /** The Secrets among them whose values are not in the repository. */
   readonly secrets: readonly ObjectRef[];
@@ -80,7 +82,8 @@ function provideContents(contents: Contents, source: AppliedSource): Pick<Bootst
     const refsOf = (some: readonly Manifest[]): ObjectRef[] => some.map(({ object }) => shownRef(refOf(object)));
     const secrets = part.chart ? [] : all.filter((manifest) => lacksValues(manifest, source.type === 'objects'));
     const release = part.release && { ...part.release, onlyCrds: part.release.onlyCrds || source.onlyCrds };
-    return { title: part.title, chart: part.chart, release, objects: refsOf(all), secrets: refsOf(secrets) };
+    const isRelease = !!release && (source.type === 'chart' || source.type === 'helmfile') && !source.isPrinted;
+    return { title: part.title, chart: part.chart, release, isRelease, objects: refsOf(all), secrets: refsOf(secrets) };
   });
   const unseen = isEntry ? [] : contents.unseen;
   for (const { categories = source.onlyCrds ? ['kind' as const] : ANYTHING, ...each } of unseen) {
@@ -126,7 +129,7 @@ function isPlain(contents: Contents, title: string, manifest: Manifest): boolean
   if (!isInstaller(manifest)) return true;
   // These are not ready just because they exist: the engine follows them, or else we cannot.
   const isFollowed = cluster.units.some((unit) => unit.ref && keyOf(unit.ref) === keyOf(ref));
-  if (!isFollowed && !pathsAppliedBy(object).some((path) => entries.includes(path)))
+  if (!isFollowed && !pathsAppliedBy(manifest).some((path) => entries.includes(path)))
     contents.cannotSee(
       readable(describe(ref)),
       `${title} applies it, and no entry does`,

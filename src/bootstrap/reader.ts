@@ -3,19 +3,38 @@ import type { AppliedSource } from '../render/applied-sources.ts';
 import type { OutsideNeed } from '../render/placeholders.ts';
 import type { Workspace } from '../render/workspace.ts';
 import type { Origin, SourceFile } from '../repo/source-file.ts';
+/** What a runbook has to know of a command, besides what it applies. */
+export interface CommandEffects {
+  /** It only waits for something, and fails if that is not there in time. */
+  readonly waits?: boolean;
+  /** It creates the cluster or its nodes, or may. */
+  readonly makesCluster?: boolean;
+  /** The namespace that it creates for the engine. */
+  readonly engineNamespace?: string;
+  /** It tells the engine what to apply, by objects that are in no file. */
+  readonly startsRoot?: boolean;
+  /** The folder of the Terraform configuration that it applies. */
+  readonly terraformRoot?: string;
+  /** A command that shows that it worked. */
+  readonly check?: string;
+}
+
 /** One thing that a bootstrap does. */
 export interface BootstrapCommand {
   readonly origin: Origin;
-  /** Its program and verb, or a resource's address. */
+  /** For people only: its program and verb, or a resource's address. */
   readonly title: string;
   /** To paste into a shell, with `<name>` for what a person must fill in. Absent where it does not run by itself. */
   readonly text?: string;
+  /** The names of those blanks. */
+  readonly blanks?: readonly string[];
   /** Where it runs, from the root. */
   readonly folder: string;
   /** Empty for a command that only prepares or waits. */
   readonly applies: readonly AppliedSource[];
   readonly needs: readonly OutsideNeed[];
   readonly startsEngine?: boolean;
+  readonly effects?: CommandEffects;
   /** It is a loop that only waits. */
   readonly polls?: boolean;
   /** How a loop runs it, to follow "Run it": `for each <node>`. */
@@ -65,11 +84,15 @@ export interface Reading {
 export const bootstrapId = ({ path, task }: Pick<Reading, 'path' | 'task'>): string =>
   task ? `${path}#${task}` : path;
 
+/** Whether an item of the config's `bootstrap` list means it. */
+export const isNamedBy = (listed: string, bootstrap: Pick<Reading, 'path' | 'task'>): boolean =>
+  listed === bootstrap.path || listed === bootstrapId(bootstrap);
+
 /** What a reader may look at. */
 export interface ReadContext {
   readonly workspace: Workspace;
-  /** Scripts and tasks are followed only if one of them has a line like this. */
-  readonly soughtLine: RegExp;
+  /** Scripts and tasks are followed only if one of them passes this test. */
+  isSought(file: SourceFile): boolean;
   /** The repository's files whose paths pass a test. Reading one may throw an UnreadableError. */
   filesAt(wanted: (path: string) => boolean): SourceFile[];
   /** The name that tells this cluster from the repository's others. A reader that asks is run for each cluster. */

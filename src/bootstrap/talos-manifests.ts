@@ -33,7 +33,16 @@ export function talosCommands(config: Json, origin: Origin): BootstrapCommand[] 
     if (typeof entry !== 'string' && contents === undefined) return [];
     const source: AppliedSource =
       typeof entry === 'string' ? { type: 'url', url: entry } : textSource(contents ?? '', title);
-    return [{ origin: below(origin, ...(contents ? ['name'] : [])), title, folder: '.', applies: [source], needs: [] }];
+    return [
+      {
+        origin: below(origin, ...(contents ? ['name'] : [])),
+        title,
+        folder: '.',
+        applies: [source],
+        needs: [],
+        effects: { makesCluster: true },
+      },
+    ];
   });
 }
 

@@ -69,6 +69,8 @@ export type AppliedSource = (
   /** For the objects that name none. */
   readonly namespace?: string;
   readonly onlyCrds?: boolean;
+  /** One program prints it and another applies it, so a chart in it makes no release. */
+  readonly isPrinted?: boolean;
   /** Why some of it may not be applied. */
   readonly doubt?: string;
 };

@@ -12,10 +12,20 @@ export const placeholder = (name: string): string => `${PREFIX}${name.replace(/[
 /** What a person must fill in. */
 export const blankFor = (name: string): string => placeholder(`${name}.value`);
 
+/** What `blankFor` was given, from the name of its placeholder. */
+export const nameOfBlank = (name: string): string => name.replace(/\.value$/, '');
+
 /** Captures the name. */
 export const PLACEHOLDERS = new RegExp(`${PREFIX}([\\w.]*)--x`, 'g');
 
 export const hasPlaceholder = (value: unknown): boolean => typeof value === 'string' && value.includes(PREFIX);
+
+export const isOnlyPlaceholders = (text: string): boolean =>
+  hasPlaceholder(text) && !text.replace(PLACEHOLDERS, '').trim();
+
+/** Each `<name>` that a document leaves to its reader becomes a blank. */
+export const withBlanks = (text: string): string =>
+  text.replace(/(?<!<)<([a-z][\w -]*)>/gi, (_, name) => blankFor(name));
 
 /** What stands around the placeholders, markers and ciphertexts of a text. With none, that is the text alone. */
 export function knownPartsOf(text: string): string[] {
@@ -41,7 +51,7 @@ export const withoutUnknownStart = (path: string): string =>
 /** For a person: a placeholder is shown as `<name>`, and a path from the root. */
 export const readable = (text: string): string =>
   text
-    .replace(PLACEHOLDERS, (_, name) => `<${name.replace(/\.value$/, '')}>`)
+    .replace(PLACEHOLDERS, (_, name) => `<${nameOfBlank(name)}>`)
     .replaceAll(`${CHECKOUT}/`, '')
     .replaceAll(CHECKOUT, '.');
 

@@ -3,7 +3,6 @@
 import type { AppliedSource } from '../../render/applied-sources.ts';
 import {
   absentSource,
-  chartSource,
   fileSources,
   NODE_MANIFESTS,
   objectSource,
@@ -22,6 +21,7 @@ import { toYaml } from '../../repo/yaml.ts';
 import type { JinjaScope } from '../jinja.ts';
 import { fillJinja } from '../jinja.ts';
 import { isEngine } from '../marks.ts';
+import { chartOfCommand } from '../programs/helm.ts';
 import type { ShellEnvironment } from '../shell/environment.ts';
 import { pastedText } from '../shell/paste.ts';
 import { scriptIn } from '../shell/script.ts';
@@ -107,7 +107,7 @@ function k8s(run: ModuleRun): undefined {
 }
 
 function releaseSources(run: ModuleRun): AppliedSource[] {
-  const { given, transcript, environment, module } = run;
+  const { given, transcript, module } = run;
   const field = (...names: string[]): Json | undefined =>
     names.map((name) => valueAt(given, name)).find((each) => each !== undefined);
   if (field('state', 'release_state') === 'absent') {
@@ -120,7 +120,7 @@ function releaseSources(run: ModuleRun): AppliedSource[] {
   values.add(field('values', 'release_values') ?? null);
   for (const entry of listAt(given, 'set_values')) values.set(textAt(entry, 'value') ?? '');
   const chart = textAt(given, 'chart_ref') ?? '';
-  const repository = textAt(given, 'chart_repo_url') ?? transcript.repositories.get(chart.split('/')[0] ?? '');
+
   const release = {
     ...values.fields,
     name: textAt(field('name', 'release_name')) ?? chart,
@@ -128,14 +128,8 @@ function releaseSources(run: ModuleRun): AppliedSource[] {
     createsNamespace: !!field('create_namespace'),
     skipsCrds: module === 'helm_template' ? !field('include_crds') : field('skip_crds') === true,
   };
-  const reference = {
-    chart,
-    repository,
-    path: repository ? undefined : environment.find(chart),
-    version: field('chart_version')?.toString(),
-  };
-  const source = chartSource(transcript.tree, reference, release);
-  return [field('show_only') ? { ...source, doubt: 'only some of its templates are applied' } : source];
+  const reference = { chart, repository: textAt(given, 'chart_repo_url'), version: field('chart_version')?.toString() };
+  return [chartOfCommand(run, reference, release, !!field('show_only'))];
 }
 
 function tempfile({ transcript, given }: ModuleRun): JsonObject {

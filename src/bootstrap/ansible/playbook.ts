@@ -51,14 +51,11 @@ export class Playbook {
 
   #file(file: SourceFile | undefined, place: Place): void {
     const { transcript } = this;
-    if (!file || transcript.running.has(file.path)) return;
+    if (!file) return;
     transcript.files.add(file);
-    transcript.calls.add(file.path);
-    transcript.running.add(file.path);
     const [document] = documentsIn(file);
     const inner = { ...place, folders: [posix.dirname(file.path), ...place.folders] };
-    transcript.nested(() => this.#list(document?.value, { file, document }, inner));
-    transcript.running.delete(file.path);
+    transcript.within(file.path, () => transcript.nested(() => this.#list(document?.value, { file, document }, inner)));
   }
 
   #list(items: Json | undefined, origin: Origin, place: Place): void {

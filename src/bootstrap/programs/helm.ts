@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
 import { ifReadable } from '../../base/errors.ts';
-import type { AppliedSource } from '../../render/applied-sources.ts';
+import type { AppliedRelease, AppliedSource, ChartReference } from '../../render/applied-sources.ts';
 import { absentSource, chartSource, ReleaseValues } from '../../render/applied-sources.ts';
 import { DEFAULT_STATE_NAMES } from '../../render/helmfile/detect.ts';
 import { hasPlaceholder } from '../../render/placeholders.ts';
 import { CommandFlags, VALUED_FLAGS } from '../../render/shell/flags.ts';
+import { installsWith } from '../../render/shell/programs.ts';
 import type { Json, JsonObject } from '../../repo/json.ts';
 import { withValue } from '../../repo/json.ts';
 import { parseYaml } from '../../repo/yaml.ts';
@@ -26,7 +27,7 @@ export const helmProgram: Program = (call) => {
 };
 
 function releaseSource(call: ProgramCall, flags: CommandFlags, isTemplate: boolean): AppliedSource {
-  const { transcript, environment } = call;
+  const { transcript } = call;
   const [, name = 'release-name', chart = name, ...more] = flags.positional;
   const values = new ReleaseValues();
   for (const file of flags.all('f', 'values').flatMap((list) => list.split(',')))
@@ -39,15 +40,10 @@ function releaseSource(call: ProgramCall, flags: CommandFlags, isTemplate: boole
     values.set(`${key}=${readFile(call, file)}`);
   // A variable that holds further arguments.
   if (more.length > 0) values.add(undefined);
-  const repository = flags.last('repo') ?? transcript.repositories.get(chart.split('/')[0] ?? '');
-  const source = chartSource(
-    transcript.tree,
-    {
-      chart,
-      path: flags.last('repo') ? undefined : environment.find(chart),
-      repository,
-      version: flags.last('version'),
-    },
+  const reference = { chart, repository: flags.last('repo'), version: flags.last('version') };
+  return chartOfCommand(
+    call,
+    reference,
     {
       ...values.fields,
       name: name === chart && chart.includes('/') ? posix.basename(chart) : name,
@@ -55,8 +51,22 @@ function releaseSource(call: ProgramCall, flags: CommandFlags, isTemplate: boole
       createsNamespace: !isTemplate && flags.isOn('create-namespace'),
       skipsCrds: isTemplate ? !flags.isOn('include-crds') : flags.isOn('skip-crds'),
     },
+    !!flags.last('s', 'show-only'),
   );
-  return flags.last('s', 'show-only') ? { ...source, doubt: 'only some of its templates are applied' } : source;
+}
+
+/** Helm looks for a folder first, and then among the repositories that were added, unless it is given one. */
+export function chartOfCommand(
+  { transcript, environment }: Pick<ProgramCall, 'transcript' | 'environment'>,
+  { chart, repository, version }: ChartReference,
+  release: Omit<AppliedRelease, 'chart'>,
+  showsOnlySome: boolean,
+): AppliedSource {
+  const place = repository
+    ? { repository }
+    : { path: environment.find(chart), repository: transcript.repositories.get(chart.split('/')[0] ?? '') };
+  const source = chartSource(transcript.tree, { chart, version, ...place }, release);
+  return showsOnlySome ? { ...source, doubt: 'only some of its templates are applied' } : source;
 }
 
 function jsonAssignment(text: string): Json | undefined {
@@ -71,7 +81,7 @@ export const helmfileProgram: Program = (call) => {
     'f file e environment l selector n namespace kube-context kubeconfig state-values-set state-values-set-string state-values-file log-level args concurrency b helm-binary',
   );
   const [verb = ''] = flags.positional;
-  if (!/^(sync|apply|template)$/.test(verb)) return undefined;
+  if (verb !== 'template' && !installsWith('helmfile', verb)) return undefined;
   const written =
     flags.last('f', 'file') ?? DEFAULT_STATE_NAMES.find((name) => call.environment.find(name)) ?? 'helmfile.yaml';
   const path = call.environment.find(written);

@@ -2,8 +2,10 @@
 
 import { posix } from 'node:path';
 import { objectSource, unknownSource } from '../../render/applied-sources.ts';
-import { hasPlaceholder, readable, shellQuoted } from '../../render/placeholders.ts';
+import { hasPlaceholder, pathInCheckout, readable, shellQuoted } from '../../render/placeholders.ts';
 import { CommandFlags, VALUED_FLAGS } from '../../render/shell/flags.ts';
+import { installsWith } from '../../render/shell/programs.ts';
+import type { CommandEffects } from '../reader.ts';
 import { filtered, readFile } from '../shell/calls.ts';
 import { pastedWords } from '../shell/paste.ts';
 import { Shell } from '../shell/shell.ts';
@@ -12,20 +14,20 @@ import { helmfileProgram, helmProgram } from './helm.ts';
 import { kubectlProgram, kustomizationSource } from './kubectl.ts';
 import { SHELL_PROGRAMS } from './shell.ts';
 
-/** A program that a runbook has to run, and that applies nothing which we could name. */
+/** A program that makes machines or the cluster itself. A runbook has to run it, though it applies nothing which we could name. */
 const preparing =
-  (verbs: RegExp): Program =>
+  (verbs: RegExp, effects?: CommandEffects): Program =>
   (call) => {
     const verb = call.words.find((word) => verbs.test(word));
-    if (verb) call.transcript.add(call, verb);
+    if (verb) call.transcript.add(call, verb, [], { makesCluster: true, ...effects });
     return undefined;
   };
 
 /** A program that installs its own product. */
 const installing =
-  (verbs: RegExp, hints: string): Program =>
+  (hints: string): Program =>
   (call) => {
-    const verb = call.words.find((word) => verbs.test(word));
+    const verb = call.words.find((word) => installsWith(call.name, word));
     if (!verb || call.words.includes('--dry-run')) return undefined;
     const source = {
       ...unknownSource(
@@ -46,12 +48,14 @@ const terraform: Program = (call) => {
   const folder = /(?:^| )-chdir=(\S+)/.exec(flags)?.[1] ?? '.';
   for (const [, file = ''] of flags.matchAll(/ --?var-file[= ](\S+)/g))
     readFile(call, /^[\w.]/.test(file) && !hasPlaceholder(file) ? posix.join(folder, file) : file);
-  return preparing(/^apply$/)(call);
+  return preparing(/^apply$/, { terraformRoot: pathInCheckout(call.environment.folder, folder) })(call);
 };
 
 const talosctl: Program = (call) => {
   if (call.words.includes('bootstrap')) call.needs.push({ type: 'login', name: 'the Talos nodes (a talosconfig)' });
-  return preparing(/^(apply-config|bootstrap|kubeconfig)$/)(call);
+  // A kubeconfig may be fetched before its server answers.
+  const check = call.words.includes('kubeconfig') ? 'kubectl config current-context' : undefined;
+  return preparing(/^(apply-config|bootstrap|kubeconfig)$/, { check })(call);
 };
 
 const flux: Program = (call) => {
@@ -59,8 +63,7 @@ const flux: Program = (call) => {
   const flags = new CommandFlags(call.words, VALUED_FLAGS.flux);
   const [verb = '', what, , name = ''] = flags.positional;
   if (verb === 'envsubst') return SHELL_PROGRAMS.envsubst?.({ ...call, name: verb });
-  const isInstall = verb === 'bootstrap' || verb === 'install';
-  if (!isInstall && verb !== 'create') return undefined;
+  if (!installsWith('flux', verb)) return undefined;
   for (const file of flags.all('private-key-file', 'app-private-key')) readFile(call, file);
   const token =
     verb === 'bootstrap' && { github: 'GITHUB_TOKEN', gitlab: 'GITLAB_TOKEN', gitea: 'GITEA_TOKEN' }[what ?? ''];
@@ -69,7 +72,8 @@ const flux: Program = (call) => {
   const secret = verb === 'bootstrap' ? (flags.last('secret-name') ?? 'flux-system') : what === 'secret' && name;
   const sources = secret ? [objectSource('Secret', secret, namespace)] : [];
   if (flags.isOn('export')) return transcript.print(call, sources);
-  transcript.add(call, verb, sources, isInstall);
+  const effects = { startsEngine: true, engineNamespace: namespace, startsRoot: verb === 'bootstrap' };
+  transcript.add(call, verb, sources, verb === 'create' ? {} : effects);
   return undefined;
 };
 
@@ -109,7 +113,7 @@ const yq: Program = (call) => {
 export const CLUSTER_PROGRAMS: Readonly<Record<string, Program>> = {
   ...SHELL_PROGRAMS,
   kubectl: kubectlProgram,
-  oc: kubectlProgram,
+
   helm: helmProgram,
   helmfile: helmfileProgram,
   kustomize: (call) => {
@@ -121,17 +125,16 @@ export const CLUSTER_PROGRAMS: Readonly<Record<string, Program>> = {
   yq,
   // What it prints is a SealedSecret, from which a controller makes the Secret later.
   kubeseal: (call) => call.transcript.print(call, []),
-  cilium: installing(/^install$/, 'cilium cilium.io'),
-  istioctl: installing(/^install$/, 'istio istiod istio.io istio-system'),
-  linkerd: installing(/^install$/, 'linkerd linkerd.io'),
-  clusterctl: installing(/^init$/, 'cluster-api cluster.x-k8s.io cert-manager'),
-  kapp: installing(/^deploy$/, ''),
-  timoni: installing(/^apply$/, ''),
+  cilium: installing('cilium cilium.io'),
+  istioctl: installing('istio istiod istio.io istio-system'),
+  linkerd: installing('linkerd linkerd.io'),
+  clusterctl: installing('cluster-api cluster.x-k8s.io cert-manager'),
+  kapp: installing(''),
+  timoni: installing(''),
   talosctl,
   terraform,
-  tofu: terraform,
-  terragrunt: terraform,
+
   'ansible-playbook': preparing(/\.ya?ml$/),
-  kubeadm: preparing(/^init$/),
-  eksctl: preparing(/^create$/),
+  kubeadm: preparing(/^init$/, { check: 'kubectl get nodes' }),
+  eksctl: preparing(/^create$/, { check: 'kubectl get nodes' }),
 };

@@ -3,6 +3,7 @@ import type { AppliedSource } from '../../render/applied-sources.ts';
 import { absentSource, objectSource } from '../../render/applied-sources.ts';
 import { hasPlaceholder } from '../../render/placeholders.ts';
 import { CommandFlags, VALUED_FLAGS } from '../../render/shell/flags.ts';
+import { installsWith } from '../../render/shell/programs.ts';
 import { kustomizationIn } from '../../render/survey.ts';
 import { isEngine } from '../marks.ts';
 import { readFile } from '../shell/calls.ts';
@@ -17,9 +18,9 @@ export const kubectlProgram: Program = (call) => {
   const [verb = '', target = '.'] = flags.positional;
   if (verb === 'kustomize') return transcript.print(call, [kustomizationSource(call, target)]);
   if (/^(wait|label|annotate|patch|taint)$/.test(verb) || (verb === 'rollout' && target === 'status'))
-    transcript.add(call, verb);
+    transcript.add(call, verb, [], { waits: verb === 'wait' });
   if (verb === 'config' && /^(set-cluster|use-context)$/.test(target)) transcript.add(call, `config ${target}`);
-  if (!/^(apply|create|replace|new-project)$/.test(verb)) return undefined;
+  if (!installsWith('kubectl', verb)) return undefined;
   const namespace = flags.last('n', 'namespace');
   const sources = [
     ...flags.all('k', 'kustomize').map((path) => kustomizationSource(call, path)),
@@ -33,7 +34,7 @@ export const kubectlProgram: Program = (call) => {
   ].map((source) => ({ ...source, namespace: source.namespace ?? namespace }));
   if (flags.isOn('dry-run')) return transcript.print(call, sources);
   const startsEngine = sources.some(isEngine) || /\bflux install\b/.test(call.stdin?.pasted ?? '');
-  if (sources.length > 0 || startsEngine) transcript.add(call, verb, sources, startsEngine);
+  if (sources.length > 0 || startsEngine) transcript.add(call, verb, sources, { startsEngine });
   return undefined;
 };
 

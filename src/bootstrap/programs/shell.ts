@@ -4,8 +4,7 @@ import { posix } from 'node:path';
 import { NODE_MANIFESTS, platformFetchedBy } from '../../render/applied-sources.ts';
 import { blankFor, CHECKOUT, hasPlaceholder, placeholder } from '../../render/placeholders.ts';
 import { isHttpUrl } from '../../render/remote/url.ts';
-import { CommandFlags } from '../../render/shell/flags.ts';
-import type { SourceFile } from '../../repo/source-file.ts';
+import { CommandFlags, firstOperandOf } from '../../render/shell/flags.ts';
 import { fillJinja } from '../jinja.ts';
 import { filtered, readFile, standInFor, writeFile } from '../shell/calls.ts';
 import { statusOfTest } from '../shell/conditions.ts';
@@ -13,6 +12,8 @@ import { itemsOfLines } from '../shell/items.ts';
 import { runOnce } from '../shell/replay.ts';
 import { Shell } from '../shell/shell.ts';
 import type { Program, ProgramCall, Stream } from '../shell/transcript.ts';
+import { isShellScript } from '../../render/shell/files.ts';
+import { shellArgumentsOf } from '../../render/shell/line.ts';
 
 const succeeding =
   (act: (call: ProgramCall) => unknown): Program =>
@@ -45,8 +46,7 @@ const enter = succeeding(({ environment, words, name }) => {
 
 const child: Program = (call) => {
   const { transcript, environment, words, stdin, origin } = call;
-  const at = words.findIndex((word, index) => !/^[-+]/.test(word) && !/^-\w*o$/.test(words[index - 1] ?? ''));
-  const [first = '', ...parameters] = at < 0 ? [] : words.slice(at);
+  const { script = '', isInline, parameters } = shellArgumentsOf(words);
   const shell = new Shell(
     transcript,
     Object.assign(environment.copy(true), {
@@ -56,9 +56,8 @@ const child: Program = (call) => {
   );
   const platform = platformFetchedBy(stdin?.pasted ?? '');
   if (platform) transcript.add({ ...call, name: platform }, 'install', [{ type: 'platform', name: platform }]);
-  if (words.slice(0, at).some((word) => /^-\w*c/.test(word)))
-    return printed(call, shell.run({ text: first, originAt: () => origin }));
-  const file = transcript.tree.file(environment.find(first) ?? '');
+  if (isInline) return printed(call, shell.run({ text: script, originAt: () => origin }));
+  const file = transcript.tree.file(environment.find(script) ?? '');
   if (!file)
     return stdin && !hasPlaceholder(stdin.text.slice(0, 30))
       ? printed(call, new Shell(transcript, shell.environment).run({ text: stdin.text, originAt: () => origin }))
@@ -74,16 +73,12 @@ function printed(call: ProgramCall, output: Stream | undefined): string {
   return output?.text ?? '';
 }
 
-export function isShellScript({ path, text }: SourceFile): boolean {
-  return text.startsWith('#!') ? /^#!.*\b((ba|z|da|k)?sh|pwsh)\b/.test(text) : /\.(sh|bash|zsh|ps1)$/.test(path);
-}
-
 /** Runs the command that its last arguments are. */
 const wrapper =
   (valued: RegExp): Program =>
   (call) => {
     const { words } = call;
-    const at = words.findIndex((word, index) => !/^-|^\w+=/.test(word) && !valued.test(words[index - 1] ?? ''));
+    const at = firstOperandOf(words, valued, /^-|^\w+=/);
     const [name, ...rest] = at < 0 ? [] : words.slice(at);
     if (name === undefined) return '';
     if (call.name === 'command' && at > 0) return `${name}\n`;
@@ -102,9 +97,7 @@ const wrapper =
 
 /** The command runs on another machine, whose files we do not have. */
 const ssh: Program = (call) => {
-  const host = call.words.findIndex(
-    (word, index) => !word.startsWith('-') && !/^-[ioplFJ]$/.test(call.words[index - 1] ?? ''),
-  );
+  const host = firstOperandOf(call.words, /^-[ioplFJ]$/);
   const { transcript, origin, stdin } = call;
   const text = call.words.slice(host + 1).join(' ');
   const environment = call.environment.copy(true);

@@ -1,8 +1,8 @@
 import type { ClusterBuilder } from '../../model/builder.ts';
 import type { AppliedSource } from '../../render/applied-sources.ts';
-import { shellQuoted } from '../../render/placeholders.ts';
 import { isComponent, kustomizationIn } from '../../render/survey.ts';
 import { isWithin } from '../../repo/tree.ts';
+import { launchOfManifests } from '../../tools/launch.ts';
 import { applicationPaths, isRead, pathsAppliedBy } from '../belongs.ts';
 import { isEngine } from '../marks.ts';
 import type { Reader } from '../reader.ts';
@@ -18,7 +18,7 @@ export const kustomization: Reader = {
     applicationPaths(built).includes(reading.path) ||
     built.workspace.survey
       .manifests('kustomize.toolkit.fluxcd.io', 'Kustomization')
-      .flatMap(({ object }) => pathsAppliedBy(object))
+      .flatMap(pathsAppliedBy)
       .some(
         (folder) =>
           folder === reading.path ||
@@ -29,7 +29,7 @@ export const kustomization: Reader = {
   read(path, { workspace }) {
     const file = kustomizationIn(workspace.tree, path);
     if (!file || isComponent(file)) return undefined;
-    const text = `kubectl kustomize --enable-helm ${shellQuoted(path)} | kubectl apply --server-side -f -`;
+    const text = launchOfManifests(workspace.tree, path, { program: 'kubectl apply --server-side' }).command;
     const applies: AppliedSource[] = [{ type: 'kustomization', path }];
     const command = {
       origin: { file },
@@ -46,5 +46,5 @@ export const kustomization: Reader = {
 
 /** A folder of this cluster's own needs no guess: its build shows what it includes. */
 function isOutside({ units }: ClusterBuilder, folder: string): boolean {
-  return !units.some(({ manifest }) => pathsAppliedBy(manifest?.object).includes(folder));
+  return !units.some(({ manifest }) => manifest && pathsAppliedBy(manifest).includes(folder));
 }

@@ -4,15 +4,15 @@ import { posix } from 'node:path';
 import { ifReadable } from '../../base/errors.ts';
 import { withoutIndent } from '../../base/words.ts';
 import type { AppliedSource } from '../../render/applied-sources.ts';
-import { blankFor, hasPlaceholder } from '../../render/placeholders.ts';
+import { hasPlaceholder, withBlanks } from '../../render/placeholders.ts';
 import { textAt } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { withFoldersAbove } from '../../repo/tree.ts';
 import { follow, readingOf } from '../follow.ts';
 import type { BootstrapCommand, Reader } from '../reader.ts';
-import type { Script } from '../shell/script.ts';
-import { scriptAt } from '../shell/script.ts';
+import { type Script, scriptAt } from '../shell/script.ts';
 import { Shell } from '../shell/shell.ts';
+import { installsIn } from '../../render/shell/commands.ts';
 
 /** The recovery of one component, as in `longhorn-recovery.md`, is no step of bringing a cluster up. */
 const ABOUT_BOOTSTRAP =
@@ -33,11 +33,7 @@ export const readme: Reader = {
       .filesAt(
         (path) => DOCUMENT.test(path) || (path.endsWith('.md') && ABOUT_BOOTSTRAP.test(path) && !RUNBOOK.test(path)),
       )
-      .filter((file) =>
-        ifReadable(() =>
-          /\b(kubectl|oc|helm|helmfile|flux)\b.* (apply|create|install|upgrade|sync|bootstrap)\b/.test(file.text),
-        ),
-      )
+      .filter((file) => ifReadable(() => installsIn(file).length > 0))
       .map(({ path }) => path),
   read(path, context) {
     const file = context.workspace.tree.file(path) as SourceFile;
@@ -84,9 +80,7 @@ function* blocksIn(file: SourceFile): Iterable<{ script: Script; headings: strin
   )) {
     if (level) headings.splice(level.length - 1, headings.length, heading);
     if (level || !SHELL_LANGUAGE.test(language)) continue;
-    const text = withoutIndent(code)
-      .replace(/^[$%❯] /gm, '')
-      .replace(/(?<!<)<([a-z][\w -]*)>/gi, (_, name) => blankFor(name));
+    const text = withBlanks(withoutIndent(code).replace(/^[$%❯] /gm, ''));
     yield { script: scriptAt(file, index + whole.indexOf('\n') + 1, text), headings: headings.join(' ') };
   }
 }

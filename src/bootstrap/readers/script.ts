@@ -3,12 +3,12 @@ import { ifReadable } from '../../base/errors.ts';
 import { withoutComments } from '../../base/words.ts';
 import { unknownSource } from '../../render/applied-sources.ts';
 import { shellQuoted } from '../../render/placeholders.ts';
-import { isShellFile } from '../../render/shell/files.ts';
+import { installsIn, type WrittenCommand } from '../../render/shell/commands.ts';
+import { isShellFile, isShellScript } from '../../render/shell/files.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { withFoldersAbove } from '../../repo/tree.ts';
 import { follow, hasClusterCode, mayMention, readingOf } from '../follow.ts';
 import { guessAbout } from '../marks.ts';
-import { isShellScript } from '../programs/shell.ts';
 import type { BootstrapCommand, Reader } from '../reader.ts';
 import { runOnce } from '../shell/replay.ts';
 import type { Transcript } from '../shell/transcript.ts';
@@ -22,8 +22,7 @@ export const script: Reader = {
     (hasClusterCode(context) ? context.filesAt(isShellFile) : [])
       .filter(
         (file) =>
-          (mayMention(file, context.soughtLine) || mayMention(file, RUNS_OTHERS)) &&
-          ifReadable(() => isShellScript(file)) !== false,
+          (context.isSought(file) || mayMention(file, RUNS_OTHERS)) && ifReadable(() => isShellScript(file)) !== false,
       )
       .map(({ path }) => path),
   read(path, context) {
@@ -57,20 +56,23 @@ export const script: Reader = {
 function argumentsFor(commands: readonly BootstrapCommand[]): string[] {
   const sure = commands.some(({ doubt }) => !doubt) ? commands.filter(({ doubt }) => !doubt) : commands;
   const [word, another] = new Set(sure.flatMap(({ argument }) => argument ?? []));
-  const used = commands.flatMap(({ text = '' }) => [...text.matchAll(/<argument(\d)>/g)].map(([, at]) => Number(at)));
+  const used = commands.flatMap(({ blanks = [] }) =>
+    blanks.map((name) => Number(/^argument(\d)$/.exec(name)?.[1] ?? 0)),
+  );
   return Array.from({ length: Math.max(word ? 1 : 0, ...used) }, (_, index) =>
     index === 0 && word && !another && /^\w[\w-]*$/.test(word) ? word : `<argument${index + 1}>`,
   );
 }
 
-const APPLIES = /^[ \t]*(?:if[ \t!]+)?(?:kubectl|helm)\b(?!.*--dry-run).*\b(?:apply|install|upgrade)\b/m;
+const isPlainInstall = ({ lead, rest }: WrittenCommand): boolean =>
+  /^\s*(if[ \t!]+)?$/.test(lead) && !rest.includes('--dry-run');
 const CONDITIONAL_END = /^(?!exit\b).*\b(exit|return)\b/m;
 
 /** A bootstrap that plainly applies something, and in which we reached none of it, is unseen. */
 function noteIfLost({ commands }: Transcript, file: SourceFile): void {
   if (commands.length > 0 || !/bootstrap/i.test(posix.basename(file.path))) return;
   const code = ifReadable(() => withoutComments(file.text)) ?? '';
-  if (!APPLIES.test(code) || !CONDITIONAL_END.test(code)) return;
+  if (!CONDITIONAL_END.test(code) || !installsIn(file).some(isPlainInstall)) return;
   const applies = [unknownSource(file.path, 'as coldstart follows it, it ends before it applies anything', code)];
   commands.push({ origin: { file }, title: file.path, folder: posix.dirname(file.path), applies, needs: [] });
 }

@@ -5,7 +5,7 @@ import { follow, hasClusterCode, readingOf } from '../follow.ts';
 import { guessAbout } from '../marks.ts';
 import type { ReadContext, Reader } from '../reader.ts';
 import type { Runner, RunnerTask, TaskList } from '../runners/runner.ts';
-import { runTask } from '../runners/runner.ts';
+import { folderOfTasks, nameOfRunner, runTask } from '../runners/runner.ts';
 import type { Transcript } from '../shell/transcript.ts';
 
 /** Each task that a person can start is a bootstrap of its own. */
@@ -21,7 +21,7 @@ export const taskReader = (runner: Runner): Reader => {
   const isFoundByItself = ({ path }: SourceFile): boolean =>
     runner.fileNames.some((name) => `/${path}`.endsWith(`/${name}`));
   return {
-    name: runner.command.replace(/ .*/, ''),
+    name: nameOfRunner(runner),
     findsCommands: true,
     find(context) {
       const rank = (file: SourceFile): number => file.path.split('/').length * 2 - Number(isFoundByItself(file));
@@ -54,7 +54,7 @@ export const taskReader = (runner: Runner): Reader => {
         path: defining,
         task: task.name || undefined,
         title: `\`${text}\` of ${defining}`,
-        start: { text, folder: posix.dirname(path.replace('.mise/', '')) },
+        start: { text, folder: folderOfTasks(path) },
         guess: guessAbout(`${defining}#${name}`, transcript.commands),
       };
     },

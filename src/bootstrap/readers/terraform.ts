@@ -26,9 +26,7 @@ const READS_SECRETS = /(^|\.)data\.(?!kubernetes_)\w*(vault|secret|onepassword|b
 export const terraform: Reader = {
   name: 'terraform',
   canBeJudged: true,
-  isRunBy: ({ path }, { title, folder, text = '' }) =>
-    /^(terraform|tofu|terragrunt) apply/.test(title) &&
-    path === joinPath(folder, /-chdir=(\S+)/.exec(text)?.[1] ?? '.'),
+  isRunBy: ({ path }, { effects }) => effects?.terraformRoot === path,
   find: ({ workspace }) => terraformRootsIn(workspace),
   read(path, context) {
     const root = loadRoot(context.workspace.tree, path, context.clusterName);
@@ -77,10 +75,12 @@ function commandsOf(resource: TerraformResource, root: TerraformRoot, context: R
   const stores = references.filter((each) => READS_SECRETS.test(each));
   const needs = [...resource.needs, ...stores.map((name) => ({ type: 'store', name }) as const)];
   const applies = sourcesOfResource(resource, root);
-  const startsEngine = type === 'flux_bootstrap_git' || applies.some(isEngine);
+  const startsRoot = type === 'flux_bootstrap_git';
+  const startsEngine = startsRoot || applies.some(isEngine);
+  const effects = { startsRoot, engineNamespace: startsRoot ? applies[0]?.namespace : undefined };
   const own =
     applies.length > 0 || startsEngine
-      ? [{ origin, title: address, folder: root.path, applies, needs, startsEngine }]
+      ? [{ origin, title: address, folder: root.path, applies, needs, startsEngine, effects }]
       : [];
   const nodes = type.startsWith('talos_') ? talosCommands(values, origin) : [];
   return [...own, ...nodes, ...provisionedBy(resource, root.path, context)].map((command) => ({

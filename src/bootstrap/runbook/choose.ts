@@ -15,7 +15,8 @@ export interface BootstrapChoice {
   readonly leftOut: readonly ClusterBootstrap[];
 }
 
-const partsOf = (commands: readonly BootstrapStep[]): CreatedPart[] => commands.flatMap(({ creates }) => creates);
+export const partsOf = (commands: readonly BootstrapStep[]): CreatedPart[] =>
+  commands.flatMap(({ creates }) => creates);
 export const objectsOf = (commands: readonly BootstrapStep[]): ObjectRef[] =>
   partsOf(commands).flatMap(({ objects }) => objects);
 
@@ -33,8 +34,8 @@ const ROOT_KINDS =
   /^(argoproj\.io\/Application(Set)?|kustomize\.toolkit\.fluxcd\.io\/Kustomization|fluxcd\.controlplane\.io\/FluxInstance)$/;
 
 /** It tells the engine what to apply. */
-export const startsRoot = ({ title, creates }: Pick<BootstrapStep, 'title' | 'creates'>): boolean =>
-  /^flux bootstrap|flux_bootstrap_git/.test(title) ||
+export const startsRoot = ({ effects, creates }: Pick<BootstrapStep, 'effects' | 'creates'>): boolean =>
+  !!effects?.startsRoot ||
   creates.some(
     ({ chart = '', objects }) =>
       /^(flux-instance|flux2-sync|argocd-apps)$/.test(chart) || objects.some((ref) => ROOT_KINDS.test(groupKind(ref))),
@@ -80,7 +81,7 @@ export function defines(crd: ObjectRef, { apiVersion, kind }: ObjectType): boole
 function providersFirst(bootstraps: readonly ClusterBootstrap[]): ClusterBootstrap[] {
   const namespacesOf = ({ commands }: ClusterBootstrap): string[] => [
     ...objectsOf(commands).flatMap(({ kind, name }) => (kind === 'Namespace' ? name : [])),
-    ...(commands.some(({ title }) => /^flux (bootstrap|install)/.test(title)) ? ['flux-system'] : []),
+    ...commands.flatMap(({ effects }) => effects?.engineNamespace ?? []),
   ];
   const [started, ordered] = [new Set<ClusterBootstrap>(), [] as ClusterBootstrap[]];
   const add = (bootstrap: ClusterBootstrap): void => {

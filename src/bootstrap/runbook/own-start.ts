@@ -1,13 +1,22 @@
 // How the repository itself runs Terraform. Only a runbook asks, so a check never follows scripts for this.
+
 import { uniqueBy } from '../../base/collections.ts';
+import { ifReadable } from '../../base/errors.ts';
+import { commandsIn } from '../../render/shell/commands.ts';
 import type { Workspace } from '../../render/workspace.ts';
+import type { SourceFile } from '../../repo/source-file.ts';
 import { contextFor } from '../detect.ts';
 import type { ClusterBootstrap } from '../index.ts';
 import { doubtAboutName } from '../marks.ts';
 import { bootstrapId } from '../reader.ts';
 import { READERS } from '../readers/index.ts';
 
-const APPLYING_LINE = /^(?![ \t]*#).*\b(terraform|tofu|terragrunt)\b.*\bapply\b/m;
+const runsTerraform = (file: SourceFile): boolean =>
+  !!ifReadable(() =>
+    commandsIn(file).some(
+      ({ program, rest, isComment }) => program === 'terraform' && !isComment && /\bapply\b/.test(rest),
+    ),
+  );
 /** It applies a part, undoes something, or applies a saved plan. */
 const NOT_THE_WHOLE = /\s-{1,2}(target|destroy|replace|refresh-only)\b|\s[^\s-]\S*plan\S*$|\splan\S*$/;
 
@@ -17,7 +26,7 @@ export function withOwnStarts(
   bootstraps: readonly ClusterBootstrap[],
 ): readonly ClusterBootstrap[] {
   if (!bootstraps.some(({ reader }) => reader.isRunBy)) return bootstraps;
-  const context = contextFor(workspace, () => undefined, APPLYING_LINE);
+  const context = contextFor(workspace, () => undefined, runsTerraform);
   const callers = READERS.filter(({ findsCommands }) => findsCommands)
     .flatMap((reader) => reader.find(context).flatMap((found) => reader.read(found, context) ?? []))
     .filter((caller) => !doubtAboutName(bootstrapId(caller)));

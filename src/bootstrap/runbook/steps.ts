@@ -8,19 +8,17 @@ import { describe, groupKind, groupOf, keyOf, qualifiedKind } from '../../kube/o
 import { pathOfSource } from '../../render/applied-sources.ts';
 import { inFolder, isPlainName, isPlainWord, readable } from '../../render/placeholders.ts';
 import type { ClusterBootstrap } from '../index.ts';
-import type { BootstrapStep } from '../provide.ts';
+import type { BootstrapStep, CreatedPart } from '../provide.ts';
 import type { DeletingCommand } from '../reader.ts';
 import { UNTIL_IT_SUCCEEDS } from '../shell/polling.ts';
-import { defines, objectsOf } from './choose.ts';
+import { defines, objectsOf, partsOf } from './choose.ts';
 import type { RecoveryStep } from './step.ts';
 
 const OBJECTS_SHOWN = 4;
-const MAKES_RELEASE = /^helm(file)? |helm_release/;
-const MAKES_CLUSTER = /^(talos|kubeadm|eksctl|ansible-playbook|(terraform|tofu|terragrunt) apply)/i;
 
 export const createsCluster = ({ commands, makesCluster }: ClusterBootstrap): boolean =>
   !!makesCluster ||
-  commands.some(({ title, applies }) => MAKES_CLUSTER.test(title) || applies.some(({ type }) => type === 'platform'));
+  commands.some(({ effects, applies }) => effects?.makesCluster || applies.some(({ type }) => type === 'platform'));
 
 /** `laterCrds` are those that the engine applies. */
 export function stepsOfBootstraps(
@@ -103,8 +101,8 @@ function earlyKindWarnings(
 }
 
 function stepOfCommand(command: BootstrapStep, called?: ClusterBootstrap): RecoveryStep {
-  const { title, text = '', folder, origin, doubt, polls } = command;
-  const repeated = command.repeated ?? (title.endsWith(' wait') ? UNTIL_IT_SUCCEEDS : undefined);
+  const { title, text = '', folder, origin, doubt, polls, effects } = command;
+  const repeated = command.repeated ?? (effects?.waits ? UNTIL_IT_SUCCEEDS : undefined);
   const contents = contentsOfCommands([command, ...(called?.commands ?? [])]);
   const paths = command.applies.flatMap((source) =>
     source.type === 'helmfile' ? source.path : (pathOfSource(source) ?? []),
@@ -121,15 +119,9 @@ function stepOfCommand(command: BootstrapStep, called?: ClusterBootstrap): Recov
       ...(repeated ? [`Run it ${repeated}.`] : []),
       ...(doubt ? [`It may not be needed: ${doubt}.`] : []),
     ],
-    check: contents.check ?? checkOfPreparation(title),
+    check: contents.check ?? effects?.check,
     needs: [...(called?.start?.needs ?? []), ...contents.needs],
   };
-}
-
-/** A kubeconfig may be fetched before its server answers. */
-function checkOfPreparation(title: string): string | undefined {
-  if (title.endsWith('kubeconfig')) return 'kubectl config current-context';
-  return /kubeadm|eksctl/.test(title) ? 'kubectl get nodes' : undefined;
 }
 
 /** Its parts do not run by themselves. */
@@ -154,12 +146,9 @@ function stepOfWhole(bootstrap: ClusterBootstrap, command?: string): RecoverySte
 function contentsOfCommands(
   commands: readonly BootstrapStep[],
 ): Required<Pick<RecoveryStep, 'details' | 'secrets' | 'needs'>> & Pick<RecoveryStep, 'check'> {
-  const parts = commands.flatMap(({ title, creates }) =>
-    creates.map((part) => ({ ...part, isRelease: MAKES_RELEASE.test(title) })),
-  );
-  const roleOf = ({ release, isRelease }: (typeof parts)[number]): string =>
-    release?.onlyCrds ? 'crds' : release && isRelease ? 'release' : 'objects';
-  const byRole = groupBy(parts, roleOf);
+  const roleOf = ({ release, isRelease }: CreatedPart): string =>
+    release?.onlyCrds ? 'crds' : isRelease ? 'release' : 'objects';
+  const byRole = groupBy(partsOf(commands), roleOf);
   const releases = (byRole.get('release') ?? []).flatMap(({ release }) => release ?? []);
   const crdCharts = byRole.get('crds') ?? [];
   const objects = uniqueBy(

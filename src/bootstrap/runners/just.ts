@@ -5,23 +5,19 @@ import { isCredential } from '../../render/applied-sources.ts';
 import { blankFor, placeholder, shellQuoted } from '../../render/placeholders.ts';
 import { SourceFile } from '../../repo/source-file.ts';
 import { joinPath } from '../../repo/tree.ts';
-import { isShellScript } from '../programs/shell.ts';
-import type { ShellEnvironment } from '../shell/environment.ts';
-import { absolutePath } from '../shell/environment.ts';
-import type { Script } from '../shell/script.ts';
-import { scriptAt } from '../shell/script.ts';
+import { isShellScript, RUNNER_FILES } from '../../render/shell/files.ts';
+import { type ShellEnvironment, absolutePath } from '../shell/environment.ts';
+import { type Script, scriptAt } from '../shell/script.ts';
 import type { Stream } from '../shell/transcript.ts';
-import type { JustRecipe, JustScope } from './just-syntax.ts';
-import { Justfile } from './just-syntax.ts';
-import type { Runner, RunnerStart, RunnerTask } from './runner.ts';
-import { logicalLines, outputOf, runScripts, runTask } from './runner.ts';
+import { type JustRecipe, type JustScope, Justfile } from './just-syntax.ts';
+import { type Runner, type RunnerStart, type RunnerTask, logicalLines, outputOf, runScripts, runTask } from './runner.ts';
 
 const FILE_NAMES = ['justfile', 'Justfile', '.justfile', 'JUSTFILE'];
 const parsed = new WeakMap<SourceFile, Justfile>();
 
 export const just: Runner = {
   command: 'just',
-  pattern: /(^|\/)\.?justfile$|\.just$/i,
+  pattern: RUNNER_FILES.just,
   fileNames: FILE_NAMES,
   fileFlags: ['f', 'justfile'],
   folderFlags: ['d', 'working-directory'],

@@ -4,6 +4,7 @@ import { posix } from 'node:path';
 import { remember } from '../../base/collections.ts';
 import { isCredential } from '../../render/applied-sources.ts';
 import { blankFor, PLACEHOLDERS, placeholder } from '../../render/placeholders.ts';
+import { RUNNER_FILES } from '../../render/shell/files.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { absolutePath } from '../shell/environment.ts';
 import { scriptAt } from '../shell/script.ts';
@@ -44,7 +45,7 @@ const TEXT_FUNCTIONS: Record<string, (...texts: string[]) => string> = {
 
 export const make: Runner = {
   command: 'make',
-  pattern: /(^|\/)(gnu)?makefile$|\.mk$/i,
+  pattern: RUNNER_FILES.make,
   fileNames: ['GNUmakefile', 'makefile', 'Makefile'],
   fileFlags: ['f', 'file'],
   folderFlags: ['C', 'directory'],

@@ -1,8 +1,8 @@
 // The tasks in mise's config. Those in files of their own are scripts.
 
-import { posix } from 'node:path';
 import * as toml from 'smol-toml';
 import { UnreadableError } from '../../base/errors.ts';
+import { RUNNER_FILES } from '../../render/shell/files.ts';
 import type { Json } from '../../repo/json.ts';
 import { isObject, objectAt, textsAt, valueAt } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
@@ -12,18 +12,18 @@ import { absolutePath } from '../shell/environment.ts';
 import { scriptIn } from '../shell/script.ts';
 import type { Stream } from '../shell/transcript.ts';
 import type { Runner, RunnerTask } from './runner.ts';
-import { runScripts, runTask } from './runner.ts';
+import { folderOfTasks, runScripts, runTask } from './runner.ts';
 
 export const mise: Runner = {
   command: 'mise run',
-  pattern: /(^|\/)(\.?mise\.toml|\.mise\/config\.toml)$/,
+  pattern: RUNNER_FILES.mise,
   fileNames: ['mise.toml', '.mise.toml', '.mise/config.toml'],
   fileFlags: [],
   folderFlags: ['C', 'cd'],
   open({ transcript, environment: outer, file }) {
     transcript.files.add(file);
     const config = configIn(file);
-    const root = posix.dirname(file.path.replace('.mise/', ''));
+    const root = folderOfTasks(file.path);
     const scope: JinjaScope = (name) => (name === 'config_root' ? absolutePath(root) : valueAt(config, name));
     const tasks = new Map<string, RunnerTask>();
     const textsOf = (value: Json | undefined): string[] =>

@@ -50,6 +50,11 @@ export interface Runner {
   open(start: RunnerStart): TaskList;
 }
 
+export const nameOfRunner = ({ command }: Runner): string => command.replace(/ .*/, '');
+
+/** Where the tasks of a file run. mise's config may lie one folder further down. */
+export const folderOfTasks = (path: string): string => posix.dirname(path.replace('.mise/', ''));
+
 /** Runs a task unless it is running already, and notes that it has been called. */
 export function runTask(
   transcript: Transcript,
@@ -59,13 +64,9 @@ export function runTask(
   stdin?: Stream,
 ): Stream | undefined {
   const task = list.tasks.get(name);
-  const id = task && bootstrapId({ path: task.file.path, task: task.name });
-  if (!id || transcript.running.has(id)) return undefined;
-  transcript.called(id);
-  transcript.running.add(id);
-  const output = transcript.nested(() => task.run(parameters, stdin));
-  transcript.running.delete(id);
-  return output;
+  if (!task) return undefined;
+  const id = bootstrapId({ path: task.file.path, task: task.name });
+  return transcript.within(id, () => transcript.nested(() => task.run(parameters, stdin)));
 }
 
 /** Runs each script in a shell of its own. */

@@ -3,6 +3,7 @@
 import { posix } from 'node:path';
 import { isCredential } from '../../render/applied-sources.ts';
 import { blankFor, pathInCheckout, placeholder } from '../../render/placeholders.ts';
+import { RUNNER_FILES } from '../../render/shell/files.ts';
 import { documentsIn } from '../../render/survey.ts';
 import { evaluateTemplate } from '../../render/template/index.ts';
 import type { FieldPath, Json, JsonObject } from '../../repo/json.ts';
@@ -32,7 +33,7 @@ interface Included {
 
 export const taskfile: Runner = {
   command: 'task',
-  pattern: /taskfile[^/]*\.ya?ml$|(^|\/)\.taskfiles\/[^/]*\.ya?ml$/i,
+  pattern: RUNNER_FILES.task,
   fileNames: FILE_NAMES,
   fileFlags: ['t', 'taskfile'],
   folderFlags: ['d', 'dir'],

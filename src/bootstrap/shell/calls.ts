@@ -3,22 +3,14 @@
 import { posix } from 'node:path';
 import type { Redirection } from 'unbash';
 import { absentSource, fileSources, NODE_MANIFESTS } from '../../render/applied-sources.ts';
-import type { OutsideNeed } from '../../render/placeholders.ts';
-import {
-  blankFor,
-  hasPlaceholder,
-  PLACEHOLDERS,
-  pathInCheckout,
-  placeholder,
-  readable,
-  shellQuoted,
-} from '../../render/placeholders.ts';
+import { type OutsideNeed, blankFor, hasPlaceholder, PLACEHOLDERS, pathInCheckout, placeholder, readable, shellQuoted, isOnlyPlaceholders } from '../../render/placeholders.ts';
 import { isHttpUrl } from '../../render/remote/url.ts';
 import { textOfWord } from '../../render/shell/words.ts';
 import type { ShellEnvironment } from './environment.ts';
 import { itemsOfLines, pathsFound } from './items.ts';
 import { pastedText, pastedWords, piped } from './paste.ts';
 import type { Expander, ProgramCall, Stream } from './transcript.ts';
+import { usualNameOf } from '../../render/shell/programs.ts';
 
 /** These never run the commands that their arguments name. */
 const ONLY_NAMES =
@@ -37,14 +29,14 @@ export function standInFor(call: ProgramCall): string {
   const name = programNameOf(call.name);
   const run = (program: string, rest: readonly string[], pasted = call.pasted): string => {
     const inner = { ...call, name: program, words: rest, pasted };
-    const text = transcript.programs[program]?.(inner) ?? transcript.print(inner);
+    const text = transcript.programs[usualNameOf(program)]?.(inner) ?? transcript.print(inner);
     Object.assign(call, { pasted: inner.pasted, status: inner.status });
     return text;
   };
   transcript.noteDeletion(call.origin, name, words);
   const found = name === 'find' && pathsFound(environment, words);
   if (found) return `${found.join('\n')}\n`;
-  if (Object.hasOwn(transcript.programs, name)) return run(name, words);
+  if (Object.hasOwn(transcript.programs, usualNameOf(name))) return run(name, words);
   if (call.name.includes('/') && environment.find(call.name) !== undefined) return run('sh', [call.name, ...words]);
   // Such as `timeout 60 kubectl ...`, `k3s kubectl ...` or `doppler run -- helm ...`.
   const at = ONLY_NAMES.test(name) ? -1 : words.findIndex((word) => WRAPPED.test(programNameOf(word)));
@@ -92,7 +84,7 @@ export function filtered(
 
 export function missingFile({ environment }: ProgramCall, written: string): OutsideNeed[] {
   const name = readable((pathInCheckout(environment.folder, written) ?? written).replace(placeholder('HOME'), '~'));
-  return /^\/(dev|tmp|proc|etc\/os)/.test(name) || /^<[^>]*>$/.test(readable(written))
+  return /^\/(dev|tmp|proc|etc\/os)/.test(name) || isOnlyPlaceholders(written)
     ? []
     : [{ type: 'file', name: hasPlaceholder(written) ? readable(written.replace(placeholder('HOME'), '~')) : name }];
 }

@@ -3,8 +3,10 @@
 import { ifReadable } from '../../base/errors.ts';
 import { withoutComments } from '../../base/words.ts';
 import { unknownSource } from '../../render/applied-sources.ts';
+import { installsIn } from '../../render/shell/commands.ts';
 import type { Origin } from '../../repo/source-file.ts';
-import { INSTALLING_LINE } from '../marks.ts';
+import { SourceFile } from '../../repo/source-file.ts';
+import { mayChangeCluster } from '../marks.ts';
 import type { Script } from './script.ts';
 import type { Expander } from './transcript.ts';
 
@@ -19,15 +21,18 @@ function addGap(
   transcript.commands.push({ origin, title: 'script', folder: environment.folder, applies, needs: [], doubt });
 }
 
+const installingLinesIn = (file: SourceFile): string[] =>
+  ifReadable(() => installsIn(file).map(({ lead, program, rest }) => `${lead}${program} ${rest}`)) ?? [];
+
 /** The parser recovers from an error, but may have lost the commands after it. */
 export function noteUnparsed(shell: Expander, { text, originAt }: Script, offset: number): void {
-  const lines = text.slice(offset).match(/^[^#\n]*\b(kubectl|helm)\b.*\b(apply|install|upgrade)\b.*/gm);
-  if (lines) addGap(shell, originAt(offset), 'it is not valid shell', lines.join(' '));
+  const lines = installingLinesIn(SourceFile.fromText('', text.slice(offset)));
+  if (lines.length > 0) addGap(shell, originAt(offset), 'it is not valid shell', lines.join(' '));
 }
 
 export function noteGivenUp(shell: Expander, { text, originAt }: Script, offset: number, why: string): void {
   const { files, doubt } = shell.transcript;
-  const texts = [text, ...[...files].map((file) => ifReadable(() => file.text) ?? '')];
-  const lines = texts.flatMap((each) => each.split('\n').filter((line) => INSTALLING_LINE.test(line)));
-  if (lines.length > 0) addGap(shell, originAt(offset), why, `${withoutComments(text)} ${lines}`, doubt);
+  const code = [SourceFile.fromText('', text), ...files];
+  if (code.some(mayChangeCluster))
+    addGap(shell, originAt(offset), why, `${withoutComments(text)} ${code.flatMap(installingLinesIn)}`, doubt);
 }

@@ -2,6 +2,7 @@
 
 import * as unbash from 'unbash';
 import { remember } from '../../base/collections.ts';
+import { INSTALLING_VERBS, usualNameOf } from '../../render/shell/programs.ts';
 import { deletionBy } from './deletions.ts';
 import { sleeps } from './polling.ts';
 
@@ -18,8 +19,9 @@ interface Outline {
 const ACTS =
   /^(cd|pushd|popd|source|\.|eval|read|mapfile|readarray|shift|set|export|(ba|z)?sh|ssh|sops|tee|cp|mv|scp|curl|wget|make|just|task|mise|exec|sudo|env)$|[/$`]/;
 const PRINTS = /^(echo|printf)$/;
-const CHANGING_VERB =
-  /^(apply|apply-config|create|replace|new-project|install|upgrade|sync|bootstrap|init|deploy|add|login|dep\w*|kubeconfig|wait|rollout|label|annotate|patch|taint)$|\.ya?ml$|\$\{?@/;
+const INSTALLING = new Set([...INSTALLING_VERBS.values()].flat());
+const PREPARING =
+  /^(apply-config|add|login|dep\w*|kubeconfig|wait|rollout|label|annotate|patch|taint)$|\.ya?ml$|\$\{?@/;
 
 const outlines = new WeakMap<unbash.SyntaxNode, Outline>();
 
@@ -45,12 +47,13 @@ function addCommand(outline: Outline, { name, args }: unbash.Command): void {
   const words = args.map((each) => (each.type === 'Word' ? each.value : each.name));
   outline.calls.add(program);
   outline.jumps ||= /^(exit|return|break|continue)$/.test(program);
-  outline.acts ||= ACTS.test(program) || (!PRINTS.test(program) && words.some((word) => CHANGING_VERB.test(word)));
+  outline.acts ||=
+    ACTS.test(program) || (!PRINTS.test(program) && words.some((word) => INSTALLING.has(word) || PREPARING.test(word)));
   // A wrapper such as `timeout` may stand before the program.
   outline.acts ||= !PRINTS.test(program) && [program, ...words].some((word, at) => deletionBy(word, words.slice(at)));
   // The verb may be in a variable.
   outline.acts ||=
-    /^(kubectl|oc|helm|helmfile|flux)$/.test(program) &&
+    INSTALLING_VERBS.has(usualNameOf(program)) &&
     !words.some((word) => /^(get|describe|logs|exec|delete|version|list)$/.test(word));
   if (program === 'local') for (const word of words) outline.locals.add(word);
 }

@@ -3,7 +3,7 @@
 import { ifReadable } from '../../base/errors.ts';
 import { namesSecretKind } from '../../kube/secret-paths.ts';
 import { isCredential } from '../../render/applied-sources.ts';
-import { blankFor, hasPlaceholder, PLACEHOLDERS, shellQuoted } from '../../render/placeholders.ts';
+import { blankFor, hasPlaceholder, shellQuoted, isOnlyPlaceholders } from '../../render/placeholders.ts';
 import { type Json, objectAt, textAt, valueAt, withValue } from '../../repo/json.ts';
 import { parseYaml, toYaml } from '../../repo/yaml.ts';
 
@@ -32,8 +32,6 @@ function withoutLiteral(word: string): string {
 
 const withoutPassword = (login: string): string =>
   login.replace(/:(.+)/s, (whole, password) => (hasPlaceholder(password) ? whole : `:${blankFor('password')}`));
-
-const isOnlyPlaceholders = (text: string): boolean => hasPlaceholder(text) && !text.replace(PLACEHOLDERS, '').trim();
 
 function withBlanksForSecrets(text: string): string {
   if (namesSecretKind(text)) return withoutSecretData(text);

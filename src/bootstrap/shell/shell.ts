@@ -214,7 +214,7 @@ export class Shell implements Expander {
     const tests = commands.slice(start);
     const chosen = this.#branch(status, first.then);
     // A wait that decides whether other commands run is a test, which may well fail.
-    if (commands.length > start + tests.length && tests.every(({ title }) => title.endsWith(' wait')))
+    if (commands.length > start + tests.length && tests.every(({ effects }) => effects?.waits))
       commands.splice(start, tests.length);
     const other = this.#branch(negated(status), () => this.#if(rest, otherwise));
     return typeof status === 'boolean' ? (status ? chosen : other) : { ...together([chosen, other]), status: 'probe' };
@@ -261,9 +261,11 @@ export class Shell implements Expander {
         const [isOpen, start] = [this.transcript.outputsIn(value).length > 0, this.transcript.commands.length];
         this.environment.set(name, isOpen ? blankFor(name) : value);
         const result = this.#node(body);
-        const blank = `<${name}>`;
+
         if (isOpen)
-          this.transcript.amend(start, ({ text }) => (text?.includes(blank) ? { repeated: `for each ${blank}` } : {}));
+          this.transcript.amend(start, ({ blanks }) =>
+            blanks?.includes(name) ? { repeated: `for each <${name}>` } : {},
+          );
         return result;
       }),
     );
@@ -400,18 +402,16 @@ export class Shell implements Expander {
   runFile(file: SourceFile): Stream | undefined {
     const { environment, transcript } = this;
     const outer = environment.script;
-    if (transcript.running.has(file.path)) return undefined;
-    transcript.running.add(file.path);
-    transcript.files.add(file);
-    transcript.called(file.path);
-    environment.script = absolutePath(file.path);
-    const output = this.run(
-      scriptAt(file, 0, file.path.endsWith('.ps1') ? file.text.replace(/`(?=\r?$)/gm, '\\') : file.text),
-    );
-    if (this.#stop === 'return') this.#stop = undefined;
-    environment.script = outer;
-    transcript.running.delete(file.path);
-    return output;
+    return transcript.within(file.path, () => {
+      transcript.files.add(file);
+      environment.script = absolutePath(file.path);
+      const output = this.run(
+        scriptAt(file, 0, file.path.endsWith('.ps1') ? file.text.replace(/`(?=\r?$)/gm, '\\') : file.text),
+      );
+      if (this.#stop === 'return') this.#stop = undefined;
+      environment.script = outer;
+      return output;
+    });
   }
 
   #callFunction(name: string, parameters: readonly string[] | undefined): ShellResult {

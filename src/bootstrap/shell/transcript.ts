@@ -8,15 +8,23 @@ import { LIMITS } from '../../base/limits.ts';
 import type { AppliedSource } from '../../render/applied-sources.ts';
 import { textSource, unknownSource } from '../../render/applied-sources.ts';
 import type { OutsideNeed } from '../../render/placeholders.ts';
-import { CHECKOUT, PLACEHOLDERS, placeholder, readable } from '../../render/placeholders.ts';
+import {
+  CHECKOUT,
+  isOnlyPlaceholders,
+  nameOfBlank,
+  PLACEHOLDERS,
+  placeholder,
+  readable,
+} from '../../render/placeholders.ts';
 import type { WordScope } from '../../render/shell/words.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import type { Origin, SourceFile } from '../../repo/source-file.ts';
 import type { FileTree } from '../../repo/tree.ts';
 import { isEngine } from '../marks.ts';
-import type { BootstrapCommand, DeletingCommand, ReadContext } from '../reader.ts';
+import type { BootstrapCommand, CommandEffects, DeletingCommand, ReadContext } from '../reader.ts';
 import { deletionBy } from './deletions.ts';
 import type { ExitStatus, ShellEnvironment } from './environment.ts';
+import { absolutePath } from './environment.ts';
 import { withoutPrintedSecrets } from './paste.ts';
 
 /** What a command prints, with the command line that prints it. */
@@ -135,6 +143,16 @@ export class Transcript {
     if (!this.doubt) this.calls.add(id);
   }
 
+  /** Runs a script, task or playbook, unless it is running already. */
+  within<T>(id: string, work: () => T): T | undefined {
+    if (this.running.has(id)) return undefined;
+    this.called(id);
+    this.running.add(id);
+    const result = work();
+    this.running.delete(id);
+    return result;
+  }
+
   nested<T>(work: () => T): T {
     if (++this.#depth > LIMITS.nesting / 4)
       throw new UnreadableError('it calls itself without an end that coldstart can see');
@@ -178,7 +196,7 @@ export class Transcript {
     sources?: readonly AppliedSource[],
   ): string {
     const word = placeholder(`${name}.${this.#outputs.size}`);
-    this.#outputs.set(word, { pasted, needs, sources });
+    this.#outputs.set(word, { pasted, needs, sources: sources?.map((source) => ({ ...source, isPrinted: true })) });
     return word;
   }
 
@@ -189,8 +207,7 @@ export class Transcript {
   /** The manifests that a text is. */
   sourcesIn(text: string, what: string): AppliedSource[] {
     const outputs = this.outputsIn(text);
-    if (outputs.length === 0 || text.replace(PLACEHOLDERS, '').replaceAll('---', '').trim())
-      return [textSource(text, what)];
+    if (outputs.length === 0 || !isOnlyPlaceholders(text.replaceAll('---', ''))) return [textSource(text, what)];
     return outputs.flatMap(
       ({ sources, pasted }) => sources ?? unknownSource(what, 'coldstart runs no programs', pasted),
     );
@@ -199,7 +216,7 @@ export class Transcript {
   /** The text of one file, where that is all that was printed. */
   textIn(text: string): string {
     const [source, another] = this.outputsIn(text).flatMap(({ sources }) => sources ?? []);
-    const isWhole = source?.type === 'file' && !another && !text.replace(PLACEHOLDERS, '').trim();
+    const isWhole = source?.type === 'file' && !another && isOnlyPlaceholders(text);
     return (isWhole ? ifReadable(() => source.file.text) : undefined) ?? text;
   }
 
@@ -207,13 +224,14 @@ export class Transcript {
     call: ProgramCall,
     verb: string,
     applies: readonly AppliedSource[] = [],
-    startsEngine = applies.some(isEngine),
+    { startsEngine = applies.some(isEngine), ...effects }: CommandEffects & { startsEngine?: boolean } = {},
   ): void {
     const { folder } = call.environment;
     const needs = [...this.pendingNeeds.splice(0), ...call.needs];
-    const text = this.#spelledOut(call.pasted, needs).replace(
+    const blanks: string[] = [];
+    const text = this.#spelledOut(call.pasted, needs, blanks).replace(
       new RegExp(`${CHECKOUT}([^\\s"']*)`, 'g'),
-      (path) => posix.relative(posix.join(CHECKOUT, folder), path) || '.',
+      (path) => posix.relative(absolutePath(folder), path) || '.',
     );
     this.commands.push({
       origin: call.origin,
@@ -222,7 +240,9 @@ export class Transcript {
       folder,
       applies,
       needs: uniqueBy(needs, ({ type, name }) => `${type} ${name}`),
+      blanks,
       startsEngine,
+      effects,
       doubt: this.doubt,
     });
   }
@@ -231,7 +251,9 @@ export class Transcript {
   fold(start: number, call: ProgramCall, verb?: string): void {
     const inner = this.commands.splice(start);
     const [applies, startsEngine] = [inner.flatMap((each) => each.applies), inner.some((each) => each.startsEngine)];
-    if (inner[0]) this.add(call, verb ?? inner[0].title, applies, startsEngine);
+    const effects = Object.assign({}, ...inner.map((each) => each.effects));
+    const waits = inner.every((each) => each.effects?.waits);
+    if (inner[0]) this.add(call, verb ?? inner[0].title, applies, { ...effects, waits, startsEngine });
   }
 
   /** What `work` does happens only if the script is given this argument. */
@@ -256,15 +278,18 @@ export class Transcript {
   }
 
   /** Turns placeholders back into the commands and variables that they stand for. */
-  #spelledOut(pasted: string, needs: OutsideNeed[]): string {
+  #spelledOut(pasted: string, needs: OutsideNeed[], blanks: string[]): string {
     return pasted.replace(PLACEHOLDERS, (word, name: string) => {
       const output = this.#outputs.get(word);
       this.spend();
       if (output) {
         needs.push(...output.needs);
-        return `$(${this.#spelledOut(output.pasted, needs)}${output.pasted.includes('\n') ? '\n' : ''})`;
+        return `$(${this.#spelledOut(output.pasted, needs, blanks)}${output.pasted.includes('\n') ? '\n' : ''})`;
       }
-      if (name.includes('.')) return `<${name.replace(/\.value$/, '')}>`;
+      if (name.includes('.')) {
+        blanks.push(nameOfBlank(name));
+        return readable(word);
+      }
       if (name !== 'HOME') needs.push({ type: 'variable', name });
       return `\${${name}}`;
     });

@@ -5,7 +5,7 @@ import { listed } from '../../base/words.ts';
 import type { ClusterBootstrap } from '../../bootstrap/index.ts';
 import { bootstrapsOf, isOnlyRead } from '../../bootstrap/index.ts';
 import type { CreatedPart } from '../../bootstrap/provide.ts';
-import { bootstrapId } from '../../bootstrap/reader.ts';
+import { isNamedBy } from '../../bootstrap/reader.ts';
 import { EMPTY_CLUSTER, inItsNamespace, stepToCreate, stepToRestore } from '../../bootstrap/runbook/by-hand.ts';
 import { chooseBootstraps, installsEngine, objectsOf, startsRoot } from '../../bootstrap/runbook/choose.ts';
 import { withOwnStarts } from '../../bootstrap/runbook/own-start.ts';
@@ -40,7 +40,7 @@ export function runbookOf(
   const tool = toolNamed(model.engine);
   const path = pathInName(workspace.tree, model.entry);
   const settings = settingsFor(workspace.config.cluster ?? [], path);
-  const judged = { title: '', creates: tool.isEngine ? partsJudgedBefore(model) : [] };
+  const judged = { creates: tool.isEngine ? partsJudgedBefore(model) : [] };
   const uses = groupBy(usesOfPrerequisites(cluster), ({ target }) => describe(target));
   const wanted = [
     ...solution.assumed.flatMap(({ link }) => link.reason?.target ?? []),
@@ -167,10 +167,7 @@ function bootstrapSteps(
   const stepsOf = (some: readonly ClusterBootstrap[] = []): RecoveryStep[] =>
     stepsOfBootstraps(some, paths.length === 0 ? laterCrds : []);
   if (paths.length === 0) return stepsOf(chosen);
-  const byPath = groupBy(
-    chosen,
-    (each) => paths.find((path) => [each.path, bootstrapId(each)].includes(path)) ?? !!each.guess,
-  );
+  const byPath = groupBy(chosen, (each) => paths.find((path) => isNamedBy(path, each)) ?? !!each.guess);
   const launchesAt = (path: string): Launch[] =>
     entriesAt(workspace, path).flatMap((entry) => toolNamed(entry.engine).launch(workspace, entry.path, model));
   return [

@@ -3,22 +3,26 @@
 import { addTo, remember } from '../../base/collections.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { entryAt, type FileTree, foldersAbove } from '../../repo/tree.ts';
-import { blankFor, pathInCheckout, withoutUnknownStart } from '../placeholders.ts';
+import { blankFor, pathInCheckout, withBlanks, withoutUnknownStart } from '../placeholders.ts';
 import type { Workspace } from '../workspace.ts';
 import { filesMentioning, isInstructions, isPipeline } from './files.ts';
 import { CommandFlags, VALUED_FLAGS } from './flags.ts';
 import { wordsOfEach } from './line.ts';
+import { ALIASES, INSTALLING_VERBS, installsWith, usualNameOf } from './programs.ts';
 
-const NAMES =
-  'kubectl|oc|k|kustomize|helm|flux|argocd|istioctl|cilium|linkerd|velero|microk8s|minikube|terraform|terragrunt|tofu';
-/** A program's name, which may also end a path or name a variable, as in `bin/helm3` and `"${KUBECTL_BIN}"`. */
+const NAMES = [
+  ...INSTALLING_VERBS.keys(),
+  ...Object.keys(ALIASES),
+  'kustomize|argocd|velero|microk8s|minikube|terraform',
+].join('|');
+/** A program's name, which may also end a path or name a variable, as in `bin/helm3`, `"${KUBECTL_BIN}"` and `{{.HELM}}`. */
 const PROGRAM = new RegExp(
-  `(?:\\b(?<!-)(${NAMES})(?:\\.exe|\\d)?|"?\\$[{(]?(${NAMES}|${NAMES.toUpperCase()})(?:_BIN|_CMD)?[)}]?"?)[ \\t]`,
+  `(?:\\b(?<!-)(${NAMES})(?:\\.exe|\\d)?|"?(?:\\$[{(]?|\\{\\{ ?\\.?)(${NAMES}|${NAMES.toUpperCase()})(?:_BIN|_CMD|_bin|_cmd)?(?:\\[@\\]|:-[\\w/.-]+)?(?: ?\\}\\}|[)}])?"?)[ \\t]`,
   'g',
 );
-const ALIASES: Record<string, string> = { oc: 'kubectl', k: 'kubectl', tofu: 'terraform', terragrunt: 'terraform' };
-/** What a template or the reader is to fill in. */
-const BLANK = /\$?\{\{[^{}]*\}\}|(?<!<)<[a-z][\w -]*>/gi;
+
+/** What a template is to fill in. */
+const TEMPLATED = /\$?\{\{[^{}]*\}\}/g;
 /** A longer line is data. */
 const LONGEST_LINE = 10_000;
 
@@ -51,7 +55,7 @@ export class WrittenCommand {
         .replace(/(["'`]).*?\1/g, '')
         .match(/["'`]/g);
       const [own = ''] = quote ? this.rest.split(quote.at(-1) ?? '') : [this.rest];
-      const [words = []] = wordsOfEach(`${this.program} ${own.replace(BLANK, blankFor('word'))}`);
+      const [words = []] = wordsOfEach(`${this.program} ${withBlanks(own.replace(TEMPLATED, blankFor('word')))}`);
       this.#flags = new CommandFlags(words.slice(1), VALUED_FLAGS[this.program]);
     }
     return this.#flags;
@@ -64,6 +68,15 @@ export class WrittenCommand {
       const isAt = (verb: string, at: number): boolean => this.flags.positional[at]?.split(/[^\w-]/)[0] === verb;
       return program === this.program && verbs.every((verb) => this.rest.includes(verb)) && verbs.every(isAt);
     });
+  }
+
+  /** It has a verb that installs, or takes its arguments from its caller or an array. The line is not parsed for this. */
+  get mayInstall(): boolean {
+    const { program, rest } = this;
+    if (this.isComment || !INSTALLING_VERBS.has(program)) return false;
+    return (
+      /\$\{?[@*]|^\s*"?\$\{\w+\[@\]/.test(rest) || rest.split(/[^\w-]+/).some((word) => installsWith(program, word))
+    );
   }
 
   /** The files, folders and URLs that it applies with kubectl, as they are written. Standard input is `-`. */
@@ -98,11 +111,14 @@ export function commandsIn(file: SourceFile): readonly WrittenCommand[] {
       return [...text.matchAll(PROGRAM)].map(({ 0: whole, 1: word, 2: variable = '', index }) => {
         const name = word ?? variable.toLowerCase();
         const [lead, rest] = [text.slice(0, index), text.slice(index + whole.length)];
-        return new WrittenCommand(file, at + 1, ALIASES[name] ?? name, lead, rest);
+        return new WrittenCommand(file, at + 1, usualNameOf(name), lead, rest);
       });
     }),
   );
 }
+
+export const installsIn = (file: SourceFile): WrittenCommand[] =>
+  commandsIn(file).filter(({ mayInstall }) => mayInstall);
 
 /** The commands that begin in this way, such as `flux push artifact`. */
 export function commandsLike(workspace: Workspace, start: string, isWanted = isInstructions): WrittenCommand[] {

@@ -2,18 +2,42 @@
 
 import { ifReadable } from '../../base/errors.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
-import { isWithin, isYaml } from '../../repo/tree.ts';
+import type { FileTree } from '../../repo/tree.ts';
+import { isWithin, isYaml, walkFiles } from '../../repo/tree.ts';
 import { manifestFiles } from '../read-files.ts';
 import type { Workspace } from '../workspace.ts';
 
 const PIPELINES = ['.github/workflows', '.gitea/workflows', '.forgejo/workflows', '.gitlab-ci.yml'];
 
+/** Hidden folders where task runners keep their recipes. */
+const RECIPE_FOLDERS = ['.taskfiles', '.just', '.mise'];
+const SHELL_ENDING = /\.(sh|bash|zsh|ps1)$/;
+
+/** The files of each task runner. */
+export const RUNNER_FILES = {
+  just: /(^|\/)\.?justfile$|\.just$/i,
+  task: /taskfile[^/]*\.ya?ml$|(^|\/)\.taskfiles\/[^/]*\.ya?ml$/i,
+  make: /(^|\/)(gnu)?makefile(\.(?!md|txt|toml|bak|old|orig)[\w-]+)?$|\.mk$/i,
+  mise: /(^|\/)(\.?mise\.toml|\.mise\/config\.toml)$/,
+};
+const RUNNER_FILE = new RegExp(
+  Object.values(RUNNER_FILES)
+    .map(({ source }) => source)
+    .join('|'),
+  'i',
+);
+
+/** Going by its path, it may be a shell script. */
 export const isShellFile = (path: string): boolean =>
-  /\.(sh|bash|zsh|ps1)$|(^|\/)(bootstrap|setup|deploy|(bin|scripts?|hack|\.mise\/tasks(\/[^/]+)?)\/[\w-]+)$/.test(path);
+  SHELL_ENDING.test(path) ||
+  /(^|\/)(bootstrap|setup|deploy|(bin|scripts?|hack|\.mise\/tasks(\/[^/]+)?)\/[\w-]+)$/.test(path);
+
+/** Going by its first line, or else by its ending, it is one. */
+export const isShellScript = ({ path, text }: SourceFile): boolean =>
+  text.startsWith('#!') ? /^#!.*\b((ba|z|da|k)?sh|pwsh)\b/.test(text) : SHELL_ENDING.test(path);
 
 /** A shell script, or the file of a task runner such as make. */
-export const isScript = (path: string): boolean =>
-  isShellFile(path) || /(^|\/)(\.|gnu)?(make|just|task)file[^/]*$|\.(mk|just)$/i.test(path);
+export const isScript = (path: string): boolean => isShellFile(path) || RUNNER_FILE.test(path);
 
 export const isPipeline = (path: string): boolean => PIPELINES.some((place) => isWithin(path, place));
 
@@ -25,15 +49,22 @@ export const isInstructions = (path: string): boolean => isScript(path) || isPip
 /** Playbooks, Jobs and the pipelines of other services are YAML files of any name. */
 export const mayHoldCommands = (path: string): boolean => isInstructions(path) || isYaml(path);
 
-/** As `survey.mentioning`, with the pipelines too, whose folders are hidden. They come last. */
+/** The survey leaves these out, since their folders are hidden. */
+export const recipePathsIn = (tree: FileTree): string[] =>
+  RECIPE_FOLDERS.flatMap((folder) => [...walkFiles(tree, folder)]);
+
+/** As `survey.mentioning`, with the hidden recipes and pipelines too. They come last. */
 export function filesMentioning(
   { survey, tree }: Pick<Workspace, 'survey' | 'tree'>,
   word: string,
   isWanted: (path: string) => boolean,
 ): SourceFile[] {
-  const pipelines = PIPELINES.flatMap((place) => manifestFiles(tree, place));
+  const hidden = [
+    ...recipePathsIn(tree).flatMap((path) => tree.file(path) ?? []),
+    ...PIPELINES.flatMap((place) => manifestFiles(tree, place)),
+  ];
   return [
     ...survey.mentioning(word, isWanted).filter(({ path }) => !isPipeline(path)),
-    ...pipelines.filter((file) => isWanted(file.path) && ifReadable(() => file.text.includes(word))),
+    ...hidden.filter((file) => isWanted(file.path) && ifReadable(() => file.text.includes(word))),
   ];
 }

@@ -58,3 +58,8 @@ export class CommandFlags {
     return !['false', 'none', undefined].includes(this.last(...names));
   }
 }
+
+/** The index of the first word that is no option, nor the value of one that is `valued`. With none, -1. */
+export function firstOperandOf(words: readonly string[], valued: RegExp, option = /^-/): number {
+  return words.findIndex((word, index) => !option.test(word) && !valued.test(words[index - 1] ?? ''));
+}

@@ -4,6 +4,7 @@ import { posix } from 'node:path';
 import * as unbash from 'unbash';
 import { LIMITS } from '../../base/limits.ts';
 import { blankFor, PLACEHOLDERS } from '../placeholders.ts';
+import { firstOperandOf } from './flags.ts';
 import { fieldsOfWord, type WordScope } from './words.ts';
 
 /** The parser calls itself for each bracket that opens, so thousands would overflow the stack. */
@@ -15,9 +16,22 @@ function simpleCommandsIn(node: unbash.SyntaxNode): unbash.Command[] {
   return found;
 }
 
+/** What a shell with these arguments runs: a file, or with `isInline` the code itself. */
+export function shellArgumentsOf(words: readonly string[]): {
+  script?: string;
+  isInline: boolean;
+  parameters: string[];
+} {
+  const at = firstOperandOf(words, /^-\w*o$/, /^[-+]/);
+  const [script, ...parameters] = at < 0 ? [] : words.slice(at);
+  return { script, parameters, isInline: words.slice(0, at).some((word) => /^-\w*c/.test(word)) };
+}
+
 /** The script of a command such as `sh -c SCRIPT`. */
-export const inlineScriptOf = ([program = '', flag = '', script]: readonly string[]): string | undefined =>
-  /^(ba|da|a|z)?sh$/.test(posix.basename(program)) && /^-\w*c$/.test(flag) ? script : undefined;
+export function inlineScriptOf([program = '', ...words]: readonly string[]): string | undefined {
+  const { script, isInline } = shellArgumentsOf(words);
+  return isInline && /^(ba|da|a|z)?sh$/.test(posix.basename(program)) ? script : undefined;
+}
 
 /** `variables` are all that are set. Without them, any may be, and a pattern stays as it is written. */
 function wordsOf({ name, args }: unbash.Command, variables?: ReadonlyMap<string, string>): string[] {

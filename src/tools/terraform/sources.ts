@@ -70,7 +70,7 @@ function manifestsFrom(data: TerraformResource, root: TerraformRoot): AppliedSou
   const { tree } = root;
   const text = (name: string): string => textAt(values, name) ?? '';
   if (type === 'http') return [{ type: 'url', url: text('url') }];
-  if (type === 'helm_template') return [releaseOf(data, root)];
+  if (type === 'helm_template') return [{ ...releaseOf(data, root), isPrinted: true }];
   if (type === 'flux_install' || type === 'flux_sync') return [{ type: 'objects', objects: [] }];
   if (type === 'kustomization_build')
     return [{ type: 'kustomization', path: pathInCheckout(root.path, text('path')) ?? text('path') }];
