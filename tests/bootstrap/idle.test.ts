@@ -22,12 +22,13 @@ it('gives no reader anything to read, and opens no other file', () => {
 });
 
 it('loads the shell parser only for a script that has to do with a cluster', async () => {
-  const spy = "process.on('exit', () => console.error(Object.keys(require.cache).join()))";
+  const spy = `const fs = require('fs'), { readFileSync } = fs;
+    fs.readFileSync = (path, ...rest) => (console.error(path), readFileSync(path, ...rest));`;
   const preload = join(folderWith({ 'spy.cjs': spy }), 'spy.cjs');
   const loadedFor = async (files: Files) => {
     const args = ['--require', preload, CLI, 'check', '--offline'];
     const { stderr } = await run(process.execPath, args, { cwd: repoWith({ ...PLAIN, ...files }) });
-    return stderr.match(/(?<=libraries.)[\w-]+/g) ?? [];
+    return stderr.match(/(?<=libraries.)[\w-]+(?=\.js)/g) ?? [];
   };
   expect(await loadedFor({ 'lint.sh': 'yamllint .', Makefile: 'all:\n\tsh lint.sh' })).toEqual([]);
   expect(await loadedFor({ 'up.sh': 'kubectl create ns b' })).toEqual(['unbash']);

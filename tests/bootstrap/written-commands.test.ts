@@ -1,10 +1,11 @@
 import { describe, expect, it } from 'vitest';
-import { commandsApplying, commandsIn, commandsLike } from '../../src/render/shell/commands.ts';
-import { soleCommandOf } from '../../src/render/shell/line.ts';
+import { commandsApplying, commandsIn, commandsLike, installsIn } from '../../src/render/shell/commands.ts';
+import { inlineScriptOf, soleCommandOf } from '../../src/render/shell/line.ts';
 import { Survey } from '../../src/render/survey.ts';
 import type { Workspace } from '../../src/render/workspace.ts';
 import { SourceFile } from '../../src/repo/source-file.ts';
 import { overlay, treeOf } from '../../src/repo/tree.ts';
+import { read } from './support.ts';
 
 function workspaceOf(files: Record<string, string>) {
   const tree = overlay(
@@ -26,6 +27,10 @@ describe('the commands that apply a path', () => {
     ['bin/up', 'kustomize build ../ops | kubectl apply -f -'],
     ['Makefile', '\t$(KUBECTL) apply -f ops'],
     ['Taskfile.yml', '  - kubectl --context {{ .CONTEXT }} apply -f ops'],
+    ['Taskfile.yml', '  - {{.KUBECTL}} apply -f ops'],
+    ['up.sh', `"\${kubectl[@]}" apply -f ops`],
+    ['.taskfiles/cluster/Taskfile.yaml', '  - kubectl apply -f ops'],
+    ['mise.toml', 'run = "kubectl apply -f ops"'],
     ['README.md', "Don't forget `kubectl -n <namespace> apply -f ops`, and `ls`."],
     ['.github/workflows/up.yaml', 'run: kubectl apply -f ops # all of it'],
   ])('are found in %s: %s', (path, text) => {
@@ -86,4 +91,27 @@ it.each([
   ['helm template "$UNSET"', undefined],
 ])('takes the sole command of %s', (script, words) => {
   expect(soleCommandOf(['sh', '-c', script], new Map())).toEqual(words);
+});
+
+it.each([
+  ['kubectl --context a \\\n  apply -f ops', true],
+  ['k() { kubectl "$@"; }', true],
+  ['helmfile sync', true],
+  ['cilium install', true],
+  ['kubectl get deploy \\\n  -A', false],
+  ['kubectl krew install view-secret', false],
+  ['# helm install a b', false],
+])('%j may install: %s', (text, expected) => {
+  expect(installsIn(SourceFile.fromText('up.sh', text)).length > 0).toBe(expected);
+});
+
+it("finds a shell's script after its other options, and takes no other program for a shell", () => {
+  expect(inlineScriptOf(['bash', '-eu', '-o', 'pipefail', '-c', 'ls'])).toBe('ls');
+  expect(inlineScriptOf(['bash', 'up.sh', '-c', 'ls'])).toBeUndefined();
+  expect(inlineScriptOf(['python', '-c', 'ls'])).toBeUndefined();
+});
+
+it('reads a Makefile with an ending, and `k` as kubectl', () => {
+  const files = { 'Makefile.cluster': 'up:\n\tk create ns a', 'Makefile.bak': 'up:\n\tk create ns b' };
+  expect(read(files).map(({ start }) => start?.text)).toEqual(['make -f Makefile.cluster up']);
 });

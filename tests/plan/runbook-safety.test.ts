@@ -35,6 +35,8 @@ describe('a command that can delete data', () => {
     ['tofu apply -destroy', 'tofu apply -destroy'],
     ['rm -rf /var/lib/rook', 'rm'],
     ['kubectl delete -n a secret/b', undefined],
+    ['oc delete --grace-period=0 --cluster a svc,ingresses b', undefined],
+    ['k delete sts a', 'k delete'],
     ['kubectl delete ns a --dry-run=client', undefined],
     ['kubectl apply --force-conflicts -f a.yaml', undefined],
     ['rm -rf /tmp/data', undefined],
@@ -172,4 +174,24 @@ it.each([
   const files = flux({ 'bootstrap.sh': `kubectl create secret generic db ${flags}\n${FLUX}` }, [reading('db', 'pass')]);
   const { findings } = await check({ root: repoWith(files), offline: true });
   expect(findings.filter(({ rule }) => rule === 'missing-key').map(({ severity }) => severity)).toEqual(expected);
+});
+
+describe('a step keeps its meaning', () => {
+  it('inside ssh', async () => {
+    const { steps } = await planOf(script('ssh node sudo kubeadm init'));
+    expect(steps[0]).toMatchObject({ command: 'ssh node sudo kubeadm init', check: 'kubectl get nodes' });
+  });
+
+  it.each([
+    ['helm install a ./chart', 'It installs a.'],
+    ['ssh node helm install a oci://127.0.0.1/chart', 'It installs a.'],
+    ['helm template a ./chart | kubectl apply -f -', 'It creates Deployment default/a.'],
+  ])('in `%s`', async (line, detail) => {
+    const chart = {
+      'chart/Chart.yaml': 'apiVersion: v2\nname: chart\nversion: 1.0.0\n',
+      'chart/templates/a.yaml': deployment('default/a'),
+    };
+    const { steps } = await planOf({ ...script(line), ...chart });
+    expect(steps[1]?.details[0]).toBe(detail);
+  });
 });

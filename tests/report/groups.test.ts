@@ -176,3 +176,17 @@ it('clusters that need a `preinstalled` line get one line, which settles them al
   expect(lines).toEqual(['preinstalled = { kinds = ["example.com/*","other.example.org/*"] }']);
   expect((await checkWith(lines[0])).findings).toEqual([]);
 });
+
+it('says in Markdown all that the text says was not seen or guessed', async () => {
+  const result = await check({
+    root: repoWith({ 'a.yaml': configMap('default/a') }),
+    paths: ['a.yaml'],
+    offline: true,
+  });
+  const gap = (what: string) => [{ what, why: 'no reason', from: ['elsewhere'] }];
+  const lists = Object.fromEntries(
+    ['unseen', 'approximate', 'unchecked', 'guesses', 'assumed'].map((name) => [name, gap(`the ${name}`)]),
+  );
+  const markdown = markdownReport({ ...result, clusters: [{ ...result.clusters[0], ...lists }] }, CI);
+  for (const name of Object.keys(lists)) expect(markdown).toContain(`- the ${name}`);
+});

@@ -1,5 +1,6 @@
 // The files in which a repository spells out commands.
 
+import { remember } from '../../base/collections.ts';
 import { ifReadable } from '../../base/errors.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import type { FileTree } from '../../repo/tree.ts';
@@ -49,9 +50,11 @@ export const isInstructions = (path: string): boolean => isScript(path) || isPip
 /** Playbooks, Jobs and the pipelines of other services are YAML files of any name. */
 export const mayHoldCommands = (path: string): boolean => isInstructions(path) || isYaml(path);
 
+const recipePaths = new WeakMap<FileTree, string[]>();
+
 /** The survey leaves these out, since their folders are hidden. */
-export const recipePathsIn = (tree: FileTree): string[] =>
-  RECIPE_FOLDERS.flatMap((folder) => [...walkFiles(tree, folder)]);
+export const recipePathsIn = (tree: FileTree): readonly string[] =>
+  remember(recipePaths, tree, () => RECIPE_FOLDERS.flatMap((folder) => [...walkFiles(tree, folder)]));
 
 /** As `survey.mentioning`, with the hidden recipes and pipelines too. They come last. */
 export function filesMentioning(
