@@ -14,7 +14,7 @@ import { loadConfig } from '../repo/load-config.ts';
 import { SourceFile } from '../repo/source-file.ts';
 import type { FileTree } from '../repo/tree.ts';
 import { crdDrift, driftIn } from '../rules/crd-drift.ts';
-import { type AnalysedCluster, type Problem, problemsIn } from '../rules/index.ts';
+import { type AnalysedCluster, inWords, type Problem, problemsIn } from '../rules/index.ts';
 import { POLICY_BINDING } from '../rules/policy-refuses.ts';
 import type { RuleInput } from '../rules/rule.ts';
 import type { SolvedCluster } from '../rules/situation.ts';
@@ -82,7 +82,7 @@ export async function analyse(options: AnalyseOptions = {}): Promise<Analysis> {
   const hasPolicy = solved.some(({ model }) => model.inventory.ofKind(POLICY_BINDING).length > 0);
   const evaluate = hasPolicy ? await loadEvaluator() : undefined;
   const clusters = judged({ ...workspace, evaluate }, solved, paths.length > 0, (model) => [
-    ...driftIn(model, tree, releases.get(model) ?? []).map((drift) => ({ ...drift, rule: crdDrift.id })),
+    ...driftIn(model, tree, releases.get(model) ?? []).map((drift) => inWords({ ...drift, rule: crdDrift.id })),
     ...(ofChange.get(model) ?? []),
   ]);
   const isEmptied = clusters.length > 0 && !!options.earlierClusters?.length;

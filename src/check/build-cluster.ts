@@ -31,6 +31,7 @@ export function buildCluster(workspace: Workspace, entry: Entry, apis: readonly 
     ...settingsFor(config.cluster ?? [], entry.path),
   };
   const cluster = new ClusterBuilder(nameOf(entry), entry.engine, settings, config.preinstalled, apis);
+  cluster.path = entry.path;
   cluster.seen = workspace.lock.live.cluster(cluster.entry);
   for (const path of settings.bootstrap?.filter((each) => !isOnlyRead(workspace, joinPath(each))) ?? []) {
     for (const bootstrap of entriesAt(workspace, joinPath(path))) cluster.start.push(...bootstrap.build(cluster));

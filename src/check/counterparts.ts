@@ -42,10 +42,9 @@ function likenessOf(old: ClusterModel, now: ClusterModel): number {
   return units > 0 ? shared(namesIn(old), namesIn(now)) + units / (units + 1) : 0;
 }
 
-/** The clusters that one root deploys to have its path before the `#` in their entries. */
-export function fleetOf({ entry, engine }: ClusterModel, all: readonly ClusterModel[]): ClusterModel[] {
-  const rootOf = (name: string): string | undefined => name.split('#')[0];
-  return all.filter((other) => other.engine === engine && rootOf(other.entry) === rootOf(entry));
+/** The clusters that one root deploys to. */
+export function fleetOf({ path, engine }: ClusterModel, all: readonly ClusterModel[]): ClusterModel[] {
+  return all.filter((other) => other.engine === engine && other.path === path);
 }
 
 /** A root that deploys nothing any more is listed as its own cluster, which is not `old` under another name. */

@@ -8,7 +8,7 @@ import { asToml } from '../repo/config.ts';
 import type { AnalysedCluster } from '../rules/index.ts';
 import { toolNamed } from '../tools/index.ts';
 import type { Analysis } from './analyse.ts';
-import { detect, pathInName } from './entries.ts';
+import { detect } from './entries.ts';
 import { unmetNeedsOf } from './settle.ts';
 import { summaryOf } from './summary.ts';
 
@@ -17,7 +17,7 @@ const comment = (text: string): string => `# ${text.replace(/\p{Cc}/gu, ' ')}`;
 export function draftConfig({ clusters, workspace }: Analysis): string {
   const { environment, serverSide } = workspace.flags;
 
-  const entries = groupBy(clusters, ({ model: { entry } }) => pathInName(workspace.tree, entry));
+  const entries = groupBy(clusters, ({ model }) => model.path);
   const withParts = detect(workspace).entries.flatMap(({ path, hasParts }) => (hasParts ? path : []));
   const sections = [...entries].flatMap(([entry, group]) => {
     const { engine } = (group[0] as AnalysedCluster).model;

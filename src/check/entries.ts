@@ -22,7 +22,7 @@ export function findEntries(
 ): Entry[] {
   if (paths.length > 0) {
     return paths.flatMap((path) =>
-      entriesAt(workspace, path, only ?? settingsFor(configured, path.replace(/#.*/, ''))?.engine),
+      entriesAt(workspace, path, only ?? settingsFor(configured, pathInName(workspace.tree, path))?.engine),
     );
   }
   if (configured.length > 0) {
@@ -115,7 +115,7 @@ function withCoveredPassedOver(entries: readonly Entry[]): Entry[] {
 
 export function entriesAt(workspace: Workspace, path: string, name?: EngineName): Entry[] {
   if (!entryAt(workspace.tree, path)) {
-    const [entry = ''] = path.split('#');
+    const entry = pathInName(workspace.tree, path);
     const all = entryAt(workspace.tree, entry) ? entriesAt(workspace, entry, name) : [];
     const named = all.filter((each) => nameOf(each) === path);
     if (named.length === 0) throw new UsageError(`${path} does not exist`);
@@ -140,5 +140,4 @@ export function distinct(entries: readonly Entry[]): Entry[] {
 export const nameOf = ({ path, destination }: Entry): string => (destination ? `${path}#${destination}` : path);
 
 /** The path in such a name. A path may itself hold a `#`. */
-export const pathInName = (tree: FileTree, name: string): string =>
-  entryAt(tree, name) ? name : name.replace(/#.*/, '');
+const pathInName = (tree: FileTree, name: string): string => (entryAt(tree, name) ? name : name.replace(/#.*/, ''));

@@ -5,8 +5,10 @@ import { remember, uniqueBy } from '../base/collections.ts';
 import { ifReadable } from '../base/errors.ts';
 import type { ClusterBuilder } from '../model/builder.ts';
 import type { Unit } from '../model/types.ts';
+import { isOwnUnit } from '../model/units.ts';
 import { isDocument } from '../render/shell/files.ts';
 import type { Workspace } from '../render/workspace.ts';
+import { asToml } from '../repo/config.ts';
 import { isWithin } from '../repo/tree.ts';
 import { chartFoldersIn } from '../tools/candidates.ts';
 import type { Entry } from '../tools/tool.ts';
@@ -16,8 +18,7 @@ const SHORTEST_GUIDE = 40;
 
 const FEWEST_UNITS_IN_USE = 10;
 
-const ownUnitsOf = ({ units }: ClusterBuilder): Unit[] =>
-  units.filter(({ type, isGroup }) => type !== 'given' && !isGroup);
+const ownUnitsOf = ({ units }: ClusterBuilder): Unit[] => units.filter(isOwnUnit);
 
 /** A cluster that someone has documented, or that is large, has most likely run. */
 export function seemsInUse(workspace: Workspace, cluster: ClusterBuilder): boolean {
@@ -71,7 +72,7 @@ function guessOfMisreading(cluster: ClusterBuilder, path: string): Entry['guess'
 export function withGuessesRecorded(workspace: Workspace, entries: readonly Entry[], isDeclared: boolean): Entry[] {
   const tables = entries.map(
     ({ path, engine, hasParts }) =>
-      `{ entry = ${JSON.stringify(path)}, engine = "${engine}"${hasParts ? ', parts = true' : ''} }`,
+      `{ entry = ${asToml(path)}, engine = "${engine}"${hasParts ? ', parts = true' : ''} }`,
   );
   const settledBy = `cluster = [${[...new Set(tables)].join(', ')}]`;
   return entries.map((entry) => ({

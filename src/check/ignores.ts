@@ -9,7 +9,7 @@ import { CONFIG_FILE, type IgnoreConfig } from '../repo/config.ts';
 import type { Origin, SourceFile } from '../repo/source-file.ts';
 import { type FileTree, isWithin, joinPath } from '../repo/tree.ts';
 import { isAuditRule } from '../rules/audit.ts';
-import { ALL_RULES, isChangeRule, type Problem } from '../rules/index.ts';
+import { ALL_RULES, inWords, isChangeRule, type Problem } from '../rules/index.ts';
 import { idleIgnore, unusedIgnore } from '../rules/unused-ignore.ts';
 import { directivesIn } from './directives.ts';
 
@@ -69,7 +69,7 @@ export class Ignores {
   unused(files: Iterable<SourceFile>, partial: boolean): Problem[] {
     return this.#unusedIn(files)
       .filter(({ rule, flaw }) => flaw || !(isChangeRule(rule) || isAuditRule(rule)))
-      .map(({ rule, origin, flaw }) => ({ ...idleIgnore(rule, origin, partial, flaw), rule: unusedIgnore.id }));
+      .map(({ rule, origin, flaw }) => inWords({ ...idleIgnore(rule, origin, partial, flaw), rule: unusedIgnore.id }));
   }
 
   /** Only `audit` can tell whether an ignore of its rules is in use. */

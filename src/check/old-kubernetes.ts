@@ -13,7 +13,7 @@ import { seemsInUse } from './guessed-entries.ts';
 export function addRemovedApis(workspace: Workspace, cluster: ClusterBuilder): void {
   const removed = cluster.steps.flatMap(({ applies }) => applies.map(({ object }) => object).filter(isRemoved));
   if (removed.length === 0) return;
-  const configured = releaseNumberOf(cluster.settings.kubernetes ?? cluster.seen?.kubernetes);
+  const configured = releaseNumberOf(cluster.kubernetes);
   const release = configured ?? newestSignOf(workspace, 'Kubernetes')?.release;
   if (release === undefined) {
     doubtIfOld(workspace, cluster, removed);

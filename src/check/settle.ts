@@ -5,7 +5,6 @@ import { configNameOf, groupOf } from '../kube/object.ts';
 import type { Guess, Step } from '../model/types.ts';
 import type { Hop } from '../order/model.ts';
 import { asToml } from '../repo/config.ts';
-import { describeGuess } from '../rules/doubts.ts';
 import type { AnalysedCluster } from '../rules/index.ts';
 import { approximationsIn, isLockable } from '../rules/verdict.ts';
 import type { ClusterResult, Settlement } from './result.ts';
@@ -41,7 +40,7 @@ function closerSettlementOf(cluster: AnalysedCluster): Settlement | undefined {
 /** The cluster's guesses, without those of these reaches that no finding rests on. */
 export function guessesOf({ model, problems }: AnalysedCluster, idle: readonly Guess['affects'][]): Guess[] {
   return model.guesses.filter(
-    (guess) => !idle.includes(guess.affects) || problems.some(({ doubt }) => doubt === describeGuess(guess)),
+    (guess) => !idle.includes(guess.affects) || problems.some((problem) => problem.guess === guess),
   );
 }
 

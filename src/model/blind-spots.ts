@@ -2,6 +2,7 @@
 
 import { addTo, remember } from '../base/collections.ts';
 import { isSlipOf } from '../base/suggest.ts';
+import { listed } from '../base/words.ts';
 import { targetNamespaceOf } from '../catalog/engines.ts';
 import { chartsProviding } from '../catalog/known-chart.ts';
 import { isBuiltInGroup } from '../kube/built-in.ts';
@@ -182,3 +183,9 @@ export const unseenIn = ({ blindSpots }: Step): string[] => blindSpots.map(({ wh
 
 /** The names under which a model's `unseen` lists a unit with these steps, or a part of it. */
 export const unseenNamesOf = ({ title }: Unit, steps: readonly Step[]): string[] => [title, ...steps.flatMap(unseenIn)];
+
+export const namesOfCandidates = (candidates: readonly Candidate[]): string =>
+  listed(
+    candidates.map(({ spot }) => spot.what),
+    2,
+  );

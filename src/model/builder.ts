@@ -47,6 +47,8 @@ export class ClusterBuilder {
   /** Run once every object is known, for checks that need a kind's scope or the other copies of an object. */
   readonly later: ((inventory: Inventory<StepDraft>) => void)[] = [];
   tool?: string;
+  /** The path in its entry, which the clusters of one root share. */
+  path?: string;
   /** What `lock --live` recorded of this cluster. */
   seen?: SeenCluster;
   hearsay?: Hearsay;
@@ -61,6 +63,11 @@ export class ClusterBuilder {
     readonly apis: readonly string[] = [],
   ) {
     this.preinstalled = mergePreinstalled(preinstalled, settings.preinstalled);
+  }
+
+  /** Its version, from the config or from `lock --live`. */
+  get kubernetes(): string | undefined {
+    return this.settings.kubernetes ?? this.seen?.kubernetes;
   }
 
   unit<U extends Unit>(unit: U): U {

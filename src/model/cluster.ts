@@ -11,6 +11,8 @@ import { hasOwnObjects } from './units.ts';
 /** One cluster, ready for the solver. Nothing changes it. */
 export interface ClusterModel {
   readonly entry: string;
+  /** The path in its entry, which the clusters of one root share. */
+  readonly path: string;
   readonly engine: EngineName;
   /** What the cluster's tools are taken to be, as name and version. */
   readonly tool?: string;

@@ -74,8 +74,9 @@ export function finish(cluster: ClusterBuilder): ClusterModel {
   const dangling = danglingReferences(inventory, isMet);
   return {
     ...read,
+    path: cluster.path ?? entry,
     isComplete: !!cluster.settings.complete,
-    kubernetes: cluster.settings.kubernetes ?? cluster.seen?.kubernetes,
+    kubernetes: cluster.kubernetes,
     isSeenLive: !!cluster.seen,
     dangling,
     steps,

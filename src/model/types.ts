@@ -222,6 +222,9 @@ export interface Guess {
   readonly only?: Category;
 }
 
+/** Why something may not be so. A guess stays whole until the problem is worded, so that results can tell which ones matter. */
+export type Doubt = string | Guess;
+
 /** Why a need may be met by hand, going by what the repository says. `hasProvider` tells that the model has one, too late. */
 export type Hearsay = (reason: Reason, hasProvider: boolean) => string | undefined;
 
@@ -256,7 +259,7 @@ export interface Defect {
   /** `silent` leaves the verdict alone. */
   readonly outcome: 'stuck' | 'gives-up' | 'silent';
   /** Why it may not happen; it is then a warning. */
-  readonly doubt?: string;
+  readonly doubt?: Doubt;
   /** A doubt with little to support it. It counts only in a cluster that has evidently run. */
   readonly doubtIfInUse?: string;
   /** It happens only in some orders, and in none if one of these facts is sure to hold before its step starts. */

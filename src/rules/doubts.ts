@@ -1,21 +1,22 @@
 // The one place that says whether a fault rests on something that we did not read.
 
 import { remember } from '../base/collections.ts';
-import { listed } from '../base/words.ts';
 import type { Candidate } from '../model/blind-spots.ts';
+import { namesOfCandidates } from '../model/blind-spots.ts';
 import type { ClusterModel } from '../model/cluster.ts';
-import type { Guess, Link, Step } from '../model/types.ts';
+import type { Doubt, Guess, Link, Step } from '../model/types.ts';
+import { chartsOf } from '../model/units.ts';
 import type { Hop } from '../order/model.ts';
 import type { Situation } from './situation.ts';
 
 /** Why a fault may not be real. With none, it holds under every reasonable reading. */
-export function doubtAbout(situation: Situation): string | undefined {
+export function doubtAbout(situation: Situation): Doubt | undefined {
   const { fault, model } = situation;
   const own = (fault.cycle ?? [fault]).map(({ link }) => link.reason?.doubt).find(Boolean);
   if (own || fault.outcome === 'retries') return own;
   if (fault.cycle && situation.reason.type === 'webhook' && fault.step.keptIf?.doubt) return fault.step.keptIf.doubt;
   const guess = model.guesses.find((each) => restsOn(situation, each));
-  if (guess) return describeGuess(guess);
+  if (guess) return guess;
   // A cycle is only as certain as its weakest link.
   for (const hop of fault.cycle ?? [fault]) {
     const isKnown = situation.solution.providersOf(hop.link.fact).length > 0;
@@ -33,19 +34,19 @@ function doubtFromHearsay({ fault, model, solution }: Situation): string | undef
   return undefined;
 }
 
+export const describeDoubt = (doubt: Doubt | undefined): string | undefined =>
+  typeof doubt === 'object' ? describeGuess(doubt) : doubt;
+
 /** A line that lists many clusters is too long to repeat in every finding. */
-export const describeGuess = ({ what, settledBy, listsClusters }: Guess): string =>
+const describeGuess = ({ what, settledBy, listsClusters }: Guess): string =>
   listsClusters && settledBy.length > LONGEST_QUOTED_LINE
     ? `${what}; listing the clusters in coldstart.toml, as \`coldstart init\` does, settles that`
     : `${what}; \`${settledBy}\` in coldstart.toml settles that`;
 
 const LONGEST_QUOTED_LINE = 120;
 
-/** The first guess of that reach, in words. */
-export function doubtFromGuess({ guesses }: ClusterModel, reach: Guess['affects']): string | undefined {
-  const guess = guesses.find(({ affects }) => affects === reach);
-  return guess && describeGuess(guess);
-}
+export const doubtFromGuess = ({ guesses }: ClusterModel, reach: Guess['affects']): Guess | undefined =>
+  guesses.find(({ affects }) => affects === reach);
 
 function restsOn({ fault, reason }: Situation, { affects, only }: Guess): boolean {
   const { category } = fault.link;
@@ -61,12 +62,6 @@ function inTime(candidates: readonly Candidate[], { solution }: Situation, step:
   return candidates.filter((each) => remember(worlds, step, () => solution.possibleBefore(step))(each.step));
 }
 
-const namesOf = (candidates: readonly Candidate[]): string =>
-  listed(
-    candidates.map(({ spot }) => spot.what),
-    2,
-  );
-
 /** No known provider exists, so anything unseen that can come first keeps the fault from being certain. */
 function doubtFromUnlinked(situation: Situation, { step, link }: Hop<Step>): string | undefined {
   const { fault, model } = situation;
@@ -78,19 +73,19 @@ function doubtFromUnlinked(situation: Situation, { step, link }: Hop<Step>): str
   );
   const early = inTime(others, situation, step);
   if (early.length === 0) return undefined;
-  return `nothing suggests it, but it may come from ${namesOf(early)}; \`complete = true\` in coldstart.toml rules that out`;
+  return `nothing suggests it, but it may come from ${namesOfCandidates(early)}; \`complete = true\` in coldstart.toml rules that out`;
 }
 
 /** The known provider comes too late, but something unseen that is named after it may come in time. */
 function doubtFromNamesakes(situation: Situation, { step, link }: Hop<Step>): string | undefined {
   const { model, solution } = situation;
   const known = new Set(solution.providersOf(link.fact).map(({ unit }) => unit));
-  const charts = [...known].flatMap((unit) => unit.charts ?? []).map(({ chart }) => chart.name);
+  const charts = chartsOf([...known]).map(({ name }) => name);
   const named = model.blindSpots
     .candidatesFor(link, charts)
     .filter((each) => each.likelihood === 'named' && !known.has(each.step.unit) && mayHoldCopy(each, link, charts));
   const early = inTime(named, situation, step);
-  return early.length > 0 ? `${namesOf(early)} may provide it first` : undefined;
+  return early.length > 0 ? `${namesOfCandidates(early)} may provide it first` : undefined;
 }
 
 /** Add-ons are named after the operator that they use, and charts after the objects that they read. */

@@ -1,16 +1,16 @@
 // What rules about one object ask of the solved cluster: who waits for it, what comes first, and what we cannot see.
 
 import { groupBy, remember } from '../base/collections.ts';
-import { listed } from '../base/words.ts';
 import { platformNamed } from '../catalog/platforms/index.ts';
 import type { KubeObject, Manifest, ObjectRef } from '../kube/object.ts';
 import { describe, keyOf, originOf } from '../kube/object.ts';
 import { podOf, runsPods } from '../kube/pod.ts';
+import { namesOfCandidates } from '../model/blind-spots.ts';
 import type { ClusterModel } from '../model/cluster.ts';
 import type { Applied } from '../model/inventory.ts';
 import { type Inventory, isOutlined, isWritten } from '../model/inventory.ts';
 import { isDeclared } from '../model/preinstalled.ts';
-import type { Reason, Step } from '../model/types.ts';
+import type { Doubt, Reason, Step } from '../model/types.ts';
 import { refsOfUnits } from '../model/units.ts';
 import type { FieldPath } from '../repo/json.ts';
 import { objectAt, valueAt } from '../repo/json.ts';
@@ -61,7 +61,7 @@ export function blaming(
 export function stalled(
   input: SolvedCluster,
   applied: Applied,
-  doubt?: string,
+  doubt?: Doubt,
 ): Pick<Diagnosis, 'outcome' | 'certain' | 'doubt' | 'unit' | 'objects'> {
   const { manifest, step } = applied;
   const waiter = waiterFor(input, manifest);
@@ -106,7 +106,7 @@ export interface Unseeable {
   readonly isExpected: boolean;
   /** Something unseen is at least able to supply it. */
   readonly isLikely: boolean;
-  readonly doubt?: string;
+  readonly doubt?: Doubt;
 }
 
 /** Whether something that we cannot see may create or change this object. The controllers of `user`'s kind do not. */
@@ -116,10 +116,7 @@ export function unseenSupplierOf({ model }: SolvedCluster, target: ObjectRef, us
     .candidatesForObject(target)
     .filter(({ step }) => !user || step.subject?.object.kind !== user.kind);
 
-  const names = listed(
-    candidates.map(({ spot }) => spot.what),
-    2,
-  );
+  const names = namesOfCandidates(candidates);
   return {
     isExpected: candidates.some(({ likelihood }) => likelihood === 'named'),
     isLikely: candidates.some(({ likelihood }) => likelihood !== 'far-fetched'),
@@ -128,7 +125,7 @@ export function unseenSupplierOf({ model }: SolvedCluster, target: ObjectRef, us
 }
 
 /** Why the API server may see other fields than are written: something may change the object on its way in. */
-export function mutatorOf(input: SolvedCluster, object: KubeObject): string | undefined {
+export function mutatorOf(input: SolvedCluster, object: KubeObject): Doubt | undefined {
   const { admission, platform } = input.model;
   const known = admission.mutatorOf(object) ?? (platformNamed(platform)?.changesPods && platform);
   if (known) return `${known} may change it first`;
@@ -137,11 +134,8 @@ export function mutatorOf(input: SolvedCluster, object: KubeObject): string | un
     kind: 'MutatingWebhookConfiguration',
     name: 'webhook',
   };
-  const hidden = input.model.blindSpots.candidatesForObject(target).map(({ spot }) => spot.what);
-
-  return hidden.length > 0
-    ? `${listed(hidden, 2)} may register a webhook that changes it`
-    : doubtFromGuess(input.model, 'start');
+  const hidden = namesOfCandidates(input.model.blindSpots.candidatesForObject(target));
+  return hidden ? `${hidden} may register a webhook that changes it` : doubtFromGuess(input.model, 'start');
 }
 
 /** The start of a finding on an object that a quota or a policy refuses. One that is not yet in force makes that a race. */
@@ -149,7 +143,7 @@ export function refusedAtOnce(
   input: SolvedCluster,
   applied: Applied,
   isInForce: boolean,
-  doubt?: string,
+  doubt?: Doubt,
 ): ReturnType<typeof stalled> {
   return { ...blaming(input, applied), outcome: isInForce ? 'stuck' : 'gives-up', certain: isInForce, doubt };
 }

@@ -1,4 +1,5 @@
 import { worded } from '../model/claim.ts';
+import type { Guess } from '../model/types.ts';
 import { AUDIT_RULES } from './audit.ts';
 import { buildError } from './build-error.ts';
 import { crdBreaking } from './crd-breaking.ts';
@@ -8,7 +9,7 @@ import { crdsNotUpgraded } from './crds-not-upgraded.ts';
 import { dataPruned } from './data-pruned.ts';
 import { dataRemoved } from './data-removed.ts';
 import { dependencyCycle } from './dependency-cycle.ts';
-import { doubtFromGuess } from './doubts.ts';
+import { describeDoubt, doubtFromGuess } from './doubts.ts';
 import { droppedField } from './dropped-field.ts';
 import { droppedObject } from './dropped-object.ts';
 import { earlyHook } from './early-hook.ts';
@@ -103,6 +104,9 @@ export type RuleId = (typeof RULES)[number]['id'];
 export interface Problem extends Diagnosis {
   readonly rule: RuleId;
   readonly message: string;
+  readonly doubt?: string;
+  /** Set where the doubt is a guess. */
+  readonly guess?: Guess;
 }
 
 export interface AnalysedCluster extends SolvedCluster {
@@ -126,15 +130,21 @@ export function problemsIn(input: RuleInput): Problem[] {
     const isGrave = failsForGood(problem.outcome);
     const ofUnit = isGrave || problem.defect ? problem.unit?.doubt : undefined;
     const doubt = problem.doubt ?? ofUnit ?? (isGrave ? guess : undefined);
-    return { ...problem, doubt, message: worded(problem.message, !!doubt) };
+    return inWords({ ...problem, doubt });
   });
 }
 
 /** What getting from one revision to the next does to a running cluster. */
 export function problemsOfChange(change: Change, effects: Effects): Problem[] {
   return RULES.flatMap(({ id, judge }) =>
-    [...(judge?.(change, effects) ?? [])].map((found) => ({ ...found, rule: id, message: worded(found.message) })),
+    [...(judge?.(change, effects) ?? [])].map((found) => inWords({ ...found, rule: id })),
   );
+}
+
+export function inWords(found: Diagnosis & Pick<Problem, 'rule'>): Problem {
+  const { message, doubt } = found;
+  const guess = typeof doubt === 'object' ? doubt : undefined;
+  return { ...found, message: worded(message, !!doubt), doubt: describeDoubt(doubt), guess };
 }
 
 /** Such a rule has no say in the verdict. */

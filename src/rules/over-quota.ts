@@ -19,6 +19,7 @@ import { exceededQuota, exceeds, limitsOf, type Usage, usageOf } from '../kube/q
 import { CAN_NEVER, claim, IS } from '../model/claim.ts';
 import { either } from '../model/help.ts';
 import { type Applied, type Inventory, isWritten } from '../model/inventory.ts';
+import type { Doubt } from '../model/types.ts';
 import { isActive } from '../model/units.ts';
 import type { FieldPath, Json } from '../repo/json.ts';
 import { textAt } from '../repo/json.ts';
@@ -159,7 +160,7 @@ function diagnosisOf(input: RuleInput, { quota, key, hard }: Limit, group: reado
   ];
 }
 
-function doubtAbout(input: RuleInput, blamed: Charge, group: readonly Charge[]): string | undefined {
+function doubtAbout(input: RuleInput, blamed: Charge, group: readonly Charge[]): Doubt | undefined {
   const { inventory } = input.model;
   const sets = new Set(group.filter(isIndirect).map(({ applied }) => applied.manifest.object.metadata.name));
   if (sets.size > 0 && group.some(({ applied }) => applied !== blamed.applied))

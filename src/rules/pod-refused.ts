@@ -13,6 +13,7 @@ import { CAN_NEVER, claim } from '../model/claim.ts';
 import type { Applied } from '../model/inventory.ts';
 import { isOutlined, isWritten } from '../model/inventory.ts';
 import { isDeclared } from '../model/preinstalled.ts';
+import type { Doubt } from '../model/types.ts';
 import type { FieldPath, JsonObject } from '../repo/json.ts';
 import { listAt, objectAt, textAt, textsAt } from '../repo/json.ts';
 import {
@@ -55,7 +56,7 @@ interface PodRefusal {
   readonly rule?: { readonly source: Applied; readonly path: FieldPath };
   /** The Pod may get in before the rule is in force. */
   readonly isLate?: boolean;
-  readonly doubt?: string;
+  readonly doubt?: Doubt;
 }
 
 type Gate = (workload: Applied) => PodRefusal | undefined;

@@ -18,7 +18,7 @@ import { CAN_NEVER, claim, IS } from '../model/claim.ts';
 import type { Help } from '../model/help.ts';
 import { either } from '../model/help.ts';
 import { type Applied, isCutDown, isWritten } from '../model/inventory.ts';
-import type { Label } from '../model/types.ts';
+import type { Doubt, Label } from '../model/types.ts';
 import { listAt, objectAt, textAt, textsAt, valueAt } from '../repo/json.ts';
 import { comesBefore, isInForceFor, mutatorOf, refusedAtOnce, stalled, unseenSupplierOf } from './evidence.ts';
 import { type Diagnosis, defineRule, type RuleInput } from './rule.ts';
@@ -60,7 +60,7 @@ interface PolicyRefusal {
   readonly message: string;
   readonly related: Label;
   readonly help: Help;
-  readonly doubt?: string;
+  readonly doubt?: Doubt;
 }
 
 function diagnosisOf(input: RuleInput, applied: Applied, bound: Bound): Diagnosis | undefined {

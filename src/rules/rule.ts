@@ -2,7 +2,7 @@ import type { Evaluate } from '../kube/cel.ts';
 import { type Manifest, type ObjectRef, refOf } from '../kube/object.ts';
 import type { Message } from '../model/claim.ts';
 import type { Help } from '../model/help.ts';
-import type { Defect, Label, Step, Unit } from '../model/types.ts';
+import type { Defect, Doubt, Label, Step, Unit } from '../model/types.ts';
 import { refsOfUnits } from '../model/units.ts';
 import type { Fault, Outcome } from '../order/model.ts';
 import type { Survey } from '../render/survey.ts';
@@ -30,7 +30,7 @@ export interface Diagnosis {
   /** The outcome holds in every order. */
   readonly certain: boolean;
   /** Why it may not be so at all. */
-  readonly doubt?: string;
+  readonly doubt?: Doubt;
   /** Only a note, whatever its outcome. */
   readonly minor?: boolean;
   /** The consequence, in one line. */

@@ -4,12 +4,7 @@ import { type Diagnosis, defineRule } from './rule.ts';
 export const unusedIgnore = defineRule({ id: 'unused-ignore', summary: 'An ignore comment or entry silences nothing' });
 
 /** With `partial`, the run did not see everything, so this is only a note. */
-export function idleIgnore(
-  rule: string,
-  origin: Origin,
-  partial: boolean,
-  flaw?: string,
-): Diagnosis & { readonly message: string } {
+export function idleIgnore(rule: string, origin: Origin, partial: boolean, flaw?: string): Diagnosis {
   return {
     outcome: 'silent',
     certain: true,

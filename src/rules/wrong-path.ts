@@ -2,6 +2,7 @@ import { describe, type ObjectRef } from '../kube/object.ts';
 import { looksLikePlaceholder } from '../kube/schema/violation.ts';
 import { CAN_NEVER, claim } from '../model/claim.ts';
 import type { Defect, Unit } from '../model/types.ts';
+import type { Doubts } from '../render/doubts.ts';
 import type { Origin } from '../repo/source-file.ts';
 import { defineRule, stuck } from './rule.ts';
 import type { Voice } from './situation.ts';
@@ -11,8 +12,7 @@ export const wrongPath = defineRule({
   summary: 'A path does not exist in its source',
 });
 
-export interface WrongPath
-  extends Pick<Defect, 'origin' | 'clusterError' | 'suggestion' | 'missing' | 'doubt' | 'doubtIfInUse'> {
+export interface WrongPath extends Pick<Defect, 'origin' | 'clusterError' | 'suggestion' | 'missing'>, Doubts {
   readonly written: string;
   readonly problem: 'does not exist' | 'is absolute' | 'is not a directory' | `needs the Git submodule ${string}`;
   /** The tool's word for what a path starts from. */

@@ -12,7 +12,7 @@ import { withOwnStarts } from '../../bootstrap/runbook/own-start.ts';
 import type { RecoveryStep } from '../../bootstrap/runbook/step.ts';
 import { createsCluster, stepsOfBootstraps } from '../../bootstrap/runbook/steps.ts';
 import { SEALED_RESOURCES } from '../../catalog/entries.ts';
-import { entriesAt, pathInName, settingsFor } from '../../check/entries.ts';
+import { entriesAt, settingsFor } from '../../check/entries.ts';
 import type { ObjectRef } from '../../kube/object.ts';
 import { describe, labelOf, namespaceOf, namespaceRef, refOf } from '../../kube/object.ts';
 import type { ClusterModel } from '../../model/cluster.ts';
@@ -38,7 +38,7 @@ export function runbookOf(
 ): Runbook {
   const { model, solution } = cluster;
   const tool = toolNamed(model.engine);
-  const path = pathInName(workspace.tree, model.entry);
+  const { path } = model;
   const settings = settingsFor(workspace.config.cluster ?? [], path);
   const judged = { creates: tool.isEngine ? partsJudgedBefore(model) : [] };
   const uses = groupBy(usesOfPrerequisites(cluster), ({ target }) => describe(target));

@@ -11,7 +11,7 @@ import { stepsByUnit } from '../../model/units.ts';
 import type { RenderedChart } from '../../render/chart.ts';
 import { requestOf } from '../../render/chart-crds.ts';
 import type { JsonObject } from '../../repo/json.ts';
-import { doubtFromGuess } from '../doubts.ts';
+import { describeDoubt, doubtFromGuess } from '../doubts.ts';
 import type { SolvedCluster } from '../situation.ts';
 import type { LifecycleOf } from './lifecycle.ts';
 
@@ -65,7 +65,7 @@ export class Change {
 
   /** Why the cluster may not be applied as we take it to be. */
   get doubt(): string | undefined {
-    return doubtFromGuess(this.after, 'all');
+    return describeDoubt(doubtFromGuess(this.after, 'all'));
   }
 
   /** An object's identity in both revisions, of which only one may show the scope of its kind. */

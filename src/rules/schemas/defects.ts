@@ -4,7 +4,7 @@ import { describe, refOf } from '../../kube/object.ts';
 import { dotted, effectOf, type Violation } from '../../kube/schema/violation.ts';
 import { claim, HAS } from '../../model/claim.ts';
 import type { Applied, Defined } from '../../model/inventory.ts';
-import type { Defect } from '../../model/types.ts';
+import type { Defect, Doubt } from '../../model/types.ts';
 import { droppedField } from '../dropped-field.ts';
 import { alsoWrong, placesOf, rejection, withoutSecretValue, wordsFor } from '../invalid-object.ts';
 import { stuck } from '../rule.ts';
@@ -20,7 +20,7 @@ export interface Judged extends Applied {
 
 interface Weighed {
   readonly violation: Violation;
-  readonly doubt?: string;
+  readonly doubt?: Doubt;
 }
 
 /** One defect for all that gets an object refused, or else one for the fields that it loses. */

@@ -8,6 +8,7 @@ import type { ClusterModel } from '../../model/cluster.ts';
 import type { Applied, Defined } from '../../model/inventory.ts';
 import { needsKind } from '../../model/links.ts';
 import { isDeclared } from '../../model/preinstalled.ts';
+import type { Doubt } from '../../model/types.ts';
 import { chartsOf } from '../../model/units.ts';
 import type { Json } from '../../repo/json.ts';
 import { listAt, textsAt, valueAt } from '../../repo/json.ts';
@@ -37,7 +38,7 @@ export class SchemaDoubts {
     return this.model.inventory.hasCopies(manifest);
   }
 
-  about(violation: Violation, applied: Applied, crd: Defined | undefined, isPartial: boolean): string | undefined {
+  about(violation: Violation, applied: Applied, crd: Defined | undefined, isPartial: boolean): Doubt | undefined {
     const { step, manifest } = applied;
     const isRenderedEmpty =
       violation.isRenderedEmpty || valueAt(manifest.inspection?.fields, ...violation.path) === null;

@@ -4,7 +4,6 @@ import { groupKind, type KubeObject, type Manifest, namespaceOf, originOf, refOf
 import { after } from '../../model/links.ts';
 import type { StepDraft, Unit } from '../../model/types.ts';
 import { doubtsAboutRelease } from '../../render/old-releases.ts';
-import { describeGuess } from '../../rules/doubts.ts';
 import { noTargetNamespaceDefect } from '../../rules/missing-namespace.ts';
 import { invalidObjectDefects } from './flaws.ts';
 import { isSkipped } from './markers.ts';
@@ -79,7 +78,7 @@ function refuseMissingNamespaces(
     const ofRelease = isOld ? doubtsAboutRelease(workspace, 'Flux', 18) : {};
     cluster.defects.push({
       ...noTargetNamespaceDefect(unit, first, homeless),
-      ...(guess ? { doubt: describeGuess(guess) } : ofRelease),
+      ...(guess ? { doubt: guess } : ofRelease),
       cause: 'Unlike kubectl, Flux gives an object no default namespace.',
       clusterError: `${kind}/${metadata.name} namespace not specified: the server could not find the requested resource`,
     });
