@@ -22,7 +22,7 @@ import { deliveryOf, lifecycleOf, TOOLS, toolNamed, voiceOf } from '../tools/ind
 import type { Entry } from '../tools/tool.ts';
 import { chartCrdsOf } from './chart-crds.ts';
 import type { Detected } from './entries.ts';
-import { detect, distinct, findEntries, nameOf } from './entries.ts';
+import { detect, distinct, findEntries, isSame, nameOf } from './entries.ts';
 import { Ignores } from './ignores.ts';
 import type { PassedOver } from './result.ts';
 import { resolveTarget, type Target } from './root.ts';
@@ -67,9 +67,8 @@ export async function analyse(options: AnalyseOptions = {}): Promise<Analysis> {
   const { pending, charts } = workspace;
 
   const solved: SolvedCluster[] = [];
-  const { entries, passedOver } = await pending.settle(() => entriesOf(workspace, paths, options));
-  for (const entry of [...entries, ...lapsedEntries(workspace, entries, options)]) {
-    const model = await modelOf(entry);
+  const { models, passedOver } = await modelsOf(workspace, modelOf, paths, options);
+  for (const model of models) {
     const cluster = { model, solution: solve(model.steps), voiceOf, lifecycleOf };
     const { refusalsIn } = await import('../rules/schemas/index.ts');
     const defects = [...model.defects, ...(await refusalsIn(cluster, deliveryOf))];
@@ -128,6 +127,25 @@ function judged(
   return clusters;
 }
 
+/** Entries that apply nothing give way to the next candidates, unless the change under review emptied them. */
+async function modelsOf(
+  workspace: Workspace,
+  modelOf: (entry: Entry) => Promise<ClusterModel>,
+  paths: readonly string[],
+  options: AnalyseOptions,
+  empty: readonly Entry[] = [],
+): Promise<Pick<Detected, 'passedOver'> & { models: ClusterModel[] }> {
+  const { entries, passedOver } = await workspace.pending.settle(() => entriesOf(workspace, paths, options, empty));
+  const all = [...entries, ...lapsedEntries(workspace, entries, options)];
+  const models: ClusterModel[] = [];
+  for (const entry of all) models.push(await modelOf(entry));
+  const mayGiveWay = (entry: Entry): boolean =>
+    !empty.some((each) => isSame(each, entry)) && !options.earlierClusters?.some((old) => old.entry === nameOf(entry));
+  if (all.length === 0 || !models.every(isEmptyCluster) || !all.every(mayGiveWay)) return { models, passedOver };
+  const next = await modelsOf(workspace, modelOf, paths, options, [...empty, ...all]);
+  return next.models.length > 0 ? next : { models, passedOver };
+}
+
 /** The earlier revision's entries that no longer count as clusters, although their tool still runs there. */
 function lapsedEntries(
   workspace: Workspace,
@@ -139,12 +157,17 @@ function lapsedEntries(
     .flatMap(({ entry, engine }) => toolNamed(engine).stillAt?.(workspace, entry) ?? []);
 }
 
-function entriesOf(workspace: Workspace, paths: readonly string[], { engine, stream = '' }: AnalyseOptions): Detected {
+function entriesOf(
+  workspace: Workspace,
+  paths: readonly string[],
+  { engine, stream = '' }: AnalyseOptions,
+  empty: readonly Entry[],
+): Detected {
   const named = paths.filter((path) => path !== '-');
   // The root stands for the whole repository, unless it is a chart or a kustomization itself.
   const isWhole = named.join() === '.' && !TOOLS.some(({ entryFile }) => entryFile && workspace.tree.file(entryFile));
   if ((paths.length === 0 || (isWhole && paths.length === 1)) && !workspace.config.cluster?.length)
-    return detect(workspace, engine);
+    return detect(workspace, engine, empty);
   const entries = named.length > 0 || paths.length === 0 ? findEntries(workspace, isWhole ? [] : named, engine) : [];
   const input = SourceFile.fromText('<stdin>', stream);
   if (paths.includes('-')) entries.push(...TOOLS.flatMap((tool) => tool.fromStream?.(workspace, input) ?? []));

@@ -38,8 +38,13 @@ export interface Detected {
   readonly passedOver: PassedOver[];
 }
 
-/** The first search that finds a cluster ends it. Examples are judged only where the repository has nothing else. */
-export function detect(workspace: Workspace, only?: EngineName): Detected {
+/**
+ * The first search that finds a cluster ends it. Examples are judged only where the repository has nothing else.
+ * `empty` are the entries that were built and apply nothing.
+ */
+export function detect(workspace: Workspace, only?: EngineName, empty: readonly Entry[] = []): Detected {
+  const unlessEmpty = (entry: Entry): Entry =>
+    empty.some((each) => isSame(each, entry)) ? { ...entry, passedOver: 'it applies nothing' } : entry;
   const tools = TOOLS.filter(({ name }) => !only || name === only);
   const guessedIn = (tier: number, earlier: readonly Entry[] = []): Entry[] => {
     const entries: Entry[] = [];
@@ -59,7 +64,7 @@ export function detect(workspace: Workspace, only?: EngineName): Detected {
     passedOver ?? whySetAside(workspace.tree, path);
   const found: Entry[][] = [];
   for (const search of searches) {
-    found.push(withStraysPassedOver(withCoveredPassedOver(search()), reasonFor));
+    found.push(withStraysPassedOver(withCoveredPassedOver(search().map(unlessEmpty)), reasonFor));
     if (found.at(-1)?.some((entry) => !reasonFor(entry))) break;
   }
   const real = found.flat().filter((entry) => !reasonFor(entry));
@@ -135,6 +140,9 @@ export function settingsFor(configured: readonly ClusterConfig[], path: string):
 export function distinct(entries: readonly Entry[]): Entry[] {
   return uniqueBy(entries, (entry) => `${entry.engine} ${entry.path} ${entry.destination}`);
 }
+
+export const isSame = (one: Entry, other: Entry): boolean =>
+  one.engine === other.engine && nameOf(one) === nameOf(other);
 
 /** As results name the cluster. */
 export const nameOf = ({ path, destination }: Entry): string => (destination ? `${path}#${destination}` : path);

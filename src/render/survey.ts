@@ -66,10 +66,13 @@ export function isComponent(kustomization: SourceFile | undefined): boolean {
   return fieldsOf(kustomization).kind === 'Component';
 }
 
+const COMMENTED_ENTRY = /^[ \t]*#[# \t-]*([\w./][\w./-]*)[ \t\r]*(?:#.*)?$/gm;
+
 /** A look over the whole repository, for finding entry points. Hidden folders and what Git ignores are left out. */
 export class Survey {
   #paths?: string[];
   #listed?: Map<string, string[]>;
+  #commented?: Map<string, string>;
   readonly #files = new WeakMap<(path: string) => boolean, SourceFile[]>();
   readonly #manifests = new WeakMap<(path: string) => boolean, Map<string, Manifest[]>>();
 
@@ -134,6 +137,18 @@ export class Survey {
       }
     }
     return this.#listed.get(path) ?? [];
+  }
+
+  /** A folder whose kustomization file names this path in a comment, if none lists it. */
+  commenterOf(path: string): string | undefined {
+    this.#commented ??= new Map(
+      this.kustomizationFolders.flatMap((folder) => {
+        const text = ifReadable(() => kustomizationIn(this.tree, folder)?.text) ?? '';
+        return [...text.matchAll(COMMENTED_ENTRY)].map(([, entry = '']) => [joinPath(folder, entry), folder] as const);
+      }),
+    );
+    const folder = this.#commented.get(path);
+    return folder && this.listersOf(path).length === 0 ? folder : undefined;
   }
 }
 

@@ -4,13 +4,15 @@ import { posix } from 'node:path';
 import { groupBy } from '../base/collections.ts';
 import { ifReadable } from '../base/errors.ts';
 import type { Manifest } from '../kube/object.ts';
+import { commandsApplying } from '../render/shell/commands.ts';
+import { isShellFile } from '../render/shell/files.ts';
 import type { Survey } from '../render/survey.ts';
 import { isChartFile } from '../render/survey.ts';
 import type { Workspace } from '../render/workspace.ts';
 import { textAt, valueAt } from '../repo/json.ts';
 import type { SourceFile } from '../repo/source-file.ts';
 import type { FileTree } from '../repo/tree.ts';
-import { isWithin, joinPath } from '../repo/tree.ts';
+import { foldersAbove, isWithin, joinPath } from '../repo/tree.ts';
 import type { Entry } from './tool.ts';
 
 const ASIDE: readonly (readonly [RegExp, string])[] = [
@@ -26,7 +28,11 @@ const ASIDE: readonly (readonly [RegExp, string])[] = [
 /** The first line of a README that tells people to keep away from its folder. */
 const DISOWNED =
   /^[^a-z]*(deprecated|archived|obsolete|disregard|do not use|(this|these) \w+ (is|are) (deprecated|archived|obsolete|no longer))\b/i;
-const TESTS = /^_*(tests?|e2e|demos?)_*$/i;
+/** Among environments, these are the names of clusters. */
+const ASIDE_UNLESS_CLUSTER: typeof ASIDE = [
+  [/^_*(tests?|e2e|demos?)_*$/i, 'a fixture'],
+  [/^_*legacy$/i, 'out of use'],
+];
 /** A folder called `cluster` most often holds the parts of one. */
 const ENVIRONMENTS = /^(clusters|envs?|environments?|overlays?|stages?|sites?|regions?)$/i;
 const ENVIRONMENT = /^(prod(uction)?|prd|stag(e|ing)|stg|dev(elopment)?|qa|uat|live)(\b|\d|_)/i;
@@ -36,14 +42,40 @@ export function whySetAside(tree: FileTree, path: string): string | undefined {
   const segments = path.split('/');
   for (const [index, name] of segments.entries()) {
     const parent = segments.slice(0, index).join('/') || '.';
-    const isFixture = TESTS.test(name) && !holdsEnvironments(tree, parent);
-    const what = isFixture ? 'a fixture' : ASIDE.find(([pattern]) => pattern.test(ownPartOf(tree, parent, name)))?.[1];
+    const [, what] =
+      ASIDE_UNLESS_CLUSTER.find(([pattern]) => pattern.test(name) && !holdsEnvironments(tree, parent)) ??
+      ASIDE.find(([pattern]) => pattern.test(ownPartOf(tree, parent, name))) ??
+      [];
     if (what) return `the name ${name} marks it as ${what}`;
     const readme = joinPath(parent, name, 'README.md');
     if (name !== '.' && DISOWNED.test(ifReadable(() => tree.file(readme)?.text) ?? ''))
       return `${readme} says that it is out of use`;
   }
   return undefined;
+}
+
+/** What a kustomization comments out is switched off, unless it is one of the environments or a command applies it. */
+export function whyCommentedOut(workspace: Workspace, path: string): string | undefined {
+  const [folder] = [path, ...foldersAbove(path)].flatMap((each) => workspace.survey.commenterOf(each) ?? []);
+  if (!folder || isWithin(folder, path)) return undefined;
+  if (ENVIRONMENTS.test(posix.basename(folder)) || isInEnvironments(posix.relative(folder, path))) return undefined;
+  return commandsApplying(workspace, path).length > 0 ? undefined : `the kustomization in ${folder} comments it out`;
+}
+
+/** A script that branches or changes context may apply each root to another cluster. */
+const MAY_CHOOSE = /^[\s}]*(case|switch|else|elif|elseif)\b|--(kube)?context\b|use-context|--kubeconfig|kubectx/m;
+
+/** Whether scripts apply the path, and each of them applies the other path to the same cluster. */
+export function isAlwaysAppliedWith(workspace: Workspace, path: string, other: string): boolean {
+  // A command that does not start its line may be only printed, or depend on a condition.
+  const scriptsApplying = (each: string): SourceFile[] =>
+    commandsApplying(workspace, each)
+      .filter(({ file, lead }) => isShellFile(file.path) && !lead.trim())
+      .map(({ file }) => file);
+  const scripts = scriptsApplying(path);
+  return (
+    scripts.length > 0 && scripts.every((each) => !MAY_CHOOSE.test(each.text) && scriptsApplying(other).includes(each))
+  );
 }
 
 /** Beside `shop-main`, the name `shop-sample` says no more than `sample`. */

@@ -65,7 +65,10 @@ export const sharesClusterWith =
 
 export function liesInAnotherCluster(one: Group, other: Group): boolean {
   const [ours, theirs] = [clusterFolderIn(one.path), clusterFolderIn(other.path)];
-  return !!ours && !!theirs && ours !== theirs && posix.dirname(ours) === posix.dirname(theirs);
+  if (!ours || !theirs || posix.basename(ours) === posix.basename(theirs)) return false;
+  // Each app may have its own overlays, but a cluster is one under whichever account or region it is filed.
+  const [parent, otherParent] = [posix.dirname(ours), posix.dirname(theirs)];
+  return parent === otherParent || [parent, otherParent].every((each) => posix.basename(each) === 'clusters');
 }
 
 export function isBroken({ nodes, output }: Seed): boolean {

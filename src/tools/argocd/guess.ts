@@ -7,7 +7,15 @@ import { kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { textAt } from '../../repo/json.ts';
 import { byteOrder, commonFolder, entryAt, isWithin, joinPath } from '../../repo/tree.ts';
-import { environmentIn, isExported, isInEnvironments, unusedEnvironments, whySetAside } from '../candidates.ts';
+import {
+  environmentIn,
+  isAlwaysAppliedWith,
+  isExported,
+  isInEnvironments,
+  unusedEnvironments,
+  whyCommentedOut,
+  whySetAside,
+} from '../candidates.ts';
 import type { Entry } from '../tool.ts';
 import { isDeployer, sourcesOf } from './api.ts';
 import {
@@ -52,9 +60,14 @@ export function guessRoots(workspace: Workspace, within = '.'): ArgoRoot[] {
   const jsonnet = jsonnetCandidates(workspace).find((path) => isWithin(path, within) && !whyAside(path));
   if (all.length === 0 && !jsonnet) return brokenRoots(workspace, within);
   const inUse = jsonnet || all.some((path) => !whyAside(path)) ? all.filter((path) => !whyAside(path)) : all;
-  const seeds = unreached(workspace, inUse).filter(
+  const loose = unreached(workspace, inUse).filter(
     ({ nodes, output }) => nodes.size + output.unseen.length + output.failures.length > 0,
   );
+  // A root may be commented out of the folder that it syncs, since it is applied by hand.
+  const whyOff = (seed: Seed): string | undefined =>
+    hasChildren(seed) ? undefined : whyCommentedOut(workspace, seed.path);
+  const off = loose.every(whyOff) ? [] : loose.filter(whyOff);
+  const seeds = loose.filter((seed) => !off.includes(seed));
   const isLeftOut = (seed: Seed): boolean =>
     isOmitted(workspace, seed.path) &&
     !hasChildren(seed) &&
@@ -69,6 +82,7 @@ export function guessRoots(workspace: Workspace, within = '.'): ArgoRoot[] {
   const passed = [
     ...uniqueBy(aside, (path) => folderOf(workspace, path)).map((path) => passOver(path, whyAside(path))),
     ...copies,
+    ...off.map((seed) => passOver(seed.path, whyOff(seed))),
     ...unusedEnvironments(workspace, (folder) => isReached(folder) || inUse.includes(folder))
       .filter(({ path }) => isWithin(path, within))
       .map(({ path, passedOver }) => passOver(path, passedOver)),
@@ -165,7 +179,11 @@ function groupsOf(workspace: Workspace, seeds: readonly Seed[]): Group[] {
     const isAlone =
       members.length === 1 && first.path !== folder && (isOmitted(workspace, first.path) || reaches(first, folder));
     const contenders = alone.filter((group) => !alone.some((other) => isAdoptedBy(group, other)));
-    const rivals = contenders.filter((group) => collidesWithAny(group, contenders));
+    const comesWith = (one: Group, other: Group): boolean =>
+      isAlwaysAppliedWith(workspace, one.path, other.path) && isAlwaysAppliedWith(workspace, other.path, one.path);
+    const rivals = contenders.filter((group) =>
+      contenders.some((other) => collide(group, other) && !comesWith(group, other)),
+    );
     // Among plain Applications, two ways to deploy one of them do not make a cluster of each.
     const areClusters = rivals.length === contenders.length || rivals.some(({ members }) => members.some(hasChildren));
     return isAlone || areClusters ? alone : [groupOfSeeds(folder, members)];
@@ -341,7 +359,10 @@ function oneCluster(workspace: Workspace, leaders: readonly Group[], rest: Group
   return [root, ...passed];
 }
 
-function pathsOf({ tree }: Workspace, { path, members }: Group): string[] {
+function pathsOf({ tree, survey }: Workspace, { path, members }: Group): string[] {
   const paths = members.map((seed) => seed.path);
-  return !kustomizationIn(tree, path) && paths.every((each) => posix.dirname(each) === path) ? [path] : paths;
+  const isPickedFrom =
+    !!kustomizationIn(tree, path) ||
+    [...(tree.list(path)?.keys() ?? [])].some((name) => survey.commenterOf(joinPath(path, name)));
+  return !isPickedFrom && paths.every((each) => posix.dirname(each) === path) ? [path] : paths;
 }

@@ -104,7 +104,13 @@ function renderRootChart({ tree, charts }: Workspace, { chart: path, values: fil
   const layers = files.flatMap((file) => readValues({ output }, file));
   if (output.failures.length > 0) return;
   const values = layers.reduce((all, layer) => mergeMaps(all, layer.values), {});
-  const releaseName = posix.basename(path).replace(/^\.$/, 'root');
+  // The name is ours to make up, so it must be one that Helm accepts.
+  const releaseName = (
+    posix
+      .basename(path)
+      .toLowerCase()
+      .match(/[a-z0-9]+/g) ?? ['root']
+  ).join('-');
   const request = { releaseName, namespace: 'argocd', values, templateOnly: true, origin };
   const chart = charts.render({ ...request, chart: { type: 'tree', tree, path } });
   const used = files.map((file) => file.path).join(', ') || 'its default values';

@@ -4,12 +4,14 @@ import { posix } from 'node:path';
 import { groupBy, uniqueBy } from '../../base/collections.ts';
 import { ifReadable } from '../../base/errors.ts';
 import type { Manifest } from '../../kube/object.ts';
+import { keyOfManifest } from '../../kube/object.ts';
+import { commandsApplying } from '../../render/shell/commands.ts';
 import { fieldsOf, isComponent, kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { textsAt } from '../../repo/json.ts';
 import type { FileTree } from '../../repo/tree.ts';
 import { byteOrder, commonFolder, entryAt, isWithin, joinPath } from '../../repo/tree.ts';
-import { holdsEnvironments, isInEnvironments, whySetAside } from '../candidates.ts';
+import { holdsEnvironments, isInEnvironments, whyCommentedOut, whySetAside } from '../candidates.ts';
 import { isA, KUSTOMIZATION } from './api.ts';
 import { withoutBuiltParts } from './built-reach.ts';
 import { pathOf, writtenKustomizations } from './checkout.ts';
@@ -168,7 +170,7 @@ function haveOwnReleases(workspace: Workspace, folders: readonly string[]): bool
   return new Set(names).size === names.length && !folders.some((folder) => holdsKustomizations(workspace, folder));
 }
 
-/** Passes over the parts that lie outside `clusters`, and the stubs of clusters that are gone, where others remain. */
+/** Passes over the parts that are switched off or lie outside the clusters' folder, and the stubs of clusters that are gone, where others remain. */
 function withoutLeftovers(
   workspace: Workspace,
   found: readonly Candidate[],
@@ -176,15 +178,19 @@ function withoutLeftovers(
 ): readonly Candidate[] {
   const real = found.filter(isReal);
   if (real.length < 2) return found;
-  const isInClusters = (path: string): boolean => path.split('/').slice(0, -1).includes('clusters');
-  const hasClusters = real.some(({ path }) => isInClusters(path));
+  const isInClusters = (path: string): boolean => /(^|\/)(clusters|sites|envs|environments|regions)\//.test(path);
+  const hasClusters = real.some(({ path }) => isInClusters(path) && !whyCommentedOut(workspace, path));
   const whyLeftOver = (path: string): string | undefined => {
-    if (isInClusters(path)) return undefined;
+    const switchedOff = whyCommentedOut(workspace, path);
+    if (switchedOff || isInClusters(path)) return switchedOff;
     const synced = kustomizationsBuiltFrom(workspace, path).map(pathOf);
     const [only = ''] = synced;
     if (synced.length === 1 && isClusterFolder(only) && !entryAt(workspace.tree, only))
       return `all that it syncs is ${only}, which is not in the repository`;
-    return hasClusters && !synced.some(isInClusters) ? 'it lies outside the folder of the clusters' : undefined;
+    const isOutside = hasClusters && !synced.some(isInClusters) && !isInEnvironments(path);
+    return isOutside && commandsApplying(workspace, path).length === 0
+      ? 'it lies outside the folder of the clusters'
+      : undefined;
   };
   const marked = found.map((each) => (isReal(each) ? { ...each, passedOver: whyLeftOver(each.path) } : each));
   return marked.some(isReal) ? marked : found;
@@ -236,13 +242,14 @@ function candidatesAround(workspace: Workspace, files: readonly string[]): Candi
         return !isWithin(file.path, top) && !holdersOf(workspace, file.path).has(top);
       }),
     );
-  /** `clusters/NAME` by convention, unless other Kustomizations apply parts of that folder. */
-  const widened = (top: string): string => {
+  /** `clusters/NAME` by convention, unless other Kustomizations apply parts of that folder, or it holds several clusters. */
+  const widened = (top: string, _: number, tops: readonly string[]): string => {
     const folder = coveredBy(top).find(isClusterFolder) ?? top;
     const isShared = [...applied.keys()].some(
       (path) => isWithin(path, folder) && !isWithin(path, top) && path !== folder,
     );
-    return isShared ? top : folder;
+    const inside = tops.filter((each) => each !== folder && isWithin(each, folder));
+    return isShared || (top !== folder && areRivals(workspace, inside)) ? top : folder;
   };
   const unreachedAmong = (tops: readonly string[]): string[] =>
     [...new Set(tops)].filter((top) => !isApplied(top) && !isComponent(kustomizationIn(tree, top))).map(widened);
@@ -258,6 +265,13 @@ function candidatesAround(workspace: Workspace, files: readonly string[]): Candi
     ...[...unreached].filter((top) => !isInsideAnother(top)).map((path) => candidateAt(workspace, path)),
     ...[...aggregates].map((path) => ({ path, passedOver: 'it only gathers folders that are applied one by one' })),
   ].sort((left, right) => byteOrder(left.path, right.path));
+}
+
+/** Folders that mostly declare the same Kustomizations cannot go onto one cluster. */
+function areRivals(workspace: Workspace, folders: readonly string[]): boolean {
+  if (folders.length < 2) return false;
+  const keys = folders.flatMap((folder) => kustomizationsBuiltFrom(workspace, folder).map(keyOfManifest));
+  return keys.filter((key) => keys.indexOf(key) !== keys.lastIndexOf(key)).length * 2 > keys.length;
 }
 
 /** A kustomization that gathers clusters, or what their Kustomizations apply, is there for linting. */

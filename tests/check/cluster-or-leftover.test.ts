@@ -1,0 +1,126 @@
+import { describe, expect, it } from 'vitest';
+import { checked, configMap, deployment, type Files, kustomization, object } from '../support/repos.ts';
+
+const URL = 'https://git.example.test/acme/fleet';
+const entries = (list: readonly { entry: string }[] = []) => list.map(({ entry }) => entry);
+const found = async (files: Files) => {
+  const { clusters, passedOver } = await checked(files);
+  return [entries(clusters), entries(passedOver)];
+};
+const each = (names: string[], files: (name: string) => Files): Files => Object.assign({}, ...names.map(files));
+const application = (name: string, path: string, server = 'https://kubernetes.default.svc') =>
+  object('argoproj.io/v1alpha1', 'Application', `argocd/${name}`, {
+    spec: { project: 'default', source: { repoURL: URL, path }, destination: { server, namespace: 'default' } },
+  });
+const SHOP = { 'shop/all.yaml': configMap('default/shop') };
+
+describe('an entry that applies nothing', () => {
+  it('gives way to the next candidate', async () => {
+    const files = {
+      'helmfile.yaml': 'helmfiles:\n# - path: apps/helmfile.yaml\n',
+      'shop/kustomization.yaml': { resources: ['all.yaml'] },
+      'shop/all.yaml': deployment('default/shop'),
+    };
+    expect(await found(files)).toEqual([['shop'], ['helmfile.yaml']]);
+  });
+});
+
+describe('Argo CD', () => {
+  it('leaves out an Application that a kustomization comments out', async () => {
+    const files = {
+      ...SHOP,
+      'config/kustomization.yaml': 'resources:\n- base/shop.yaml\n#- base/far.yaml\n',
+      'config/base/shop.yaml': application('shop', 'shop'),
+      'config/base/spare.yaml': application('spare', 'shop'),
+      'config/base/far.yaml': application('far', 'shop', 'https://far.example.test'),
+    };
+    expect(await found(files)).toEqual([['config'], ['config/base/far.yaml']]);
+  });
+
+  it('tells clusters apart that are filed under different accounts', async () => {
+    const clusters = ['a/clusters/east', 'b/clusters/west', 'c/clusters/north', 'd/clusters/south', 'e/clusters/up'];
+    const files = each([...clusters, 'legacy'], (folder) => ({
+      [`${folder}/apps/own.yaml`]: application(folder.replaceAll('/', '-'), 'shop'),
+    }));
+    expect(await found({ ...SHOP, ...files })).toEqual([
+      clusters.map((folder) => `${folder}/apps`),
+      ['legacy/apps/own.yaml'],
+    ]);
+  });
+
+  it.each([
+    ['', ['roots']],
+    [' --context other', ['roots/one.yaml', 'roots/two.yaml']],
+  ])('joins overlapping roots that a script applies in a row%s', async (flag, clusters) => {
+    const files = each(['one', 'two'], (name) => ({
+      [`roots/${name}.yaml`]: application(name, name),
+      [`${name}/shop.yaml`]: application('shop', 'shop'),
+    }));
+    const script = `kubectl apply -f roots/one.yaml\nkubectl apply -f roots/two.yaml${flag}\n`;
+    expect((await found({ ...SHOP, ...files, 'up.sh': script }))[0]).toEqual(clusters);
+  });
+
+  it('renders a root chart whose folder is no valid release name', async () => {
+    const { clusters } = await checked({
+      ...SHOP,
+      '_start/Chart.yaml': { apiVersion: 'v2', name: 'start', version: '1.0.0' },
+      '_start/templates/shop.yaml': application('shop', 'shop'),
+    });
+    expect(clusters.map(({ units }) => units)).toEqual([1]);
+  });
+});
+
+describe('Flux', () => {
+  const syncing = (folder: string, name: string, path = 'shop') => ({
+    [`${folder}/kustomization.yaml`]: { resources: ['ks.yaml'] },
+    [`${folder}/ks.yaml`]: kustomization(name, { path }),
+  });
+
+  it('splits a folder in clusters whose folders declare the same Kustomizations', async () => {
+    const files = each(['east', 'west'], (name) => syncing(`clusters/aws/${name}`, 'shop'));
+    expect((await found({ ...SHOP, ...files }))[0]).toEqual(['clusters/aws/east', 'clusters/aws/west']);
+  });
+
+  it('keeps a folder in clusters whole if its folders differ', async () => {
+    const files = each(['east', 'west'], (name) => syncing(`clusters/aws/${name}`, name));
+    expect((await found({ ...SHOP, ...files }))[0]).toEqual(['clusters/aws']);
+  });
+
+  it('passes over apps that are commented out, or that no site lists', async () => {
+    const files = {
+      ...SHOP,
+      ...syncing('sites/home/start', 'apps', 'sites/home/apps'),
+      'sites/home/apps/kustomization.yaml': 'resources:\n- shop\n# - ./wiki/\n',
+      ...each(['sites/home/apps/shop', 'sites/home/apps/wiki', 'common/mail'], (folder) =>
+        syncing(folder, folder.slice(-4)),
+      ),
+    };
+    expect(await found(files)).toEqual([['sites/home/start'], ['common/mail', 'sites/home/apps/wiki']]);
+  });
+
+  it('takes a root that waits for the bootstrapped one for no cluster of its own', async () => {
+    const source = object('source.toolkit.fluxcd.io/v1', 'GitRepository', 'flux-system/flux-system', {
+      spec: { url: URL },
+    });
+    const files = {
+      'main/flux-system/gotk-sync.yaml': [source, kustomization('flux-system', { path: 'main' })],
+      'extra/sync.yaml': kustomization('extra', { path: 'extra', dependsOn: [{ name: 'flux-system' }] }),
+    };
+    expect(await found(files)).toEqual([['main'], ['extra']]);
+  });
+});
+
+describe('a state file for Helmfile 0', () => {
+  it('sees the values of the environments in its own part', async () => {
+    const environments = ['east', 'west'].map((name) => `  ${name}:\n    values:\n    - app: ${name}\n`).join('');
+    const { clusters } = await checked({
+      'helmfile.yaml': `environments:\n${environments}releases:\n- name: {{ .Values.app }}\n  chart: ./chart\n`,
+      'chart/Chart.yaml': { apiVersion: 'v2', name: 'shop', version: '1.0.0' },
+      'chart/templates/all.yaml': configMap('default/shop'),
+    });
+    expect(clusters.map(({ entry, unitNames }) => [entry, unitNames?.join()])).toEqual([
+      ['helmfile.yaml#east', expect.stringContaining('east')],
+      ['helmfile.yaml#west', expect.stringContaining('west')],
+    ]);
+  });
+});
