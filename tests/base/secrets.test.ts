@@ -31,12 +31,11 @@ it("hides a short value in another program's message, and leaves our own words a
   expect(secretMasker(values, 'us')(text)).toBe('a fluxcd name: systems, ***');
 });
 
-<<<<<<< HEAD
 it('finds a Secret in a patch that is written between double quotes', () => {
   const text = 'patches:\n  - patch: "apiVersion: v1\\nkind: Secret\\ndata: {a: aHVudGVyMg==}"\n';
   expect([...secretLinesOf(text)]).toEqual([2]);
-=======
+});
+
 it('hides a value that YAML has put between single quotes', () => {
   expect(secretMasker(["it's secret"], 'us')("key: 'it''s secret'")).toBe("key: '***'");
->>>>>>> yours
 });

@@ -4,7 +4,9 @@ import { posix } from 'node:path';
 import { NODE_MANIFESTS, platformFetchedBy } from '../../render/applied-sources.ts';
 import { blankFor, CHECKOUT, hasPlaceholder, placeholder } from '../../render/placeholders.ts';
 import { isHttpUrl } from '../../render/remote/url.ts';
+import { isShellScript } from '../../render/shell/files.ts';
 import { CommandFlags, firstOperandOf } from '../../render/shell/flags.ts';
+import { shellArgumentsOf } from '../../render/shell/line.ts';
 import { fillJinja } from '../jinja.ts';
 import { filtered, readFile, standInFor, writeFile } from '../shell/calls.ts';
 import { statusOfTest } from '../shell/conditions.ts';
@@ -12,8 +14,6 @@ import { itemsOfLines } from '../shell/items.ts';
 import { runOnce } from '../shell/replay.ts';
 import { Shell } from '../shell/shell.ts';
 import type { Program, ProgramCall, Stream } from '../shell/transcript.ts';
-import { isShellScript } from '../../render/shell/files.ts';
-import { shellArgumentsOf } from '../../render/shell/line.ts';
 
 const succeeding =
   (act: (call: ProgramCall) => unknown): Program =>

@@ -5,6 +5,7 @@ import { ifReadable } from '../../base/errors.ts';
 import { withoutIndent } from '../../base/words.ts';
 import type { AppliedSource } from '../../render/applied-sources.ts';
 import { hasPlaceholder, withBlanks } from '../../render/placeholders.ts';
+import { installsIn } from '../../render/shell/commands.ts';
 import { textAt } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { withFoldersAbove } from '../../repo/tree.ts';
@@ -12,7 +13,6 @@ import { follow, readingOf } from '../follow.ts';
 import type { BootstrapCommand, Reader } from '../reader.ts';
 import { type Script, scriptAt } from '../shell/script.ts';
 import { Shell } from '../shell/shell.ts';
-import { installsIn } from '../../render/shell/commands.ts';
 
 /** The recovery of one component, as in `longhorn-recovery.md`, is no step of bringing a cluster up. */
 const ABOUT_BOOTSTRAP =

@@ -3,14 +3,22 @@ import { remember } from '../../base/collections.ts';
 import { withoutIndent } from '../../base/words.ts';
 import { isCredential } from '../../render/applied-sources.ts';
 import { blankFor, placeholder, shellQuoted } from '../../render/placeholders.ts';
+import { isShellScript, RUNNER_FILES } from '../../render/shell/files.ts';
 import { SourceFile } from '../../repo/source-file.ts';
 import { joinPath } from '../../repo/tree.ts';
-import { isShellScript, RUNNER_FILES } from '../../render/shell/files.ts';
-import { type ShellEnvironment, absolutePath } from '../shell/environment.ts';
+import { absolutePath, type ShellEnvironment } from '../shell/environment.ts';
 import { type Script, scriptAt } from '../shell/script.ts';
 import type { Stream } from '../shell/transcript.ts';
-import { type JustRecipe, type JustScope, Justfile } from './just-syntax.ts';
-import { type Runner, type RunnerStart, type RunnerTask, logicalLines, outputOf, runScripts, runTask } from './runner.ts';
+import { Justfile, type JustRecipe, type JustScope } from './just-syntax.ts';
+import {
+  logicalLines,
+  outputOf,
+  type Runner,
+  type RunnerStart,
+  type RunnerTask,
+  runScripts,
+  runTask,
+} from './runner.ts';
 
 const FILE_NAMES = ['justfile', 'Justfile', '.justfile', 'JUSTFILE'];
 const parsed = new WeakMap<SourceFile, Justfile>();

@@ -3,14 +3,24 @@
 import { posix } from 'node:path';
 import type { Redirection } from 'unbash';
 import { absentSource, fileSources, NODE_MANIFESTS } from '../../render/applied-sources.ts';
-import { type OutsideNeed, blankFor, hasPlaceholder, PLACEHOLDERS, pathInCheckout, placeholder, readable, shellQuoted, isOnlyPlaceholders } from '../../render/placeholders.ts';
+import {
+  blankFor,
+  hasPlaceholder,
+  isOnlyPlaceholders,
+  type OutsideNeed,
+  PLACEHOLDERS,
+  pathInCheckout,
+  placeholder,
+  readable,
+  shellQuoted,
+} from '../../render/placeholders.ts';
 import { isHttpUrl } from '../../render/remote/url.ts';
+import { usualNameOf } from '../../render/shell/programs.ts';
 import { textOfWord } from '../../render/shell/words.ts';
 import type { ShellEnvironment } from './environment.ts';
 import { itemsOfLines, pathsFound } from './items.ts';
 import { pastedText, pastedWords, piped } from './paste.ts';
 import type { Expander, ProgramCall, Stream } from './transcript.ts';
-import { usualNameOf } from '../../render/shell/programs.ts';
 
 /** These never run the commands that their arguments name. */
 const ONLY_NAMES =

@@ -3,7 +3,7 @@
 import { ifReadable } from '../../base/errors.ts';
 import { namesSecretKind } from '../../kube/secret-paths.ts';
 import { isCredential } from '../../render/applied-sources.ts';
-import { blankFor, hasPlaceholder, shellQuoted, isOnlyPlaceholders } from '../../render/placeholders.ts';
+import { blankFor, hasPlaceholder, isOnlyPlaceholders, shellQuoted } from '../../render/placeholders.ts';
 import { type Json, objectAt, textAt, valueAt, withValue } from '../../repo/json.ts';
 import { parseYaml, toYaml } from '../../repo/yaml.ts';
 

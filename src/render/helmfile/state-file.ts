@@ -67,9 +67,7 @@ export class StateReader {
       this.renderer.doubt(`${path} is a template without .gotmpl, which Helmfile 1 refuses by default`, { file });
     for (const { start, source } of partsOf(file)) {
       const outer = { ...environment, values: mergeMaps(environment.values, this.passed) };
-      const known = unmarked && !isBase ? this.#firstPass(file, start, source, outer) : outer;
-      if (unmarked && !isBase && this.environments.size > 0 && this.#lacks(initial.name)) return undefined;
-      const data = unmarked || path.endsWith('.gotmpl') ? templateData(known) : undefined;
+      const data = unmarked || path.endsWith('.gotmpl') ? templateData(outer) : undefined;
       const documents = this.orUnseen({ file, offset: start }, () =>
         this.renderer.statePart(file, start, source, data),
       );
@@ -85,17 +83,6 @@ export class StateReader {
     // A file with no environments at all takes part in another than the default only if it is given values.
     const given = Object.keys({ ...this.passed, ...initial.overrides }).length > 0;
     return !isBase && !given && this.#lacks(initial.name) ? undefined : { fields, environment };
-  }
-
-  /** Helmfile 0 rendered each part twice, so that it saw the values of its own environments. */
-  #firstPass(file: SourceFile, start: number, source: string, outer: Environment): Environment {
-    const block = /^environments:.*(\r?\n([ \t#].*)?(?=\r?\n|$))*/m.exec(source);
-    // A template or an alias needs the rest of the part.
-    if (!block || /\{\{|\s\*\w/.test(block[0]) || /^\{\{-?\s*(if|range|with)/m.test(source.slice(0, block.index)))
-      return outer;
-    const [node] = this.renderer.statePart(file, start + block.index, block[0]);
-    for (const name of fieldsOf(node?.fields ?? NO_FIELDS, 'environments').keys()) this.environments.add(name);
-    return extendEnvironment(outer, node?.fields ?? NO_FIELDS, this.renderer);
   }
 
   #lacks(environment: string): boolean {
