@@ -63,26 +63,49 @@ export class StateReader {
     let environment = initial;
     // Helmfile 0 rendered every state file.
     const unmarked = !path.endsWith('.gotmpl') && isOnlyValidAsTemplate(file);
+    const isTemplate = unmarked || path.endsWith('.gotmpl');
     if (unmarked)
       this.renderer.doubt(`${path} is a template without .gotmpl, which Helmfile 1 refuses by default`, { file });
+    const isRenderedTwice = unmarked && !isBase;
     for (const { start, source } of partsOf(file)) {
       const outer = { ...environment, values: mergeMaps(environment.values, this.passed) };
-      const data = unmarked || path.endsWith('.gotmpl') ? templateData(outer) : undefined;
+      const known = isRenderedTwice ? this.#firstPass(file, start, source, outer) : outer;
+      if (isRenderedTwice && this.#hasOnlyOthers(initial.name)) return undefined;
+      const data = isTemplate ? templateData(known) : undefined;
       const documents = this.orUnseen({ file, offset: start }, () =>
         this.renderer.statePart(file, start, source, data),
       );
-      const own = documents.reduce((all, node) => mergeFields(all, this.#fieldsOf(node), 'join'), NO_FIELDS);
-      const bases = itemsOf(own, 'bases');
-      if (isBase && bases[0]) throw new StateError('nested `base` helmfile is unsupported', bases[0].origin);
-      const part = [...bases.flatMap((base) => this.#base(base, outer)), own].reduce(mergeBase);
+      const part = this.#withBases(documents, outer, isBase);
       fields = mergeFields(fields, part, 'replace');
       for (const name of fieldsOf(part, 'environments').keys()) this.environments.add(name);
-      if (!isBase && this.environments.size > 0 && this.#lacks(initial.name)) return undefined;
+      if (!isBase && this.#hasOnlyOthers(initial.name)) return undefined;
       environment = extendEnvironment(outer, part, this.renderer);
     }
     // A file with no environments at all takes part in another than the default only if it is given values.
     const given = Object.keys({ ...this.passed, ...initial.overrides }).length > 0;
     return !isBase && !given && this.#lacks(initial.name) ? undefined : { fields, environment };
+  }
+
+  #withBases(documents: readonly StateNode[], environment: Environment, isBase: boolean): Fields {
+    const own = documents.reduce((all, node) => mergeFields(all, this.#fieldsOf(node), 'join'), NO_FIELDS);
+    const bases = itemsOf(own, 'bases');
+    if (isBase && bases[0]) throw new StateError('nested `base` helmfile is unsupported', bases[0].origin);
+    return [...bases.flatMap((base) => this.#base(base, environment)), own].reduce(mergeBase);
+  }
+
+  /** Helmfile 0 rendered each part twice, so that it saw the values of its own environments. */
+  #firstPass(file: SourceFile, start: number, source: string, outer: Environment): Environment {
+    const block = /^environments:.*(\r?\n([ \t#].*)?(?=\r?\n|$))*/m.exec(source);
+    // A template or an alias needs the rest of the part.
+    if (!block || /\{\{|\s\*\w/.test(block[0]) || /^\{\{-?\s*(if|range|with)/m.test(source.slice(0, block.index)))
+      return outer;
+    const [node] = this.renderer.statePart(file, start + block.index, block[0]);
+    for (const name of fieldsOf(node?.fields ?? NO_FIELDS, 'environments').keys()) this.environments.add(name);
+    return extendEnvironment(outer, node?.fields ?? NO_FIELDS, this.renderer);
+  }
+
+  #hasOnlyOthers(environment: string): boolean {
+    return this.environments.size > 0 && this.#lacks(environment);
   }
 
   #lacks(environment: string): boolean {
