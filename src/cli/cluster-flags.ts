@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { messageOf, UsageError } from '../base/errors.ts';
+import { millisecondsOf } from '../base/go-text.ts';
 import type { ClusterClient } from '../cluster/client.ts';
 import { ApiError } from '../cluster/errors.ts';
 import type { TargetOptions } from '../cluster/kubeconfig.ts';
@@ -10,8 +11,6 @@ export interface ClusterFlags extends TargetOptions {
   readonly timeout: number;
 }
 
-const MILLISECONDS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
-const DURATION_PART = /(\d+(?:\.\d+)?)(ms|s|m|h)/g;
 const LONGEST_TIMER = 2 ** 31 - 1;
 
 /** The user or the system asked the command to stop. */
@@ -54,11 +53,9 @@ export function refuseClusterWithoutLive({
 }
 
 function parseDuration(text: string): number {
-  if (text !== '0' && (!text || text.replace(DURATION_PART, ''))) {
-    throw new InvalidArgumentError('Give a duration with its unit, such as 90s or 1h30m.');
-  }
-  const parts = [...text.matchAll(DURATION_PART)];
-  return parts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (MILLISECONDS[unit] ?? 0), 0);
+  const length = text === '0' ? 0 : millisecondsOf(text);
+  if (length === undefined) throw new InvalidArgumentError('Give a duration with its unit, such as 90s or 1h30m.');
+  return length;
 }
 
 /** Connects and runs `work`. The client's signal aborts at the timeout, or on Ctrl-C with an `Interrupted`. */

@@ -21,9 +21,15 @@ export class Pending {
     return this.#results.get(key) as T | undefined;
   }
 
-  /** This pass has had all that it asked for so far, so what it worked out may be kept. */
-  get isSettled(): boolean {
-    return this.#running.length === 0;
+  /** The value for a key. It is kept only once the pass has had all that it asked for, and is made again until then. */
+  remember<Key, Value>(
+    memory: { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
+    key: Key,
+    make: () => Value,
+  ): Value {
+    const value = memory.get(key) ?? make();
+    if (this.#running.length === 0) memory.set(key, value);
+    return value;
   }
 
   /** The result of the first pass that had everything it asked for. */

@@ -45,3 +45,6 @@ export function gitRemotesOf(root: string): string[] {
 export function gitBranchOf(root: string): string {
   return askGit(root, ['symbolic-ref', '--quiet', '--short', 'HEAD']).lines[0] ?? '';
 }
+
+/** A branch or tag by its name alone. */
+export const shortRefOf = (ref: string): string => ref.replace(/^refs\/(heads|tags)\//, '');

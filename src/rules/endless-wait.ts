@@ -9,7 +9,7 @@ import type { Origin } from '../repo/source-file.ts';
 import { isDependencyCycle } from './dependency-cycle.ts';
 import { problemsFrom, situationsIn, type Wording } from './from-faults.ts';
 import { type Diagnosis, defineRule, type RuleInput, stuck } from './rule.ts';
-import { describeHop, type Situation } from './situation.ts';
+import { describeHop, healthWaitIn, type Situation } from './situation.ts';
 import { starvedWorkers } from './starved-workers.ts';
 import { createOrDeclare, dormantProvider } from './unapplied.ts';
 
@@ -48,7 +48,7 @@ function wordingOf(input: RuleInput, situation: Situation): Wording {
     return { subject, label, cause, help, message: claim`${unit.title} ${WAITS} for ever for ${subject}` };
   }
   if (fault.type !== 'absent') {
-    const waiter = fault.cycle?.find(({ link }) => link.reason?.type === 'health') ?? fault;
+    const waiter = healthWaitIn(fault) ?? fault;
     return {
       subject,
       label,

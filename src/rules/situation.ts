@@ -126,6 +126,11 @@ export function describeHopFrom(hop: Hop<Step>, { unit }: Step, from = 'from'): 
   return `${clause}${hop.link.reason?.type === 'webhook' ? ',' : ''} ${from} ${unit.title}`;
 }
 
+/** The first wait for an object's health on a fault's cycle. With no cycle, the fault itself if it is such a wait. */
+export function healthWaitIn(fault: Fault<Step>): Hop<Step> | undefined {
+  return (fault.cycle ?? [fault]).find(({ link }) => link.reason?.type === 'health');
+}
+
 /** The written links of a fault's cycle, after the one that is blamed. */
 export function cycleLabels({ cycle = [] }: Fault<Step>): Label[] {
   return cycle.slice(1).flatMap((hop) => {

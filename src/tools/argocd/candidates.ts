@@ -58,9 +58,7 @@ const environmentsByChart = new WeakMap<Workspace, Map<string, string[]>>();
 /** The values files that give a root chart other Applications than its defaults do. Each of its clusters asks. */
 export function environmentsOf(workspace: Workspace, path: string): readonly string[] {
   const known = remember(environmentsByChart, workspace, () => new Map<string, string[]>());
-  const files = known.get(path) ?? findEnvironments(workspace, path);
-  if (workspace.pending.isSettled) known.set(path, files);
-  return files;
+  return workspace.pending.remember(known, path, () => findEnvironments(workspace, path));
 }
 
 function findEnvironments(workspace: Workspace, path: string): string[] {

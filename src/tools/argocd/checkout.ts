@@ -8,6 +8,7 @@ import type { Lookup } from '../../render/pending.ts';
 import type { Remotes } from '../../render/remote/types.ts';
 import { normaliseUrl, withoutCredentials } from '../../render/remote/url.ts';
 import type { Workspace } from '../../render/workspace.ts';
+import { shortRefOf } from '../../repo/git.ts';
 import { asCloned } from '../../repo/ignored.ts';
 import { childrenOf, isObject, type Json, type JsonObject, listAt, textAt, textsAt } from '../../repo/json.ts';
 import { entryAt, type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
@@ -29,7 +30,6 @@ interface Mention {
 const PLACEHOLDER = /\{\{|\$\{/;
 const isDefaultBranch = (revision: string): boolean => revision === '' || revision === 'HEAD';
 const isMainLine = (revision: string): boolean => isDefaultBranch(revision) || /^(main|master)$/.test(revision);
-const branchOf = (revision: string): string => revision.replace(/^refs\/(heads|tags)\//, '');
 
 /** Tools such as idpbuilder rewrite an address with a scheme of their own before Argo CD sees it. */
 const hasOwnScheme = (url: string): boolean => /^(?!(https?|ssh|git|git\+ssh|oci|file):)[a-z][\w+.-]*:\/\//i.test(url);
@@ -75,7 +75,7 @@ export class Checkout {
   is(fields: JsonObject): boolean {
     const url = textAt(fields, 'repoURL') ?? '';
     if (hasOwnScheme(url) || !this.#urls.has(normaliseUrl(url))) return false;
-    const revision = branchOf(revisionOf(fields));
+    const revision = shortRefOf(revisionOf(fields));
     if (isDefaultBranch(revision) || revision === this.#revision) return true;
     return isDefaultBranch(this.#revision) && isMainLine(revision);
   }
@@ -92,7 +92,7 @@ export class Checkout {
     if (this.#isUnnamed && !isConfigured && !PLACEHOLDER.test(url) && path !== '.' && tree.list(path)) {
       this.#isUnnamed = false;
       this.#urls.add(normaliseUrl(url));
-      this.#revision = branchOf(revision);
+      this.#revision = shortRefOf(revision);
     }
     if (this.is(fields)) return { value: url.startsWith('oci://') ? tree : asCloned(tree) };
     if (PLACEHOLDER.test(url + revision)) return { unseen: 'its address holds a placeholder' };
@@ -214,7 +214,7 @@ function mentionsIn(manifests: readonly Manifest[]): Mention[] {
         return {
           url: normaliseUrl(textAt(source, 'repoURL') ?? ''),
           written: textAt(source, 'repoURL') ?? '',
-          revision: branchOf(revisionOf(source)),
+          revision: shortRefOf(revisionOf(source)),
           paths: paths.map(fixedPart).filter(isTelling),
           file: origin.file.path,
         };

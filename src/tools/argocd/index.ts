@@ -50,9 +50,10 @@ export const argocd: Tool = {
 };
 
 function guessedEntries(workspace: Workspace): Entry[] {
-  const entries = guesses.get(workspace) ?? guessRoots(workspace).flatMap((root) => entriesOf(workspace, root));
   // A chart that is still being rendered hides its Applications, and what they reach.
-  if (workspace.pending.isSettled) guesses.set(workspace, entries);
+  const entries = workspace.pending.remember(guesses, workspace, () =>
+    guessRoots(workspace).flatMap((root) => entriesOf(workspace, root)),
+  );
   return [...entries];
 }
 

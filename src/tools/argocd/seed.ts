@@ -137,9 +137,7 @@ const seeds = new WeakMap<Workspace, Map<string, Seed>>();
 export function surveySeed(workspace: Workspace, { paths, shared = [], strays = [] }: SeedPaths): Seed {
   const known = remember(seeds, workspace, () => new Map<string, Seed>());
   const key = JSON.stringify([paths, shared, strays]);
-  const seed = known.get(key) ?? loadSeed(workspace, { paths, shared, strays }, { apis: [] });
-  if (workspace.pending.isSettled) known.set(key, seed);
-  return seed;
+  return workspace.pending.remember(known, key, () => loadSeed(workspace, { paths, shared, strays }, { apis: [] }));
 }
 
 /** `paths` are applied together, and the first names the entry. `installed` is what earlier steps have applied. */

@@ -12,6 +12,7 @@ import {
   declarationOf,
   describeCycle,
   guardBeforeMoving,
+  healthWaitIn,
   lineageOf,
   type Situation,
   type Voice,
@@ -90,7 +91,7 @@ function lookUpError({ reason: { target }, manifest, model, fault, unit }: Situa
 }
 
 function awaitedIn({ fault }: Situation): { manifest: Manifest; unit: Unit } | undefined {
-  const hop = (fault.cycle ?? [fault]).find(({ link }) => link.reason?.type === 'health');
+  const hop = healthWaitIn(fault);
   const manifest = hop?.link.reason?.manifests[0];
   return hop && manifest && { manifest, unit: hop.step.unit };
 }

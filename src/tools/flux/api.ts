@@ -1,5 +1,6 @@
 // Flux's own kinds, and the releases that serve them. A release is named by its minor version: 7 is Flux 2.7.
 
+import { millisecondsOf } from '../../base/go-text.ts';
 import { groupKind, type KubeObject, type ObjectRef, type ObjectType } from '../../kube/object.ts';
 import { listAt, textAt, valueAt } from '../../repo/json.ts';
 
@@ -69,20 +70,10 @@ export function servesVersion({ versions }: FluxKind, version: string, release: 
   return first !== undefined && last !== undefined && first <= release && release <= last;
 }
 
-const UNITS: Record<string, number> = { h: 3600, m: 60, s: 1, ms: 0.001 };
-
-export function isDuration(text: string): boolean {
-  return /^(\d+(\.\d+)?(ms|s|m|h))+$/.test(text);
-}
-
 /** A Go duration such as `1h30m`, in seconds. */
 export function secondsAt(object: KubeObject, ...path: string[]): number | undefined {
-  const text = textAt(object, ...path) ?? '';
-  if (!isDuration(text)) return undefined;
-  return [...text.matchAll(/([\d.]+)(ms|s|m|h)/g)].reduce(
-    (sum, [, amount, unit = '']) => sum + Number(amount) * (UNITS[unit] ?? 0),
-    0,
-  );
+  const length = millisecondsOf(textAt(object, ...path) ?? '');
+  return length && length / 1000;
 }
 
 /** It applies to another cluster. */

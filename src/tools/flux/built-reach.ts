@@ -17,10 +17,8 @@ const reached = new WeakMap<Workspace, Map<string, ReadonlySet<string>>>();
 
 function foldersAppliedBy(workspace: Workspace, root: FluxRoot): ReadonlySet<string> {
   const known = remember(reached, workspace, () => new Map<string, ReadonlySet<string>>());
-  const folders = known.get(root.path) ?? loadFolders(workspace, root);
   // A chart that is still being rendered hides its Kustomizations.
-  if (workspace.pending.isSettled) known.set(root.path, folders);
-  return folders;
+  return workspace.pending.remember(known, root.path, () => loadFolders(workspace, root));
 }
 
 function loadFolders(workspace: Workspace, root: FluxRoot): Set<string> {

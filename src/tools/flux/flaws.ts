@@ -1,6 +1,7 @@
 // Required, unknown and mistyped fields of Flux's own objects.
 
 import { remember } from '../../base/collections.ts';
+import { millisecondsOf } from '../../base/go-text.ts';
 import { suggest } from '../../base/suggest.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { type Manifest, refOf, versionOf } from '../../kube/object.ts';
@@ -12,7 +13,7 @@ import type { Defect, Unit } from '../../model/types.ts';
 import { childrenOf, type FieldPath, isObject, type Json, valueAt } from '../../repo/json.ts';
 import type { Words } from '../../rules/invalid-object.ts';
 import { rejection, withoutSecretValue } from '../../rules/invalid-object.ts';
-import { fluxKindOf, isDuration } from './api.ts';
+import { fluxKindOf } from './api.ts';
 import { describeFlux, type Installation, since } from './installation.ts';
 import { SHAPES } from './shapes.ts';
 
@@ -115,7 +116,7 @@ function mapFlaws(value: Json, { fields, required }: Shape, path: FieldPath, flu
 function fieldFlaws(item: Json, field: Field, path: FieldPath, flux: Installation): Flaw[] {
   const { type, choices, shape } = field;
   if (field.since > 0 && since(flux, field.since) === false) return [tooNew(path, `Flux 2.${field.since}`, flux)];
-  if (type === 'duration' && !(typeof item === 'string' && isDuration(item)))
+  if (type === 'duration' && (typeof item !== 'string' || millisecondsOf(item) === undefined))
     return unlessOpaque(item, { type: 'mistyped', path, detail: type });
   const mistyped = typeViolationOf(item, type, path);
   if (mistyped) return unlessOpaque(item, mistyped);

@@ -32,10 +32,8 @@ import { kustomizationVoice, releaseVoice } from './voice.ts';
 const declared = new WeakMap<Workspace, FluxRoot[]>();
 
 function rootsOf(workspace: Workspace): FluxRoot[] {
-  const roots = declared.get(workspace) ?? findRoots(workspace);
   // A chart that is still being rendered may apply a folder that lies like a cluster.
-  if (workspace.pending.isSettled) declared.set(workspace, roots);
-  return roots;
+  return workspace.pending.remember(declared, workspace, () => findRoots(workspace));
 }
 
 /** The roots that are written down, and the clusters beside them that were never bootstrapped. */

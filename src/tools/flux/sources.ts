@@ -16,6 +16,7 @@ import type { Lookup } from '../../render/pending.ts';
 import type { GitSource, OciSource } from '../../render/remote/types.ts';
 import { normaliseUrl } from '../../render/remote/url.ts';
 import type { Workspace } from '../../render/workspace.ts';
+import { shortRefOf } from '../../repo/git.ts';
 import { asCloned } from '../../repo/ignored.ts';
 import { type Json, listAt, objectAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
@@ -231,5 +232,5 @@ export function remoteOf(source: KubeObject): GitSource | OciSource | undefined 
 function revisionOf(remote: GitSource | OciSource): string | undefined {
   const revision =
     remote.type === 'git' ? (remote.semver ?? remote.ref) : (remote.digest ?? remote.semver ?? remote.tag);
-  return revision === 'HEAD' ? undefined : revision?.replace(/^refs\/(heads|tags)\//, '');
+  return revision === 'HEAD' ? undefined : revision && shortRefOf(revision);
 }

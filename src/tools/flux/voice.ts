@@ -12,6 +12,7 @@ import {
   declarationOf,
   describeCycle,
   guardBeforeMoving,
+  healthWaitIn,
   lineageOf,
   type Situation,
   type Voice,
@@ -165,7 +166,7 @@ function waitError(situation: Situation): string | undefined {
     return `dependency '${namespace}/${name}' ${isMissing(situation) ? 'not found' : 'is not ready'}`;
   if (reason.type === 'source') return `${reason.target.kind}.source.toolkit.fluxcd.io "${name}" not found`;
   if (fault.link.role !== 'wait') return undefined;
-  const awaited = (fault.cycle ?? [fault]).find(({ link }) => link.reason?.type === 'health')?.link.reason?.target;
+  const awaited = healthWaitIn(fault)?.link.reason?.target;
   const [first] = reason.manifests;
   const object = awaited ?? (first && { ...first.object, ...first.object.metadata, name: first.object.metadata.name });
   return (
