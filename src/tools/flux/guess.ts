@@ -182,7 +182,7 @@ function withoutLeftovers(
   const hasClusters = real.some(({ path }) => isInClusters(path) && !whyCommentedOut(workspace, path));
   const whyLeftOver = (path: string): string | undefined => {
     const switchedOff = whyCommentedOut(workspace, path);
-    if (switchedOff || isInClusters(path)) return switchedOff;
+    if (switchedOff || path.split('/').slice(0, -1).includes('clusters')) return switchedOff;
     const synced = kustomizationsBuiltFrom(workspace, path).map(pathOf);
     const [only = ''] = synced;
     if (synced.length === 1 && isClusterFolder(only) && !entryAt(workspace.tree, only))
