@@ -166,3 +166,5 @@ export function hookEventsOf({ object }: Pick<Manifest, 'object'>): string[] {
       .map((event) => event.trim().toLowerCase().replace('test-success', 'test')) ?? []
   );
 }
+
+export const isHelmHook = (manifest: Pick<Manifest, 'object'>): boolean => hookEventsOf(manifest).length > 0;

@@ -4,7 +4,7 @@ import { findChart } from '../../crds/charts.ts';
 import { wholeRenderer } from '../../edit/crds/extract.ts';
 import { isCrd } from '../../kube/crd.ts';
 import { isOpaque } from '../../kube/opaque.ts';
-import { hookEventsOf } from '../../render/chart.ts';
+import { isHelmHook, } from '../../render/chart.ts';
 import { adoptionText } from '../../report/crds.ts';
 import { lifecycleOf } from '../../tools/index.ts';
 import { type ClusterFlags, withCluster } from '../cluster-flags.ts';
@@ -28,7 +28,7 @@ export async function runAdopt(name: string, flags: AdoptFlags): Promise<number>
   if ((unit ? isOpaque(release) : !flags.release || !flags.namespace) || !release.name || !release.namespace)
     throw new UsageError(`which release of ${name} is to own the CRDs?`, 'name it with --release NAME -n NAMESPACE');
   const chart = await wholeRenderer(renderOptions)(request);
-  const templates = chart.templates.filter((each) => isCrd(each.object) && hookEventsOf(each).length === 0);
+  const templates = chart.templates.filter((each) => isCrd(each.object) && !isHelmHook(each));
   const objects = templates.map(({ object }) => object);
 
   return withCluster(flags, async (client) => {

@@ -1,7 +1,7 @@
 import type { KubeObject, Manifest } from '../../kube/object.ts';
 import { isOpaque } from '../../kube/opaque.ts';
 import type { PostRenderer } from '../chart.ts';
-import { hookEventsOf } from '../chart.ts';
+import { isHelmHook, } from '../chart.ts';
 import { applyKustomizeFields } from '../kustomize/index.ts';
 import type { Refused } from './facts.ts';
 import type { Printed } from './helm.ts';
@@ -13,7 +13,7 @@ export function postRender(
 ): Map<Printed, KubeObject> | Refused {
   const objects = new Map(templates.map((printed) => [printed, printed.object]));
   for (const [postRenderer, { fields, origin, includeHooks }] of renderers.entries()) {
-    const given = [...objects].filter(([, object]) => includeHooks || hookEventsOf({ object }).length === 0);
+    const given = [...objects].filter(([, object]) => includeHooks || !isHelmHook({ object }));
     // The offset tells afterwards which object is which, whatever the patches rename.
     const manifests = given.map(
       ([, object], offset): Manifest => ({ object, origin: { file: origin.file, offset }, generated: true }),

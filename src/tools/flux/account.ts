@@ -1,7 +1,8 @@
+import { releaseNamespaceOf } from './release.ts';
 import type { Manifest } from '../../kube/object.ts';
 import { annotationOf, namespaceOf, originOf } from '../../kube/object.ts';
 import type { Account } from '../../model/types.ts';
-import { hookEventsOf } from '../../render/chart.ts';
+import { isHelmHook, } from '../../render/chart.ts';
 import { textAt } from '../../repo/json.ts';
 import { HELM_RELEASE, isA, KUSTOMIZATION } from './api.ts';
 import type { Installation } from './installation.ts';
@@ -23,11 +24,11 @@ export function accountOf({ flags }: Installation, { manifest, release, parent }
       /ifnotpresent/i.test(annotationOf(each.object, 'kustomize.toolkit.fluxcd.io/ssa') ?? '');
     return { namespace, name, origin, verbsFor: (each) => (isLeftAlone(each) ? [] : ['patch']) };
   }
-  const storage = textAt(object, 'spec', 'storageNamespace') || namespace;
+  const storage = releaseNamespaceOf(object, 'storageNamespace');
   const crds = release?.chart.status === 'rendered' ? release.chart.crds : [];
   // Helm looks for each ordinary object first, to see who owns it.
   const isOrdinary = (each: Manifest): boolean =>
-    hookEventsOf(each).length === 0 && !crds.includes(each) && each.object.kind !== 'Namespace';
+    !isHelmHook(each) && !crds.includes(each) && each.object.kind !== 'Namespace';
   return {
     namespace,
     name,

@@ -1,7 +1,7 @@
 // Flux's own kinds, and the releases that serve them. A release is named by its minor version: 7 is Flux 2.7.
 
 import { millisecondsOf } from '../../base/go-text.ts';
-import { groupKind, type KubeObject, type ObjectRef, type ObjectType } from '../../kube/object.ts';
+import { namespaceOf, refOf, groupKind, type KubeObject, type ObjectRef, type ObjectType } from '../../kube/object.ts';
 import { listAt, textAt, valueAt } from '../../repo/json.ts';
 
 export const NEWEST = 9;
@@ -23,6 +23,21 @@ export function sourceRefAt(object: KubeObject, ...path: string[]): ObjectRef | 
   const kind = textAt(object, ...path, 'kind') ?? 'GitRepository';
   const namespace = textAt(object, ...path, 'namespace') || object.metadata.namespace;
   return name ? { apiVersion: SOURCE_API, kind, namespace, name } : undefined;
+}
+
+/** The Secret that a `secretRef` at `path` names. */
+export function secretRefAt(object: KubeObject, ...path: string[]): ObjectRef[] {
+  const name = textAt(object, ...path, 'name');
+  return name ? [{ apiVersion: 'v1', kind: 'Secret', namespace: namespaceOf(object), name }] : [];
+}
+
+/** What each entry of a Kustomization's or HelmRelease's `dependsOn` names. */
+export function dependenciesIn(object: KubeObject): { target: ObjectRef; readyExpr?: string }[] {
+  const own = refOf(object);
+  return listAt(object, 'spec', 'dependsOn').map((entry) => ({
+    target: { ...own, name: textAt(entry, 'name') ?? '', namespace: textAt(entry, 'namespace') || own.namespace },
+    readyExpr: textAt(entry, 'readyExpr'),
+  }));
 }
 
 export interface FluxKind {

@@ -29,7 +29,7 @@ function urlsOf({ survey }: Workspace, { kind, name }: ObjectRef): string[] {
     .flatMap(({ object }) => (object.metadata.name === name ? (textAt(object, 'spec', 'url') ?? []) : []));
 }
 
-export const pathOf = ({ object }: Manifest): string => pathIn(textAt(object, 'spec', 'path'));
+export const pathOf = ({ object }: Pick<Manifest, 'object'>): string => pathIn(textAt(object, 'spec', 'path'));
 const sourceOf = ({ object }: Manifest): ObjectRef | undefined => sourceRefAt(object, 'spec', 'sourceRef');
 
 export interface LikelySource {

@@ -13,8 +13,7 @@ import { emptyCopyDefect } from '../../rules/wrong-path.ts';
 import { accountOf } from './account.ts';
 import { GENERATOR, HELM_RELEASE, isA, isRemote, KUSTOMIZATION, secondsAt } from './api.ts';
 import { apartFromPlatform, likelySource } from './checkout.ts';
-import { describeFlux, installationOf, installedBy } from './installation.ts';
-import { bootstrapVersion } from './instances.ts';
+import { describeFlux, installationOf } from './installation.ts';
 import { artifactsOf } from './known.ts';
 import { addKustomizationSteps } from './kustomization-steps.ts';
 import { type Applier, isSuspended, load } from './load.ts';
@@ -30,13 +29,7 @@ export function addFluxCluster(workspace: Workspace, cluster: ClusterBuilder, fo
   const loaded = load(workspace, cluster, root);
   const { nodes, sources } = loaded;
   const everything = nodes.flatMap(({ manifests }) => manifests);
-  const flux = installationOf(
-    root,
-    installedBy(nodes[0]?.manifests ?? []),
-    everything,
-    cluster.settings.version,
-    () => bootstrapVersion(workspace, root.path) ?? cluster.seen?.engineVersion,
-  );
+  const flux = installationOf(workspace, cluster, root, nodes[0]?.manifests ?? [], everything);
   const guess = root.declared ? undefined : likelySource(workspace)?.guess;
   if (guess && nodes.some(({ source }) => source?.name === sources.likely?.name)) cluster.guess(guess);
   const context: FluxContext = { ...loaded, workspace, cluster, flux, declaredRoot: root.declared };

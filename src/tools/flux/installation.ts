@@ -1,11 +1,14 @@
 // Which Flux runs the cluster, as far as the repository shows it.
 
+import { bootstrapVersion } from './instances.ts';
 import satisfies from 'semver/functions/satisfies.js';
 import { remember } from '../../base/collections.ts';
 import { standIn } from '../../catalog/objects.ts';
 import { pluralOf } from '../../kube/built-in.ts';
 import { isCrd } from '../../kube/crd.ts';
 import { apiOf, type KubeObject, labelOf, type Manifest, versionOf } from '../../kube/object.ts';
+import type { ClusterBuilder } from '../../model/builder.ts';
+import type { Workspace } from '../../render/workspace.ts';
 import type { Workers } from '../../model/types.ts';
 import { listAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
 import { FLUX_KINDS, type FluxKind, fluxKindOf, NEWEST, servesVersion } from './api.ts';
@@ -42,9 +45,10 @@ export class Flags {
     const controllers = installed.map(({ object }) => object).filter(({ kind }) => kind === 'Deployment');
     this.#size = textAt(instance?.object, 'spec', 'cluster', 'size');
     const account = textAt(instance?.object, 'spec', 'cluster', 'tenantDefaultServiceAccount') || 'default';
+    const allPatches = [...listAt(instance?.object, 'spec', 'kustomize', 'patches'), ...listAt(patches)];
     this.#sources = [
       { target: '.*', text: lockedDown ? `--default-service-account=${account}` : '' },
-      ...[...listAt(instance?.object, 'spec', 'kustomize', 'patches'), ...listAt(patches)].map((patch) => ({
+      ...allPatches.map((patch) => ({
         target: textAt(patch, 'target', 'name') ?? '',
         text: textAt(patch, 'patch') ?? '',
       })),
@@ -52,8 +56,7 @@ export class Flags {
     ];
     this.#text = JSON.stringify([
       lockedDown ? '--no-cross-namespace-refs --no-remote-bases' : '',
-      listAt(instance?.object, 'spec', 'kustomize', 'patches'),
-      patches,
+      allPatches,
       controllers.map(({ spec }) => spec),
     ]);
   }
@@ -100,21 +103,18 @@ export interface Installation {
   readonly objects: readonly KubeObject[];
 }
 
-/** The objects of `flux install` among those of the root's build. */
-export function installedBy(rootManifests: readonly Manifest[]): Manifest[] {
-  return rootManifests.filter(({ object }) => labelOf(object, 'app.kubernetes.io/part-of') === 'flux');
-}
-
+/** `built` is what the root builds, and `all` are the objects whose APIs hint at the version. */
 export function installationOf(
+  workspace: Workspace,
+  { settings, seen }: ClusterBuilder,
   root: FluxRoot,
-  installed: readonly Manifest[],
-  all: readonly Manifest[],
-  configured: string | undefined,
-  ofBootstrap: () => string | undefined,
+  built: readonly Manifest[],
+  all = built,
 ): Installation {
+  const installed = built.filter(({ object }) => labelOf(object, 'app.kubernetes.io/part-of') === 'flux');
   const label = installed.map(({ object }) => labelOf(object, 'app.kubernetes.io/version')).find(Boolean);
   const version =
-    configured ?? textAt(root.instance?.object, 'spec', 'distribution', 'version') ?? label ?? ofBootstrap();
+    settings.version ?? textAt(root.instance?.object, 'spec', 'distribution', 'version') ?? label ?? bootstrapVersion(workspace, root.path) ?? seen?.engineVersion;
   const { releases, newer } = releasesOf(version, newestIn(root.instance)) ?? {
     releases: releasesServing(all),
     newer: false,
@@ -152,6 +152,11 @@ export function installationOf(
 export function since({ releases }: Installation, release: number): boolean | undefined {
   const holds = releases.filter((each) => each >= release).length;
   return holds === 0 || holds === releases.length ? holds > 0 : undefined;
+}
+
+/** The same for one of Helm 4's defaults, which a feature gate switches off. */
+export function hasHelm4Default(flux: Installation, release = 8): boolean | undefined {
+  return flux.flags.gate('UseHelm3Defaults') !== true && since(flux, release);
 }
 
 export function describeFlux({ releases, newer }: Installation): string {

@@ -1,3 +1,4 @@
+import { isSettings } from './settings.ts';
 import { addTo } from '../../base/collections.ts';
 import { groupOf, keyOf, type Manifest, type ObjectRef, type ObjectType, refOf } from '../../kube/object.ts';
 import { listAt, textAt } from '../../repo/json.ts';
@@ -20,8 +21,7 @@ export class Known {
   add(manifests: readonly Manifest[]): void {
     for (const manifest of manifests) {
       const { object } = manifest;
-      const isSettings = object.apiVersion === 'v1' && (object.kind === 'ConfigMap' || object.kind === 'Secret');
-      if (isSettings || groupOf(object.apiVersion).includes('fluxcd.')) this.#set(refOf(object), manifest);
+      if (isSettings(object) || groupOf(object.apiVersion).includes('fluxcd.')) this.#set(refOf(object), manifest);
       // A generated artifact stands in no file, so its generator stands for it.
       if (isA(GENERATOR, object)) for (const artifact of artifactsOf(manifest)) this.#set(artifact, manifest);
     }

@@ -1,14 +1,16 @@
 // What Flux updates and deletes on a running cluster.
 
+import { awaitedBy } from './rewrite/units.ts';
+import { sourceRefAt } from './api.ts';
 import type { KubeObject } from '../../kube/object.ts';
-import { annotationOf, type Manifest } from '../../kube/object.ts';
+import { keyOf, annotationOf, type Manifest } from '../../kube/object.ts';
 import type { ClusterModel } from '../../model/cluster.ts';
 import type { Unit } from '../../model/types.ts';
 import { listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
 import type { Lifecycle } from '../../rules/running/lifecycle.ts';
 import { releaseLifecycle } from '../helm/install/lifecycle.ts';
 import { hasMarker, isSkipped } from './markers.ts';
-import { releaseNameOf } from './release.ts';
+import { releaseNamespaceOf, releaseNameOf } from './release.ts';
 
 const isCreatedOnce = ({ object }: Manifest): boolean => hasMarker(object, 'ssa', 'ifnotpresent');
 
@@ -40,20 +42,14 @@ export function kustomizationLifecycle(unit: Unit): Lifecycle {
 }
 
 /** The Kustomization itself, and those that get each revision of its source first. */
-function appliedBefore(unit: Unit, { units }: ClusterModel): Unit[] {
-  const sourceOf = ({ manifest, ref }: Unit): string => {
-    const { kind, namespace = ref?.namespace, name } = objectAt(manifest?.object, 'spec', 'sourceRef');
-    return [kind, namespace, name].join();
+function appliedBefore(unit: Unit, model: ClusterModel): Unit[] {
+  const sourceOf = ({ manifest }: Unit): string | undefined => {
+    const ref = manifest && sourceRefAt(manifest.object, 'spec', 'sourceRef');
+    return ref && keyOf(ref);
   };
-  const peers = units.filter((each) => each.type === unit.type && sourceOf(each) === sourceOf(unit));
   const reached = new Set([unit]);
-  for (const { manifest, ref } of reached) {
-    for (const entry of listAt(manifest?.object, 'spec', 'dependsOn')) {
-      const { name, namespace = ref?.namespace, readyExpr } = objectAt(entry);
-      const dependency = peers.find((each) => each.ref?.name === name && each.ref?.namespace === namespace);
-      if (dependency && !readyExpr) reached.add(dependency);
-    }
-  }
+  for (const each of reached)
+    for (const dependency of awaitedBy(model, each)) if (sourceOf(dependency) === sourceOf(unit)) reached.add(dependency);
   return [...reached];
 }
 
@@ -99,12 +95,8 @@ export function uninstallsOnFailure(release: KubeObject | undefined): string | u
 
 function isReinstalled(unit: Unit, successor: Unit): boolean {
   if (!unit.manifest || !successor.manifest) return false;
-  const [old, now] = [unit.manifest, successor.manifest].map(({ object }) => {
-    const namespaces = ['targetNamespace', 'storageNamespace'].map(
-      (field) => textAt(object, 'spec', field) || object.metadata.namespace,
-    );
-    return [releaseNameOf(object), ...namespaces].join();
-  });
+  const [old, now] = [unit.manifest, successor.manifest].map(({ object }) =>
+    [releaseNameOf(object), releaseNamespaceOf(object), releaseNamespaceOf(object, 'storageNamespace')].join());
   const [oldChart, newChart] = [unit, successor].map(chartNameOf);
   const updatesInPlace =
     textAt(successor.manifest.object, 'spec', 'upgrade', 'chartNameChangeStrategy') === 'InPlaceUpdate';

@@ -1,13 +1,16 @@
 // Flux's objects on a running cluster: what lies below them, what they have installed, and how to move them on.
 
+import { VALUE_SOURCES } from './values.ts';
+import { VARIABLE_SOURCES } from './variables.ts';
+import { settingsIn } from './settings.ts';
 import { conditionIn } from '../../kube/conditions.ts';
 import type { KubeObject, ObjectRef } from '../../kube/object.ts';
 import { groupKind, labelOf, namespaceOf } from '../../kube/object.ts';
 import { commandLine } from '../../render/placeholders.ts';
-import { listAt, textAt, valueAt } from '../../repo/json.ts';
+import { textAt, valueAt } from '../../repo/json.ts';
 import type { Aim, LiveParts, Name, Rerun, Suggestion } from '../errors.ts';
 import type { LiveEngine } from '../live.ts';
-import { HELM_RELEASE, healthChecksOf, isRemote, SOURCE_API, SOURCE_SECRET_FIELDS, sourceRefAt } from './api.ts';
+import { secretRefAt, HELM_RELEASE, healthChecksOf, isRemote, SOURCE_API, SOURCE_SECRET_FIELDS, sourceRefAt } from './api.ts';
 import { uninstallsOnFailure } from './lifecycle.ts';
 import { inventoryOf } from './status.ts';
 
@@ -16,19 +19,9 @@ const AWAITS_OBJECTS =
   /timed out|timeout|deadline|not ready|stalled resources|(job|pod) \S+ failed|job failed|^Running '(install|upgrade|test)'|retries exhausted/i;
 const NOT_STARTED = /^(DependencyNotReady|SourceNotReady|ArtifactFailed)$/;
 
-function secretAt(object: KubeObject, ...path: string[]): ObjectRef[] {
-  const name = textAt(object, 'spec', ...path, 'name');
-  return name ? [{ apiVersion: 'v1', kind: 'Secret', namespace: namespaceOf(object), name }] : [];
-}
-
 /** The ConfigMaps and Secrets that it cannot do without. */
-function settingsAt(object: KubeObject, ...path: string[]): ObjectRef[] {
-  return listAt(object, 'spec', ...path).flatMap((entry) => {
-    const [kind, name] = [textAt(entry, 'kind'), textAt(entry, 'name')];
-    const isNeeded = kind && name && valueAt(entry, 'optional') !== true;
-    return isNeeded ? { apiVersion: 'v1', kind, namespace: namespaceOf(object), name } : [];
-  });
-}
+const settingsAt = (object: KubeObject, list: readonly string[]): ObjectRef[] =>
+  settingsIn(object, list).flatMap(({ target, optional }) => (optional ? [] : target));
 
 export function partsOfKustomization(object: KubeObject): LiveParts {
   const health = textAt(conditionIn(object, 'Healthy'), 'status');
@@ -39,9 +32,9 @@ export function partsOfKustomization(object: KubeObject): LiveParts {
   return {
     uses: [
       ...[sourceRefAt(object, 'spec', 'sourceRef') ?? []].flat(),
-      ...secretAt(object, 'decryption', 'secretRef').map((ref) => ({ ...ref, usualKeys: ['age.agekey'] })),
-      ...secretAt(object, 'kubeConfig', 'secretRef'),
-      ...settingsAt(object, 'postBuild', 'substituteFrom'),
+      ...secretRefAt(object, 'spec', 'decryption', 'secretRef').map((ref) => ({ ...ref, usualKeys: ['age.agekey'] })),
+      ...secretRefAt(object, 'spec', 'kubeConfig', 'secretRef'),
+      ...settingsAt(object, VARIABLE_SOURCES),
     ],
     awaits: isChecking && !isRemote(object) ? { objects } : undefined,
     prunes: valueAt(object, 'spec', 'prune') === true ? inventoryOf(object) : undefined,
@@ -67,8 +60,8 @@ export function partsOfRelease(object: KubeObject): LiveParts {
   return {
     uses: [
       ...(source ? [source] : []),
-      ...secretAt(object, 'kubeConfig', 'secretRef'),
-      ...settingsAt(object, 'valuesFrom'),
+      ...secretRefAt(object, 'spec', 'kubeConfig', 'secretRef'),
+      ...settingsAt(object, VALUE_SOURCES),
     ],
     awaits: isWaiting && !isRemote(object) ? { objects: inventory, labels: labelsOfRelease(object) } : undefined,
     prunes: isUnlisted ? 'unlisted' : inventory,
@@ -82,7 +75,7 @@ export function partsOfResourceSet(object: KubeObject): LiveParts {
 }
 
 export function partsOfSource(object: KubeObject): LiveParts {
-  const secrets = SOURCE_SECRET_FIELDS.flatMap((field) => secretAt(object, field));
+  const secrets = SOURCE_SECRET_FIELDS.flatMap((field) => secretRefAt(object, 'spec', field));
   return { uses: [...[sourceRefAt(object, 'spec', 'sourceRef') ?? []].flat(), ...secrets] };
 }
 

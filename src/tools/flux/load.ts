@@ -1,5 +1,6 @@
 // Follows a root down to every Kustomization, HelmRelease and ResourceSet, and builds each.
 
+import { pathOf } from './checkout.ts';
 import { LIMITS, LimitError } from '../../base/limits.ts';
 import { describe, keyOfManifest, type Manifest, type ObjectRef, refOf } from '../../kube/object.ts';
 import { EVERYWHERE, holdsSecret, withSecretPaths } from '../../kube/secret-paths.ts';
@@ -8,17 +9,16 @@ import { inNamespace } from '../../model/defaults.ts';
 import { withCommonMetadata } from '../../render/common-metadata.ts';
 import { type RenderedResourceSet, renderResourceSet } from '../../render/resource-set.ts';
 import type { Workspace } from '../../render/workspace.ts';
-import { textAt, valueAt } from '../../repo/json.ts';
+import { valueAt } from '../../repo/json.ts';
 import { HELM_RELEASE, INPUT_PROVIDER, isA, isRemote, KUSTOMIZATION, RESOURCE_SET, sourceRefAt } from './api.ts';
 import { type BuildContext, type Built, buildKustomization } from './build.ts';
 import type { Installation } from './installation.ts';
-import { Flags, installationOf, installedBy } from './installation.ts';
-import { bootstrapVersion } from './instances.ts';
+import { Flags, installationOf } from './installation.ts';
 import { Known } from './known.ts';
 import { isSkipped } from './markers.ts';
 import { chartSourceOf, type RenderedRelease, renderRelease } from './release.ts';
-import { type FluxRoot, pathIn } from './roots.ts';
-import { settingsRefs } from './settings.ts';
+import { type FluxRoot, } from './roots.ts';
+import { settingsIn } from './settings.ts';
 import { Sources } from './sources.ts';
 import { type Substitution, substituteAll } from './substitution.ts';
 import { VALUE_SOURCES } from './values.ts';
@@ -103,7 +103,7 @@ export function load(workspace: Workspace, cluster: ClusterBuilder, root: FluxRo
     const isPatched = JSON.stringify(node.manifest.object.spec) !== JSON.stringify(first.object.spec);
     if (!isPatched || !root.declared) return built;
     const rebuilt = buildKustomization(context, node.manifest, source);
-    const [from, to] = [first, node.manifest].map(({ object }) => pathIn(textAt(object, 'spec', 'path')));
+    const [from, to] = [first, node.manifest].map(pathOf);
     if (from === to || node.manifest.origin.file.path === first.origin.file.path) return rebuilt;
     const kept = new Set([first, ...rebuilt.manifests].map(keyOfManifest));
     if (built.manifests.every((manifest) => kept.has(keyOfManifest(manifest)))) return rebuilt;
@@ -120,7 +120,7 @@ export function load(workspace: Workspace, cluster: ClusterBuilder, root: FluxRo
       sourceRefAt(node.manifest.object, 'spec', 'sourceRef') ?? node.parent?.source ?? refOf(root.source.object);
     if (!sources.isThisCheckout(node.source)) yield* awaitSource(node.source);
     const built = node.parent ? buildKustomization(context, node.manifest, node.source) : buildRoot(node, node.source);
-    const references = settingsRefs(node.manifest, ...VARIABLE_SOURCES);
+    const references = settingsIn(node.manifest.object, VARIABLE_SOURCES);
     if (references.length > 0 && !isSuspended(node.manifest))
       known.add(built.manifests.filter(({ object }) => object.apiVersion === 'v1'));
     for (const { target } of references) yield target;
@@ -136,16 +136,9 @@ export function load(workspace: Workspace, cluster: ClusterBuilder, root: FluxRo
   function* loadRelease(node: Applier): Loading {
     node.source = chartSourceOf(node.manifest)?.ref;
     yield* awaitSource(node.source);
-    for (const { target } of settingsRefs(node.manifest, ...VALUE_SOURCES)) yield target;
+    for (const { target } of settingsIn(node.manifest.object, VALUE_SOURCES)) yield target;
     // The root is built by now, and shows as much of the installation as a release needs to know.
-    const rootManifests = nodes.values().next().value?.manifests ?? [];
-    flux ??= installationOf(
-      root,
-      installedBy(rootManifests),
-      rootManifests,
-      cluster.settings.version,
-      () => bootstrapVersion(workspace, root.path) ?? cluster.seen?.engineVersion,
-    );
+    flux ??= installationOf(workspace, cluster, root, nodes.values().next().value?.manifests ?? []);
     const release = renderRelease(context, known, node.manifest, flux);
     node.release = release;
     const templates = release.chart.status === 'rendered' ? release.chart.templates : [];

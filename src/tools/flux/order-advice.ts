@@ -7,12 +7,11 @@ import { ready } from '../../model/facts.ts';
 import type { SharedEdit } from '../../model/help.ts';
 import { byEditing, inSteps } from '../../model/help.ts';
 import type { Step, Unit } from '../../model/types.ts';
-import { listAt, textAt } from '../../repo/json.ts';
 import type { AdvisedWait, Dropped } from '../../rules/advised-order.ts';
 import { type AdvisedOrder, advisedOrderOf, mutualAdvice } from '../../rules/advised-order.ts';
 import type { Advice, Situation } from '../../rules/situation.ts';
 import { declarationOf, guardBeforeMoving, isProvider, lineageOf } from '../../rules/situation.ts';
-import { kustomizationOf, specOf } from './rewrite/units.ts';
+import { dependenciesOf, kustomizationOf, specOf } from './rewrite/units.ts';
 
 export const nameOf = (unit: Unit): string => unit.ref?.name ?? unit.title;
 
@@ -79,7 +78,7 @@ function layerAdvice(situation: Situation, user: Unit, owner: Unit, awaited: Man
     ? 'set `wait: true`'
     : owner.manifests.includes(awaited) && fits([ready(target)]) && `add a health check for ${describe(target)}`;
   if (!action) return undefined;
-  const depends = listAt(specOf(user, 'dependsOn')).some((entry) => textAt(entry, 'name') === owner.ref?.name);
+  const depends = dependenciesOf(user).some(({ name }) => name === owner.ref?.name);
   if (!depends) return { help: byEditing(dependency(owner, user), `${action} on ${nameOf(owner)}`) };
   return {
     cause: `${nameOf(user)} depends on ${nameOf(owner)}, but without \`wait\` that is Ready as soon as its objects exist.`,

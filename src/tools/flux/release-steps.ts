@@ -4,13 +4,13 @@ import { apiOf, groupKind, type KubeObject, type Manifest, originOf, refOf } fro
 import { exists, ready } from '../../model/facts.ts';
 import { after, following, inherently, needsKind } from '../../model/links.ts';
 import type { Link, StepDraft, Unit } from '../../model/types.ts';
-import { hookEventsOf, isKept } from '../../render/chart.ts';
+import { isHelmHook, hookEventsOf, isKept } from '../../render/chart.ts';
 import { listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
 import type { Origin } from '../../repo/source-file.ts';
 import { valuesKeyDefect } from '../../rules/missing-object.ts';
 import { addInstall, contentsOf, type Install } from '../helm/install/steps.ts';
 import { secondsAt } from './api.ts';
-import { type Installation, since } from './installation.ts';
+import { hasHelm4Default, type Installation, since } from './installation.ts';
 import { chartSourceOf, type RenderedRelease } from './release.ts';
 import { VALUE_SOURCES } from './values.ts';
 import { type FluxContext, refuseCrossNamespace, settingsLinks, sourceLinks, startLinks } from './waits.ts';
@@ -62,9 +62,7 @@ function lineThatSkipsCrds(flux: Installation, manifest: Manifest): Origin | und
 
 /** Whether a wait polls each object's status, as it does from Flux 2.8. Undefined where the version is not known. */
 function readsStatus(release: KubeObject, flux: Installation): boolean | undefined {
-  const isLegacy =
-    flux.flags.gate('UseHelm3Defaults') === true || textAt(release, 'spec', 'waitStrategy', 'name') === 'legacy';
-  return !isLegacy && since(flux, 8);
+  return textAt(release, 'spec', 'waitStrategy', 'name') !== 'legacy' && hasHelm4Default(flux);
 }
 
 function installOf(flux: Installation, manifest: Manifest, { chart, namespace, doubt }: RenderedRelease): Install {
@@ -72,7 +70,7 @@ function installOf(flux: Installation, manifest: Manifest, { chart, namespace, d
   const isSet = (field: string): boolean => valueAt(object, 'spec', 'install', field) === true;
   const target = textAt(object, 'spec', 'targetNamespace');
   const storage = textAt(object, 'spec', 'storageNamespace');
-  const helm4 = since(flux, 8) !== false && flux.flags.gate('UseHelm3Defaults') !== true;
+  const helm4 = hasHelm4Default(flux) !== false;
   const rerun = keepsRetrying(object, flux, 'install') ? 'by-tool' : 'by-person';
   const adopts = !isSet('disableTakeOwnership') && since(flux, 4);
   const awaited: Install['waitsFor'][number][] = ['workloads'];
@@ -106,8 +104,7 @@ export function releaseTraits(flux: Installation, manifest: Manifest, release?: 
   const contents = release ? contentsOf(installOf(flux, manifest, release), release.origin) : { manifests: [] };
   const attempts = attemptsOf(manifest.object, flux);
   const asked = valueAt(manifest.object, 'spec', 'install', 'serverSideApply');
-  const byDefault = flux.flags.gate('UseHelm3Defaults') !== true && since(flux, 8);
-  const serverSide = typeof asked === 'boolean' ? asked : byDefault;
+  const serverSide = typeof asked === 'boolean' ? asked : hasHelm4Default(flux);
   return {
     type: 'flux-release',
     origin: release?.origin,
@@ -161,7 +158,7 @@ function addCachedLookUps({ cluster, flux }: FluxContext, { object }: Manifest, 
   return [...groupBy(hooks, (hook) => apiOf(hook.object))].flatMap(([api, manifests]) => {
     const [first] = manifests as [Manifest];
     const crd = unit.manifests.find((each) => kindDefinedBy(each.object) === groupKind(first.object));
-    if (!crd || chart.crds.includes(crd) || hookEventsOf(crd).length > 0) return [];
+    if (!crd || chart.crds.includes(crd) || isHelmHook(crd)) return [];
     const link = needsKind(api, { manifests, origin: originOf(first, 'kind'), purpose: 'hook', doubt: chart.doubt });
     // A later attempt finds the CRD if the failure has left it in place.
     const isLeft = keepsRetrying(object, flux, 'install') || isKept(crd.object);

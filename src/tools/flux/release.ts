@@ -15,7 +15,7 @@ import { entryAt } from '../../repo/tree.ts';
 import { sourceRefAt } from './api.ts';
 import type { BuildContext } from './build.ts';
 import type { Installation } from './installation.ts';
-import { since } from './installation.ts';
+import { hasHelm4Default } from './installation.ts';
 import type { Known } from './known.ts';
 import { pathIn } from './roots.ts';
 import { remoteOf } from './sources.ts';
@@ -54,6 +54,11 @@ export function releaseNameOf(object: KubeObject): string {
   return name.length <= 53 ? name : `${name.slice(0, 40)}-${sha256(name).slice(0, 12)}`;
 }
 
+/** Where a release puts its objects or, with `storageNamespace`, its record. */
+export function releaseNamespaceOf(object: KubeObject, field = 'targetNamespace'): string {
+  return textAt(object, 'spec', field) || (object.metadata.namespace ?? '');
+}
+
 export function renderRelease(
   context: BuildContext,
   known: Known,
@@ -63,9 +68,9 @@ export function renderRelease(
   const { object } = manifest;
   const byRef = !!valueAt(object, 'spec', 'chartRef');
   const origin = originOf(manifest, 'spec', ...(byRef ? ['chartRef', 'name'] : ['chart', 'spec', 'chart']));
-  const namespace = textAt(object, 'spec', 'targetNamespace') || (object.metadata.namespace ?? '');
+  const namespace = releaseNamespaceOf(object);
   try {
-    const postRendersHooks = since(flux, 9) !== false && flux.flags.gate('UseHelm3Defaults') !== true;
+    const postRendersHooks = hasHelm4Default(flux, 9) !== false;
     return rendered(context, known, manifest, { origin, namespace }, postRendersHooks);
   } catch (error) {
     if (!(error instanceof UnreadableError)) throw error;

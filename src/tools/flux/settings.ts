@@ -1,26 +1,27 @@
 // The ConfigMaps and Secrets that `substituteFrom` and `valuesFrom` name.
 
-import { type KubeObject, type Manifest, type ObjectRef, originOf } from '../../kube/object.ts';
+import { namespaceOf, type KubeObject, type Manifest, type ObjectRef, } from '../../kube/object.ts';
 import { isCiphertext, isEncryptedValue, isOpaque } from '../../kube/opaque.ts';
-import { type Json, listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
-import type { Origin } from '../../repo/source-file.ts';
+import { type FieldPath, type Json, listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
 import { isYamlOrJson } from '../../repo/tree.ts';
 
 export interface SettingsRef {
   readonly target: ObjectRef;
   readonly optional: boolean;
-  readonly origin: Origin;
+  /** The field that names it. */
+  readonly path: FieldPath;
   readonly entry: Json;
 }
 
-export function settingsRefs(manifest: Manifest, ...list: string[]): SettingsRef[] {
-  const { object } = manifest;
+export const isSettings = ({ apiVersion, kind }: KubeObject): boolean =>
+  apiVersion === 'v1' && (kind === 'ConfigMap' || kind === 'Secret');
+
+export function settingsIn(object: KubeObject, list: readonly string[]): SettingsRef[] {
   return listAt(object, ...list).flatMap((entry, index) => {
     const [kind, name] = [textAt(entry, 'kind'), textAt(entry, 'name')];
     if (!kind || !name) return [];
-    const target = { apiVersion: 'v1', kind, namespace: object.metadata.namespace, name };
-    const origin = originOf(manifest, ...list, index, 'name');
-    return [{ target, optional: valueAt(entry, 'optional') === true, origin, entry }];
+    const target = { apiVersion: 'v1', kind, namespace: namespaceOf(object), name };
+    return [{ target, optional: valueAt(entry, 'optional') === true, path: [...list, index, 'name'], entry }];
   });
 }
 

@@ -148,9 +148,7 @@ export class Sources {
   #withIncludes(source: KubeObject, own: FileTree): Lookup<FileTree> {
     const includes = listAt(source, 'spec', 'include');
     if (includes.length === 0) return { value: own };
-    const others = includes.map((each) =>
-      this.treeOf({ ...refOf(source), name: textAt(each, 'repository', 'name') ?? '' }),
-    );
+    const others = includedIn(source).map((ref) => this.treeOf(ref));
     return this.#composed(includes, [{ value: own }, ...others], () => {
       const files = new Map<string, SourceFile | null>();
       for (const [index, other] of others.entries()) {
@@ -206,12 +204,12 @@ function upstreamOf(object: KubeObject): ObjectRef[] {
       namespace: textAt(each, 'namespace') ?? namespace,
       name: textAt(each, 'name') ?? '',
     })),
-    ...listAt(object, 'spec', 'include').map((each) => ({
-      ...refOf(object),
-      name: textAt(each, 'repository', 'name') ?? '',
-    })),
+    ...includedIn(object),
   ];
 }
+
+const includedIn = (source: KubeObject): ObjectRef[] =>
+  listAt(source, 'spec', 'include').map((each) => ({ ...refOf(source), name: textAt(each, 'repository', 'name') ?? '' }));
 
 export function remoteOf(source: KubeObject): GitSource | OciSource | undefined {
   const url = textAt(source, 'spec', 'url');

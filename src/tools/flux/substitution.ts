@@ -1,5 +1,6 @@
 // Flux prints each built object, substitutes variables in that text, and parses it again.
 
+import { isSettings } from './settings.ts';
 import { remember } from '../../base/collections.ts';
 import { LIMITS, LimitError } from '../../base/limits.ts';
 import {
@@ -208,7 +209,7 @@ function spotsIn(object: KubeObject): Spot[] {
 }
 
 function textFieldsOf(object: KubeObject): FieldPath[] {
-  if (object.apiVersion === 'v1' && (object.kind === 'ConfigMap' || object.kind === 'Secret')) {
+  if (isSettings(object)) {
     return ['data', 'stringData'].flatMap((field) => Object.keys(objectAt(object, field)).map((key) => [field, key]));
   }
   const template = podTemplatePath(object);

@@ -10,7 +10,7 @@ import { textAt } from '../../repo/json.ts';
 import { releaseRef } from '../helm/install/command-line.ts';
 import type { Traces } from '../traces.ts';
 import { fluxKindOf, HELM_RELEASE, isA, KUSTOMIZATION, RESOURCE_SET, SOURCE_API, SOURCE_SECRET_FIELDS } from './api.ts';
-import { releaseNameOf } from './release.ts';
+import { releaseNamespaceOf, releaseNameOf } from './release.ts';
 import { inventoryOf } from './status.ts';
 
 const OPERATOR_API = RESOURCE_SET.apiVersion;
@@ -71,7 +71,7 @@ export const fluxTraces: Traces = {
 };
 
 function releaseIn(object: KubeObject): ObjectRef {
-  return releaseRef(textAt(object, 'spec', 'targetNamespace') || (namespaceOf(object) ?? ''), releaseNameOf(object));
+  return releaseRef(releaseNamespaceOf(object), releaseNameOf(object));
 }
 
 /** helm-controller makes a HelmChart for a release, and gives it no owner. */

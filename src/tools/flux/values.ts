@@ -1,6 +1,6 @@
 // A HelmRelease's values: `valuesFrom` in order, then `values`.
 
-import { describe, type Manifest } from '../../kube/object.ts';
+import { originOf, describe, type Manifest } from '../../kube/object.ts';
 import { isCiphertext, isOpaque, opaqueValue } from '../../kube/opaque.ts';
 import { isSecretKey, scalarsIn, secretPathsBelow } from '../../kube/secret-paths.ts';
 import { applySet } from '../../render/set-values.ts';
@@ -19,7 +19,7 @@ import {
 import { parseYaml } from '../../repo/yaml.ts';
 import type { MissingValues } from '../../rules/missing-object.ts';
 import type { Known } from './known.ts';
-import { dataOf, type SettingsRef, settingsRefs, showsItsKeys } from './settings.ts';
+import { dataOf, type SettingsRef, settingsIn, showsItsKeys } from './settings.ts';
 
 export const VALUE_SOURCES = ['spec', 'valuesFrom'];
 
@@ -38,8 +38,8 @@ export interface Values {
 /** Throws a LimitError. */
 export function valuesOf(release: Manifest, known: Known): Values {
   const inline = objectAt(release.object, 'spec', 'values');
-  const referenced = settingsRefs(release, ...VALUE_SOURCES).reduce<Values>(
-    (before, reference) => withReference(before, inline, reference, known.get(reference.target)),
+  const referenced = settingsIn(release.object, VALUE_SOURCES).reduce<Values>(
+    (before, reference) => withReference(before, release, reference, known.get(reference.target)),
     { values: {}, secrets: [], secretPaths: [], secretKeys: [] },
   );
   // Rendered charts are cached by the identity of their values, so `inline` is copied only where it has to be.
@@ -56,8 +56,9 @@ export function valuesOf(release: Manifest, known: Known): Values {
 const readable = (text: string | undefined, targetPath?: string): string | undefined =>
   targetPath && isCiphertext(text) ? undefined : text;
 
-function withReference(before: Values, inline: JsonObject, reference: SettingsRef, source?: Manifest): Values {
-  const { target, optional, entry, origin } = reference;
+function withReference(before: Values, release: Manifest, reference: SettingsRef, source?: Manifest): Values {
+  const { target, optional, entry } = reference;
+  const origin = originOf(release, ...reference.path);
   const data = dataOf(source?.object);
   const key = textAt(entry, 'valuesKey') ?? 'values.yaml';
   const targetPath = textAt(entry, 'targetPath');
@@ -73,7 +74,7 @@ function withReference(before: Values, inline: JsonObject, reference: SettingsRe
   if (added) values = targetPath ? added : mergeMaps(values, added);
   else valuesFailure ??= { target, key, origin, problem: 'invalid' };
   if (text && target.kind === 'Secret') secrets = [...secrets, ...textsIn(targetPath ? text : added)];
-  if (targetPath && valueAt(inline, ...targetPath.split('.')) !== undefined)
+  if (targetPath && valueAt(release.object, 'spec', 'values', ...targetPath.split('.')) !== undefined)
     doubt ??= `${targetPath} is set both inline and by targetPath`;
   const paths = secretPathsOf(source, key, entry, added);
   const secretKeys = [...before.secretKeys, ...newKeysIn(added, before, entry, paths)];

@@ -5,7 +5,7 @@ import { opaqueVariable } from '../../kube/opaque.ts';
 import { holdsSecret, isSecretKey } from '../../kube/secret-paths.ts';
 import { objectAt, textAt } from '../../repo/json.ts';
 import type { Known } from './known.ts';
-import { dataOf, settingsRefs, showsItsKeys } from './settings.ts';
+import { dataOf, settingsIn, showsItsKeys } from './settings.ts';
 
 export interface Variables {
   readonly values: ReadonlyMap<string, string>;
@@ -22,7 +22,7 @@ export const VARIABLE_SOURCES = ['spec', 'postBuild', 'substituteFrom'];
 
 /** Undefined where Flux does not substitute at all. */
 export function variablesOf(kustomization: Manifest, known: Known): Variables | undefined {
-  const references = settingsRefs(kustomization, ...VARIABLE_SOURCES);
+  const references = settingsIn(kustomization.object, VARIABLE_SOURCES);
   const sources = references.map(({ target, optional }) => ({ source: known.get(target), optional }));
   const mayHaveMore = sources.some(({ source, optional }) => !source && optional);
   const open = sources.some(({ source, optional }) => (source ? !showsItsKeys(source) : !optional));

@@ -1,11 +1,10 @@
 import { listed } from '../../base/words.ts';
-import { configNameOf, describe, type Manifest, type ObjectRef } from '../../kube/object.ts';
+import { refOf, configNameOf, describe, type Manifest, type ObjectRef } from '../../kube/object.ts';
 import { noMatchesFor } from '../../kube/schema/server-error.ts';
 import { byEditing, either, type Help, inSteps } from '../../model/help.ts';
 import { declaring } from '../../model/preinstalled.ts';
 import type { Unit } from '../../model/types.ts';
 import { hookEventsOf } from '../../render/chart.ts';
-import { textAt } from '../../repo/json.ts';
 import { mutualAdvice } from '../../rules/advised-order.ts';
 import {
   type Advice,
@@ -19,7 +18,7 @@ import {
 } from '../../rules/situation.ts';
 import { unmappedError } from '../helm/install/voice.ts';
 import { nameOf, orderAdvice } from './order-advice.ts';
-import { releaseNameOf } from './release.ts';
+import { releaseNamespaceOf, releaseNameOf } from './release.ts';
 import { kustomizationOf } from './rewrite/units.ts';
 
 /** Flux names an object as the config does. */
@@ -147,11 +146,10 @@ function undoneAdvice(fault: Situation['fault'], release: Unit): Advice {
 function releaseError({ manifest, charts }: Unit, error?: string, failing?: Manifest): string | undefined {
   if (!manifest || !error) return undefined;
   const { object } = manifest;
-  const namespace = textAt(object, 'spec', 'targetNamespace') || object.metadata.namespace;
   const chart = charts?.[0]?.chart;
   const version = (chart?.from !== 'catalogue' && chart?.version) || '...';
   const isTest = failing && hookEventsOf(failing).includes('test');
-  const release = `${namespace}/${releaseNameOf(object)}${isTest ? '.v1' : ''}`;
+  const release = `${releaseNamespaceOf(object)}/${releaseNameOf(object)}${isTest ? '.v1' : ''}`;
   return `Helm ${isTest ? 'test' : 'install'} failed for release ${release} with chart ${chart ? `${chart.name}@${version}` : '...'}: ${error}`;
 }
 
@@ -168,7 +166,7 @@ function waitError(situation: Situation): string | undefined {
   if (fault.link.role !== 'wait') return undefined;
   const awaited = healthWaitIn(fault)?.link.reason?.target;
   const [first] = reason.manifests;
-  const object = awaited ?? (first && { ...first.object, ...first.object.metadata, name: first.object.metadata.name });
+  const object = awaited ?? (first && refOf(first.object));
   return (
     object &&
     `timeout waiting for: [${pathOf(object)} status: '${awaited && fault.type === 'absent' ? 'NotFound' : 'InProgress'}']`

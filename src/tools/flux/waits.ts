@@ -11,11 +11,11 @@ import type { Workspace } from '../../render/workspace.ts';
 import { listAt, textAt } from '../../repo/json.ts';
 import type { Origin } from '../../repo/source-file.ts';
 import { crossNamespaceDefect } from '../../rules/missing-dependency.ts';
-import { GENERATOR, HELM_RELEASE, isA, RESOURCE_SET } from './api.ts';
+import { dependenciesIn, secretRefAt, GENERATOR, HELM_RELEASE, isA, RESOURCE_SET } from './api.ts';
 import type { Installation } from './installation.ts';
 import { isSuspended, type Loaded } from './load.ts';
 import { meaningOf, unknownStatusFieldIn } from './ready-expression.ts';
-import { settingsRefs } from './settings.ts';
+import { settingsIn } from './settings.ts';
 
 export interface FluxContext extends Loaded {
   readonly workspace: Workspace;
@@ -27,11 +27,8 @@ export interface FluxContext extends Loaded {
 /** A Kustomization or HelmRelease exists, and its `dependsOn` is met. */
 export function startLinks({ workspace, known }: FluxContext, manifest: Manifest): Link[] {
   const { object } = manifest;
-  const dependencies = listAt(object, 'spec', 'dependsOn').flatMap((entry, index): Link[] => {
-    const name = textAt(entry, 'name');
-    if (!name) return [];
-    const target = { ...refOf(object), namespace: textAt(entry, 'namespace') || object.metadata.namespace, name };
-    const expression = textAt(entry, 'readyExpr');
+  const dependencies = dependenciesIn(object).flatMap(({ target, readyExpr: expression }, index): Link[] => {
+    if (!target.name) return [];
     const meaning = expression ? meaningOf(workspace.pending, expression, object, known.get(target)?.object) : 'ready';
     const origin = originOf(manifest, 'spec', 'dependsOn', index, meaning === 'never' ? 'readyExpr' : 'name');
     const reason = { type: 'dependency', target, manifests: [], origin } as const;
@@ -39,7 +36,7 @@ export function startLinks({ workspace, known }: FluxContext, manifest: Manifest
       const field = unknownStatusFieldIn(expression ?? '');
       const clusterError = field
         ? `failed to evaluate the CEL expression '${expression}': no such key: ${field}`
-        : `dependency '${target.namespace}/${name}' is not ready according to readyExpr eval`;
+        : `dependency '${target.namespace}/${target.name}' is not ready according to readyExpr eval`;
       return [{ fact: NEVER, role: 'wait', reason: { ...reason, purpose: 'readyExpr', clusterError } }];
     }
     return [{ fact: meaning === 'ready' ? ready(target) : exists(target), role: 'wait', category: 'unit', reason }];
@@ -68,17 +65,16 @@ export function sourceLinks({ known, sources }: FluxContext, ref: ObjectRef, ori
 
 /** Needs a key or credential. If the repository could only apply it too late, a person is taken to create it. */
 export function secretLink(manifest: Manifest, purpose: string, ...path: string[]): Link[] {
-  const name = textAt(manifest.object, ...path, 'name');
-  if (!name) return [];
-  const target = { apiVersion: 'v1', kind: 'Secret', namespace: manifest.object.metadata.namespace, name };
-  const origin = originOf(manifest, ...path, 'name');
-  return [{ ...needsObject(target, { manifests: [], origin, purpose }), byHand: 'circular' }];
+  return secretRefAt(manifest.object, ...path).map((target) => ({
+    ...needsObject(target, { manifests: [], origin: originOf(manifest, ...path, 'name'), purpose }),
+    byHand: 'circular',
+  }));
 }
 
 export function settingsLinks(manifest: Manifest, purpose: string, list: readonly string[]): Link[] {
-  return settingsRefs(manifest, ...list)
+  return settingsIn(manifest.object, list)
     .filter(({ optional }) => !optional)
-    .map(({ target, origin }) => needsObject(target, { manifests: [], origin, purpose }));
+    .map(({ target, path }) => needsObject(target, { manifests: [], origin: originOf(manifest, ...path), purpose }));
 }
 
 /** How `owner` waits for one object to be ready. */
@@ -103,12 +99,14 @@ export function healthLink(
   return isFlux ? { ...link, category: 'unit' } : link;
 }
 
-/** Waits for those of the applied objects that are not ready the moment they exist. */
+/** Any other object is ready the moment it exists. */
+export const mayBeUnready = ({ object }: Manifest): boolean =>
+  !isBuiltInGroup(object.apiVersion) || runsPods(object) || object.kind === 'PersistentVolumeClaim';
+
+/** Waits for those of the applied objects that may be unready. */
 export function waitLinks(context: FluxContext, owner: Manifest, applied: readonly Manifest[], origin: Origin): Link[] {
   return applied
-    .filter(
-      ({ object }) => !isBuiltInGroup(object.apiVersion) || runsPods(object) || object.kind === 'PersistentVolumeClaim',
-    )
+    .filter(mayBeUnready)
     .filter(({ object }) => !isA(owner.object, object) || describe(refOf(object)) !== describe(refOf(owner.object)))
     .map((manifest) => healthLink(context, owner, refOf(manifest.object), origin, [manifest]));
 }

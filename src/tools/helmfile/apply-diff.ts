@@ -6,7 +6,7 @@ import { byEditing, either } from '../../model/help.ts';
 import type { Inventory } from '../../model/inventory.ts';
 import { isDeclared } from '../../model/preinstalled.ts';
 import type { Defect, Unit } from '../../model/types.ts';
-import { hookEventsOf } from '../../render/chart.ts';
+import { isHelmHook, } from '../../render/chart.ts';
 import type { HelmfileState } from '../../render/helmfile/types.ts';
 import { failingDiffDefect } from '../../rules/failing-diff.ts';
 import { unmappedError } from '../helm/install/voice.ts';
@@ -29,7 +29,7 @@ export function addDiffDefects(cluster: ClusterBuilder, units: readonly Helmfile
           providers.length > 0 &&
           // Where another state provides the kind, the diff is as well ordered as the sync is.
           providers.every((provider) => stateOf.get(provider) === state) &&
-          hookEventsOf(manifest).length === 0 &&
+          !isHelmHook(manifest) &&
           !isGated(unit, manifest) &&
           !isDeclared(cluster.preinstalled, { type: 'kind', target: { apiVersion, kind, name: kind } })
         );

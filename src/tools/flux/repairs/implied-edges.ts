@@ -3,7 +3,7 @@ import { type Candidate, type Context, modelAmong } from '../../../edit/repair.t
 import { keyOf } from '../../../kube/object.ts';
 import type { Unit } from '../../../model/types.ts';
 import { edgeId } from '../rewrite/order.ts';
-import { dependenciesOf, dependsOn, isKustomization, isRelease, unitAt, unitsBefore } from '../rewrite/units.ts';
+import { dependenciesOf, isKustomization, isRelease, unitAt, unitsBefore } from '../rewrite/units.ts';
 
 /** Takes back each `dependsOn` entry of this run that later ones have made needless. The user's own all stay. */
 export function dropImpliedEdges({ cluster: { model }, original }: Context): Candidate[] {
@@ -16,7 +16,7 @@ export function dropImpliedEdges({ cluster: { model }, original }: Context): Can
     return dependenciesOf(unit).flatMap((ref, index): Candidate[] => {
       const other = unitAt(model, ref);
       const field = ['spec', 'dependsOn', index];
-      const isUsers = old && (dependsOn(old, ref) || dependenciesOf(old).some(({ name }) => name === ref.name));
+      const isUsers = old && dependenciesOf(old).some(({ name }) => name === ref.name);
       if (!other || isUsers || keyOf(ref) === keyOf(unit.ref) || !isEditable(unit.manifest, ...field)) return [];
       const id = idOf(unit, other);
       if (!unitsBefore(model, unit, (from, to) => idOf(from, to) === id || dropped.has(idOf(from, to))).has(other))

@@ -6,7 +6,7 @@ import type { Step } from '../../../model/types.ts';
 import type { Hop } from '../../../order/model.ts';
 import { lineageOf } from '../../../rules/situation.ts';
 import { dependOn, signalFor } from '../rewrite/order.ts';
-import { dependenciesOf, type FluxUnit, isKustomization, isRelease, unitAt } from '../rewrite/units.ts';
+import { dependsOn, dependenciesOf, type FluxUnit, isKustomization, isRelease, unitAt } from '../rewrite/units.ts';
 
 /** A unit depends on one that needs it. In a cycle of `dependsOn` alone nothing shows which entry is wrong. */
 export const reverseDependency = reversing(false);
@@ -49,7 +49,7 @@ function reversed(
   const index = dependenciesOf(unit).findIndex((ref) => keyOf(ref) === keyOf(other.ref));
   const reason = need?.link.reason;
   const isOwn = isKustomization(unit) && reason && provider && lineageOf(provider.step.unit).includes(unit);
-  const kept = dependenciesOf(other).filter((ref) => !dependenciesOf(unit).some((each) => keyOf(each) === keyOf(ref)));
+  const kept = dependenciesOf(other).filter((ref) => !dependsOn(unit, ref));
   return {
     // If the entry stood for a real need, a race shows up in its place.
     noNewFindings: true,

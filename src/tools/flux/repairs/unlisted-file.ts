@@ -3,6 +3,7 @@ import { uniqueBy } from '../../../base/collections.ts';
 import { describeManifest } from '../../../edit/edits.ts';
 import { listIn } from '../../../edit/files.ts';
 import { decline, type EditSet, type Intent, type Repair, ruleInputOf } from '../../../edit/repair.ts';
+import type { KubeObject } from '../../../kube/object.ts';
 import { manifestsIn } from '../../../render/survey.ts';
 import { dormantProvider, type Unlisted, unlistedIn } from '../../../rules/unapplied.ts';
 
@@ -28,9 +29,12 @@ function listing({ manifest, kustomization }: Unlisted): EditSet {
   return {
     reason: `List ${name} in ${kustomization.path}, because ${describeManifest(manifest)} is otherwise never applied.`,
     edits: [listIn(kustomization, name)],
-    intents: manifestsIn(file).flatMap(({ object }): Intent[] => [
-      { may: 'appear', kind: object.kind },
-      { may: 'appear', unit: { kind: object.kind, name: object.metadata.name } },
-    ]),
+    intents: manifestsIn(file).flatMap(({ object }) => appearanceOf(object)),
   };
 }
+
+/** An object that is newly listed appears, and so does whatever it applies. */
+export const appearanceOf = ({ kind, metadata }: KubeObject): Intent[] => [
+  { may: 'appear', kind },
+  { may: 'appear', unit: { kind, name: metadata.name } },
+];

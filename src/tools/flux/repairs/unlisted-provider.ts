@@ -1,8 +1,9 @@
+import { appearanceOf } from './unlisted-file.ts';
 import { posix } from 'node:path';
 import { remember } from '../../../base/collections.ts';
 import { chartsProviding } from '../../../catalog/known-chart.ts';
 import { listIn } from '../../../edit/files.ts';
-import type { Context, Intent, Repair } from '../../../edit/repair.ts';
+import type { Context, Repair } from '../../../edit/repair.ts';
 import { single } from '../../../edit/repair.ts';
 import type { KubeObject } from '../../../kube/object.ts';
 import { describe, groupOf } from '../../../kube/object.ts';
@@ -37,12 +38,8 @@ export const listProvider: Repair = ({ faults = [] }, context) => {
     const reason = reasons.find((each) => objects.some(providerOf(each)));
     if (!reason) return [];
     const what = reason.type === 'kind' ? `kind ${reason.target.kind}` : describe(reason.target);
-    const intents = objects.flatMap(({ kind, metadata }): Intent[] => [
-      { may: 'appear', kind },
-      { may: 'appear', unit: { kind, name: metadata.name } },
-    ]);
     const why = `List ${name} in ${kustomization.path}, because nothing else provides ${what}.`;
-    return [() => single(why, [listIn(kustomization, name)], intents)];
+    return [() => single(why, [listIn(kustomization, name)], objects.flatMap(appearanceOf))];
   });
 };
 

@@ -4,16 +4,15 @@ import { posix } from 'node:path';
 import { habitsIn, KUSTOMIZE_HEAD } from '../../../edit/files.ts';
 import { type Context, decline, type Edit } from '../../../edit/repair.ts';
 import { groupKind } from '../../../kube/object.ts';
-import { isSopsDocument } from '../../../kube/opaque.ts';
 import type { ClusterModel } from '../../../model/cluster.ts';
-import { documentsIn, kustomizationIn } from '../../../render/survey.ts';
+import { kustomizationIn } from '../../../render/survey.ts';
 import { listAt, textAt, textsAt } from '../../../repo/json.ts';
 import type { SourceFile } from '../../../repo/source-file.ts';
 import { entryAt, type FileTree, isWithin, joinPath, overlay, subtree, walkFiles } from '../../../repo/tree.ts';
 import { GENERATOR, sourceRefAt } from '../api.ts';
 import { artifactOf } from '../artifact.ts';
 import { assembleArtifact } from '../artifact-generator.ts';
-import { type FluxUnit, folderOf, isKustomization, sourceFolder, sourceOf, specOf } from './units.ts';
+import { readsArtifact, type FluxUnit, folderOf, isKustomization, sourceFolder, sourceOf, } from './units.ts';
 
 export interface Home {
   readonly folder: string;
@@ -58,10 +57,9 @@ export function homeBeside(
   const isAmongClusters =
     /(^|\/)clusters(\/|$)/.test(folder) && entries.some((entry) => isWithin(folder, entry) || isWithin(entry, folder));
   const outside = walked.filter((each) => each !== '.' && isWithin(folder, each)).flatMap(beside);
-  // An artifact that is cut from the repository may hold nothing but this folder.
-  const isCut = textAt(specOf(owner, 'sourceRef'), 'kind') === 'ExternalArtifact';
   const choices = [
-    ...(isCut ? [joinPath(folder, layer)] : []),
+    // An artifact that is cut from the repository may hold nothing but this folder.
+    ...(readsArtifact(owner) ? [joinPath(folder, layer)] : []),
     ...(isAmongClusters ? [folder.replace(/(?<=^|\/)clusters(?=\/|$)/, layer)] : []),
     ...beside(folder),
     ...outside,
@@ -117,6 +115,5 @@ export function emptyKustomization(tree: FileTree, folder: string, like: string)
   return { type: 'write', path: joinPath(folder, 'kustomization.yaml'), text };
 }
 
-export function isEncrypted(file: SourceFile): boolean {
-  return documentsIn(file).some(isSopsDocument);
-}
+/** The `---` with which a new file starts, if the file that it is modelled on does. */
+export const openingLike = (file: SourceFile | undefined, eol: string): string => (file?.text.startsWith('---') ? `---${eol}` : '');

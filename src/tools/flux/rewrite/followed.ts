@@ -1,5 +1,6 @@
 // Looks for an earlier commit's effect on a running cluster, or else in the branch that the cluster follows.
 
+import { pathOf } from '../checkout.ts';
 import { groupBy, uniqueBy } from '../../../base/collections.ts';
 import type { Branch, Evidence, History, LiveCluster } from '../../../edit/evidence.ts';
 import type { Context } from '../../../edit/repair.ts';
@@ -12,9 +13,8 @@ import { normaliseUrl } from '../../../render/remote/url.ts';
 import { objectAt, textAt, valueAt } from '../../../repo/json.ts';
 import { lineageOf } from '../../../rules/situation.ts';
 import { KUSTOMIZATION } from '../api.ts';
-import { pathIn } from '../roots.ts';
 import type { FluxUnit } from './units.ts';
-import { isKustomization, kustomizationOf, sourceOf, specOf, unitAt, unitsBefore } from './units.ts';
+import { readsArtifact, isKustomization, kustomizationOf, sourceOf, unitAt, unitsBefore } from './units.ts';
 
 /** Something that a cluster must have. Each test gives what is lacking, as a clause, or nothing. */
 export interface Requirement {
@@ -55,7 +55,7 @@ async function lackOnClusters(
   return isRead ? undefined : `No context that was read runs ${model.entry}: add --context for its cluster.`;
 }
 
-const pathAt = (object?: KubeObject): string | undefined => object && pathIn(textAt(object, 'spec', 'path'));
+const pathAt = (object?: KubeObject): string | undefined => object && pathOf({ object });
 
 /** Whether a live cluster is the one that a model describes. Any other one would prove nothing. */
 async function runs(
@@ -135,7 +135,7 @@ async function branchesFor(history: History, model: ClusterModel, unit: FluxUnit
 function sourcesAbove(model: ClusterModel, unit: FluxUnit): (KubeObject | undefined)[] {
   return lineageOf(unit)
     .filter(isKustomization)
-    .filter((each) => !each.parent || textAt(specOf(each, 'sourceRef'), 'kind') !== 'ExternalArtifact')
+    .filter((each) => !each.parent || !readsArtifact(each))
     .map((each) => sourceOf(model, each));
 }
 

@@ -12,7 +12,7 @@ import { documentsIn, kustomizationIn } from '../../../render/survey.ts';
 import { listAt, objectAt, textAt, textsAt, valueAt } from '../../../repo/json.ts';
 import type { SourceFile } from '../../../repo/source-file.ts';
 import { commonFolder, type FileTree, isWithin, joinPath } from '../../../repo/tree.ts';
-import { homeBeside } from './files.ts';
+import { openingLike, homeBeside } from './files.ts';
 import { deletedBy, dropDeletions, followPatch, PATCH_FIELDS, type Sides } from './patches.ts';
 import { folderAt, isFromGenerator, type Piece, placeKey, type Split } from './pieces.ts';
 import { relocateGenerator, relocationsOf, unlisted } from './relocate.ts';
@@ -216,13 +216,12 @@ function counterpartFile(
     .filter(Boolean)
     .map((path) => (isWithin(path, mirror) ? dot : '') + posix.relative(mirror, path));
   const [, namespace = '', rest = carried] = /^(namespace:.*\r?\n)([\s\S]*)$/.exec(carried) ?? [];
-  const opening = original?.text.startsWith('---') ? `---${style.eol}` : '';
   return {
     type: 'write',
     path: joinPath(mirror, posix.basename(original?.path ?? 'kustomization.yaml')),
     from: original?.path,
     text:
-      opening +
+      openingLike(original, style.eol) +
       blockOf(KUSTOMIZE_HEAD, style) +
       namespace +
       (resources.length > 0 ? blockOf({ resources }, style) : '') +

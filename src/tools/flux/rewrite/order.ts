@@ -1,11 +1,10 @@
 // The edits that make one unit wait for another. They move no object, so they can prune nothing.
 
+import { mayBeUnready } from '../waits.ts';
 import { engineServing } from '../../../catalog/engines.ts';
 import { appendToField, setField } from '../../../edit/edits.ts';
 import { type Context, decline, type EditSet } from '../../../edit/repair.ts';
-import { isBuiltInGroup } from '../../../kube/built-in.ts';
 import { describe, keyOf, type Manifest, type ObjectRef, refOf } from '../../../kube/object.ts';
-import { runsPods } from '../../../kube/pod.ts';
 import type { ClusterModel } from '../../../model/cluster.ts';
 import type { Reason, Step, Unit } from '../../../model/types.ts';
 import { type JsonObject, valueAt } from '../../../repo/json.ts';
@@ -29,10 +28,8 @@ export function healthCheckOf({ apiVersion, kind, name, namespace }: ObjectRef):
 }
 
 /** What `wait: true` can be held up by. A source is left out: whatever uses it waits for it anyway. */
-export function canHoldUp({ object }: Manifest): boolean {
-  if (object.apiVersion.startsWith('source.toolkit.')) return false;
-  return !isBuiltInGroup(object.apiVersion) || runsPods(object) || object.kind === 'PersistentVolumeClaim';
-}
+export const canHoldUp = (manifest: Manifest): boolean =>
+  mayBeUnready(manifest) && !manifest.object.apiVersion.startsWith('source.toolkit.');
 
 /** A Kustomization whose being Ready proves that a step is done, and the changes that make it so. */
 export interface Signal {

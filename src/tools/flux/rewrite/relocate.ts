@@ -1,17 +1,18 @@
 // Takes documents out of their files.
 
+import { isSopsDocument } from '../../../kube/opaque.ts';
 import { groupBy, uniqueBy } from '../../../base/collections.ts';
 import { writtenAt } from '../../../edit/edits.ts';
 import { decline, type Edit } from '../../../edit/repair.ts';
 import { lineStart } from '../../../edit/yaml/nodes.ts';
 import { linesOf } from '../../../edit/yaml/splice.ts';
 import { styleOf } from '../../../edit/yaml/style.ts';
-import { manifestsIn } from '../../../render/survey.ts';
+import { documentsIn, manifestsIn } from '../../../render/survey.ts';
 import { exactText } from '../../../repo/exact-text.ts';
 import { textsAt } from '../../../repo/json.ts';
 import type { Origin, SourceFile } from '../../../repo/source-file.ts';
 import { type FileTree, isWithin, joinPath } from '../../../repo/tree.ts';
-import { isEncrypted } from './files.ts';
+import { openingLike } from './files.ts';
 import { folderAt, isFromGenerator, type Piece, placeKey } from './pieces.ts';
 
 export interface Relocation {
@@ -37,7 +38,7 @@ export function relocationsOf(pieces: readonly Piece[]): Relocation[] {
       const unlist = own.flatMap(({ chain }) => (chain[0] ? unlisted(chain[0]) : []));
       return { file, text: exactText(file), edits: [{ type: 'write', path: file.path, text: null }, ...unlist] };
     }
-    if (isEncrypted(file)) decline(`${file.path} is encrypted with SOPS, and cannot be split`);
+    if (documentsIn(file).some(isSopsDocument)) decline(`${file.path} is encrypted with SOPS, and cannot be split`);
     const edits = origins.map((at): Edit => ({ type: 'remove', at, keepEmpty: true }));
     return { file, text: streamOf(file, origins), edits };
   });
@@ -81,6 +82,5 @@ export function streamOf(file: SourceFile, origins: readonly Origin[]): string {
     const margin = /^- */.exec(item)?.[0].length ?? 0;
     return item.slice(margin).replace(new RegExp(`(?<=\\n) {${margin}}`, 'g'), '');
   });
-  const separator = `---${style.eol}`;
-  return (file.text.startsWith('---') ? separator : '') + texts.join(separator);
+  return openingLike(file, style.eol) + texts.join(`---${style.eol}`);
 }

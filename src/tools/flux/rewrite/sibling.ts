@@ -13,7 +13,7 @@ import { documentsIn } from '../../../render/survey.ts';
 import { type JsonObject, objectAt, textAt, valueAt } from '../../../repo/json.ts';
 import { entryAt, type FileTree, joinPath } from '../../../repo/tree.ts';
 import type { AnalysedCluster } from '../../../rules/index.ts';
-import { pathInSource } from './files.ts';
+import { openingLike, pathInSource } from './files.ts';
 import { type FluxUnit, folderOf, specOf, unitAt } from './units.ts';
 
 /** Where it reads from, as whom, and how often. */
@@ -75,7 +75,7 @@ export function addSibling(tree: FileTree, sibling: Sibling): Edit[] {
     {
       type: 'write',
       path,
-      text: (origin.file.text.startsWith('---') ? `---${style.eol}` : '') + text,
+      text: openingLike(origin.file, style.eol) + text,
       from: origin.file.path,
       intent,
     },

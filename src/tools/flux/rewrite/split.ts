@@ -5,7 +5,7 @@ import { listed } from '../../../base/words.ts';
 import { removeField, writtenAt } from '../../../edit/edits.ts';
 import { type Candidate, type Context, decline, type Edit, type EditSet, type Intent } from '../../../edit/repair.ts';
 import { describe, keyOf, kindAndName, type Manifest, type ObjectRef, originOf, refOf } from '../../../kube/object.ts';
-import { type JsonObject, listAt, textAt, textsAt } from '../../../repo/json.ts';
+import { type JsonObject, listAt, textsAt } from '../../../repo/json.ts';
 import { isWithin, joinPath } from '../../../repo/tree.ts';
 import { healthChecksOf } from '../api.ts';
 import { counterpartOf } from './files.ts';
@@ -14,7 +14,7 @@ import { isPatchedFrom, mirrorOf } from './mirror.ts';
 import { followPatch } from './patches.ts';
 import type { Split } from './pieces.ts';
 import { addSibling, checkInheritance, freeRef, INHERITED, type Sibling } from './sibling.ts';
-import { folderOf, specOf } from './units.ts';
+import { readsArtifact, folderOf, } from './units.ts';
 
 export interface SplitPlan {
   /** Of the new Kustomization's name and folder. */
@@ -68,7 +68,7 @@ export function splitOff(context: Context, splits: readonly Split[], plan: Split
 
 /** A new folder would also need a rule in the ArtifactGenerator that renames the old one. */
 function refuseOtherPaths({ model, owner, manifests }: Split): void {
-  if (textAt(specOf(owner, 'sourceRef'), 'kind') !== 'ExternalArtifact') return;
+  if (!readsArtifact(owner)) return;
   const folder = folderOf(model, owner);
   const isInPlace = ({ origin, includedBy = [] }: Manifest): boolean =>
     isWithin((includedBy.at(-1) ?? origin).file.path, folder);

@@ -1,15 +1,15 @@
 // Flux's units as repairs see them: who applies whom, who comes after whom, and from which folder.
 
+import { pathOf } from '../checkout.ts';
 import { remember } from '../../../base/collections.ts';
 import type { KubeObject } from '../../../kube/object.ts';
-import { keyOf, type Manifest, type ObjectRef } from '../../../kube/object.ts';
+import { refOf, keyOf, type Manifest, type ObjectRef } from '../../../kube/object.ts';
 import type { ClusterModel } from '../../../model/cluster.ts';
 import type { Unit } from '../../../model/types.ts';
-import { type Json, listAt, textAt, valueAt } from '../../../repo/json.ts';
+import { type Json, textAt, valueAt } from '../../../repo/json.ts';
 import { joinPath } from '../../../repo/tree.ts';
 import { lineageOf } from '../../../rules/situation.ts';
-import { sourceRefAt } from '../api.ts';
-import { pathIn } from '../roots.ts';
+import { dependenciesIn, healthChecksOf, sourceRefAt } from '../api.ts';
 
 export type FluxUnit = Unit & { readonly manifest: Manifest; readonly ref: ObjectRef };
 
@@ -21,6 +21,9 @@ export const isRelease = (unit?: Unit): unit is FluxUnit & { type: 'flux-release
 export const kustomizationOf = (unit?: Unit): FluxUnit | undefined => lineageOf(unit).find(isKustomization);
 
 export const specOf = ({ manifest }: Unit, field: string): Json | undefined => valueAt(manifest?.object, 'spec', field);
+
+/** Its source is an artifact that a controller makes, such as an ArtifactGenerator's. */
+export const readsArtifact = (unit: Unit): boolean => textAt(specOf(unit, 'sourceRef'), 'kind') === 'ExternalArtifact';
 
 const byKey = new WeakMap<ClusterModel, Map<string, Unit>>();
 
@@ -34,10 +37,14 @@ export function unitAt(model: ClusterModel, ref: ObjectRef): FluxUnit | undefine
 }
 
 /** What each entry of `dependsOn` names. */
-export function dependenciesOf({ manifest, ref }: Unit): ObjectRef[] {
-  return listAt(manifest?.object, 'spec', 'dependsOn').flatMap((entry) =>
-    ref ? { ...ref, name: textAt(entry, 'name') ?? '', namespace: textAt(entry, 'namespace') || ref.namespace } : [],
-  );
+export function dependenciesOf({ manifest }: Unit): ObjectRef[] {
+  return manifest ? dependenciesIn(manifest.object).map(({ target }) => target) : [];
+}
+
+/** The units of its `dependsOn` that have to be Ready. A `readyExpr` may ask for less. */
+export function awaitedBy(model: ClusterModel, { manifest }: Unit): Unit[] {
+  const dependencies = manifest ? dependenciesIn(manifest.object) : [];
+  return dependencies.flatMap(({ target, readyExpr }) => (!readyExpr && unitAt(model, target)) || []);
 }
 
 export const dependsOn = (unit: Unit, other: ObjectRef): boolean =>
@@ -45,27 +52,15 @@ export const dependsOn = (unit: Unit, other: ObjectRef): boolean =>
 
 /** Whether a Kustomization is Ready only once this object is. */
 export function awaits(unit: Unit, { kind, namespace, name }: ObjectRef): boolean {
-  const named =
-    specOf(unit, 'wait') === true
-      ? unit.manifests.map(({ object }) => ({ kind: object.kind, ...object.metadata }))
-      : listAt(unit.manifest?.object, 'spec', 'healthChecks');
-  return named.some(
-    (each) =>
-      textAt(each, 'kind') === kind &&
-      textAt(each, 'name') === name &&
-      (!namespace || textAt(each, 'namespace') === namespace),
-  );
+  const checked = unit.manifest ? healthChecksOf(unit.manifest.object) : [];
+  const named = specOf(unit, 'wait') === true ? unit.manifests.map(({ object }) => refOf(object)) : checked;
+  return named.some((each) => each.kind === kind && each.name === name && (!namespace || each.namespace === namespace));
 }
 
 /** The units that are Ready before this one starts, leaving out the `dependsOn` entries that `isLeftOut` names. */
 export function unitsBefore(model: ClusterModel, unit: Unit, isLeftOut?: (from: Unit, to: Unit) => boolean): Set<Unit> {
   const named = (start: Unit): Unit[] =>
-    lineageOf(start).flatMap((from) =>
-      dependenciesOf(from)
-        .filter((_, index) => !valueAt(specOf(from, 'dependsOn'), index, 'readyExpr'))
-        .flatMap((ref) => unitAt(model, ref) ?? [])
-        .filter((to) => !isLeftOut?.(from, to)),
-    );
+    lineageOf(start).flatMap((from) => awaitedBy(model, from).filter((to) => !isLeftOut?.(from, to)));
   const before = new Set(named(unit));
   for (const earlier of before) {
     const mayAwait = isKustomization(earlier) && (specOf(earlier, 'wait') || specOf(earlier, 'healthChecks'));
@@ -75,7 +70,7 @@ export function unitsBefore(model: ClusterModel, unit: Unit, isLeftOut?: (from: 
   return before;
 }
 
-const writtenFolder = (unit: Unit): string => pathIn(textAt(unit.manifest?.object, 'spec', 'path'));
+const writtenFolder = ({ manifest }: Unit): string => (manifest ? pathOf(manifest) : '.');
 
 /** The folder of the repository at which the cluster's source is rooted. */
 export function sourceFolder(model: ClusterModel): string {

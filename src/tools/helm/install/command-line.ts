@@ -7,7 +7,7 @@ import { runsPods } from '../../../kube/pod.ts';
 import type { ClusterBuilder } from '../../../model/builder.ts';
 import { after, awaitsHealth, needsKind } from '../../../model/links.ts';
 import type { Link, Step, Unit } from '../../../model/types.ts';
-import { hookEventsOf } from '../../../render/chart.ts';
+import { isHelmHook, type RenderedChart, hookEventsOf } from '../../../render/chart.ts';
 import { addFirstRunDefects, earlyHooks } from './first-run.ts';
 import type { HelmMajor } from './order.ts';
 import { addInstall, contentsOf, type HelmCommand, type Install } from './steps.ts';
@@ -67,7 +67,7 @@ export function addCommand(cluster: ClusterBuilder, unit: Unit, command: HelmCom
   const last = addInstall(cluster, unit, { ...installOf(command), reported: early.map(({ hook }) => hook) }, [
     after(begun),
   ]);
-  const unawaited = unawaitedKinds(unit, command);
+  const unawaited = unawaitedKinds(unit, chart, command);
   if (unawaited.length > 0) {
     cluster.step(unit, 'looks up kinds that it has only just defined', [after(begun), ...unawaited], {
       doubt: chart.doubt ?? command.doubt,
@@ -76,7 +76,7 @@ export function addCommand(cluster: ClusterBuilder, unit: Unit, command: HelmCom
   if (!command.tracked) return last;
   const doubt = command.tracked.doubt;
   const workloads = unit.manifests.filter(
-    (manifest) => runsPods(manifest.object) && hookEventsOf(manifest).length === 0,
+    (manifest) => runsPods(manifest.object) && !isHelmHook(manifest),
   );
   const waits = workloads.map((manifest) =>
     awaitsHealth(refOf(manifest.object), { manifests: [manifest], origin: originOf(manifest, 'kind'), doubt }),
@@ -85,8 +85,7 @@ export function addCommand(cluster: ClusterBuilder, unit: Unit, command: HelmCom
 }
 
 /** A CRD is served a moment after it is written. These are the look-ups for which Helm does not wait that long. */
-function unawaitedKinds({ manifests, origin }: Unit, { chart, helm, wait, skipCrds }: HelmCommand): Link[] {
-  if (chart.status !== 'rendered') return [];
+function unawaitedKinds({ manifests, origin }: Unit, chart: RenderedChart, { helm, wait, skipCrds }: HelmCommand): Link[] {
   const apisOf = (crds: readonly Manifest[]): Set<string> =>
     new Set(crds.flatMap(({ object }) => definitionOf(object) ?? []).flatMap(servedApis));
   const needs = (users: readonly Manifest[], apis: Set<string>, purpose: string, doubt?: string): Link[] =>
@@ -97,12 +96,11 @@ function unawaitedKinds({ manifests, origin }: Unit, { chart, helm, wait, skipCr
       );
 
   const templates = manifests.slice(skipCrds ? 0 : chart.crds.length);
-  const isHook = (manifest: Manifest): boolean => hookEventsOf(manifest).length > 0;
   const lateCrds = templates.filter(
-    (manifest) => isCrd(manifest.object) && (isHook(manifest) ? helm !== 4 || !wait : !wait),
+    (manifest) => isCrd(manifest.object) && (isHelmHook(manifest) ? helm !== 4 || !wait : !wait),
   );
   const afterInstall = templates.filter(
-    (manifest) => !hookEventsOf(manifest).includes('pre-install') && isHook(manifest),
+    (manifest) => !hookEventsOf(manifest).includes('pre-install') && isHelmHook(manifest),
   );
   const hooks = needs(afterInstall, apisOf(lateCrds), 'hook');
   if (helm === 3 || wait || skipCrds) return hooks;
@@ -111,7 +109,7 @@ function unawaitedKinds({ manifests, origin }: Unit, { chart, helm, wait, skipCr
   const fromFolder = apisOf(chart.crds);
   const gated = chart.gated.filter(({ api }) => fromFolder.has(api));
   const sure = templates.filter(
-    (manifest) => !isHook(manifest) && !gated.some(({ api }) => api === apiOf(manifest.object)),
+    (manifest) => !isHelmHook(manifest) && !gated.some(({ api }) => api === apiOf(manifest.object)),
   );
   return [
     ...hooks,

@@ -11,21 +11,19 @@ import type { Help } from '../../../model/help.ts';
 import { either, inSteps } from '../../../model/help.ts';
 import type { Defect, Unit } from '../../../model/types.ts';
 import type { RenderedChart } from '../../../render/chart.ts';
-import { hookEventsOf } from '../../../render/chart.ts';
+import { isHelmHook, hookEventsOf } from '../../../render/chart.ts';
 import { type EarlyHook, earlyHookDefect } from '../../../rules/early-hook.ts';
 import { metadataDefects } from '../../../rules/invalid-object.ts';
 import { createdTwiceDefect } from '../../../rules/ownership-conflict.ts';
 import type { HelmCommand } from './steps.ts';
 import { MOVE_CRD, unmappedError } from './voice.ts';
 
-const isOrdinary = (manifest: Manifest): boolean => hookEventsOf(manifest).length === 0;
-
 /** The pre-install hooks that need one of the chart's ordinary objects. */
 export function earlyHooks({ manifests }: Unit, { crds }: RenderedChart): EarlyHook[] {
   const hooks = manifests.filter((manifest) => hookEventsOf(manifest).includes('pre-install'));
   if (hooks.length === 0) return [];
   const earlier = new Set([...crds, ...hooks].map(keyOfManifest));
-  const ordinary = manifests.filter((manifest) => isOrdinary(manifest) && !earlier.has(keyOfManifest(manifest)));
+  const ordinary = manifests.filter((manifest) => !isHelmHook(manifest) && !earlier.has(keyOfManifest(manifest)));
   const byKey = new Map(ordinary.map((manifest) => [keyOfManifest(manifest), manifest]));
   const byKind = new Map(ordinary.map((manifest) => [kindDefinedBy(manifest.object), manifest]));
   return hooks.flatMap((hook): EarlyHook[] => {
@@ -58,7 +56,7 @@ export function addFirstRunDefects(
   const version = command.helm
     ? undefined
     : 'Helm 3 fails here and Helm 4 does not; coldstart.toml does not say which runs';
-  const ordinary = unit.manifests.filter((manifest) => isOrdinary(manifest) && !chart.crds.includes(manifest));
+  const ordinary = unit.manifests.filter((manifest) => !isHelmHook(manifest) && !chart.crds.includes(manifest));
   const namespace = ordinary.find(
     ({ object }) => groupKind(object) === 'Namespace' && object.metadata.name === command.namespace,
   );

@@ -4,7 +4,7 @@ import { isCrd } from '../../../kube/crd.ts';
 import { annotationOf, type Manifest } from '../../../kube/object.ts';
 import { inSteps } from '../../../model/help.ts';
 import type { Unit } from '../../../model/types.ts';
-import { hookEventsOf, isKept, isKeptOnUninstall, KEEP } from '../../../render/chart.ts';
+import { isHelmHook, hookEventsOf, isKept, isKeptOnUninstall, KEEP } from '../../../render/chart.ts';
 import { isPlainWord } from '../../../render/placeholders.ts';
 import type { Lifecycle, ReleaseLifecycle } from '../../../rules/running/lifecycle.ts';
 
@@ -17,7 +17,7 @@ export function placementOf({ charts = [] }: Unit, manifest: Manifest): Placemen
     (!isCrd(object) || object.metadata.name === manifest.object.metadata.name);
   if (charts.some(({ chart }) => chart.crds.some(isIt))) return 'crds/';
   if (!charts.some(({ chart }) => chart.templates.some(isIt))) return 'manifest';
-  return hookEventsOf(manifest).length > 0 ? 'hook' : 'template';
+  return isHelmHook(manifest) ? 'hook' : 'template';
 }
 
 /** Flux removes what kubectl's own field managers have set on an object that it applies, such as a copy of the CRD. */
