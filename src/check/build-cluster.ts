@@ -5,10 +5,11 @@ import { isNetworkPlugin } from '../catalog/known-chart.ts';
 import type { Manifest } from '../kube/object.ts';
 import { ClusterBuilder, mayProvide } from '../model/builder.ts';
 import type { Workspace } from '../render/workspace.ts';
+import { settingsFor } from '../repo/config.ts';
 import { joinPath } from '../repo/tree.ts';
 import { toolNamed } from '../tools/index.ts';
 import type { Entry } from '../tools/tool.ts';
-import { entriesAt, findEntries, nameOf, settingsFor } from './entries.ts';
+import { entriesAt, findEntries, nameOf } from './entries.ts';
 import { successorOf, withholdEngineKinds } from './hand-over.ts';
 import { addRemovedApis } from './old-kubernetes.ts';
 import { noteOutsideLinks } from './outside-links.ts';
@@ -28,7 +29,7 @@ export function buildCluster(workspace: Workspace, entry: Entry, apis: readonly 
     entry: entry.path,
     platform: config.platform,
     complete: config.complete,
-    ...settingsFor(config.cluster ?? [], entry.path),
+    ...settingsFor(config.cluster, entry.path),
   };
   const cluster = new ClusterBuilder(nameOf(entry), entry.engine, settings, config.preinstalled, apis);
   cluster.path = entry.path;

@@ -1,7 +1,7 @@
 import { uniqueBy } from '../base/collections.ts';
 import { UsageError } from '../base/errors.ts';
 import type { Workspace } from '../render/workspace.ts';
-import type { ClusterConfig, EngineName } from '../repo/config.ts';
+import { type EngineName, settingsFor } from '../repo/config.ts';
 import type { FileTree } from '../repo/tree.ts';
 import { entryAt, joinPath } from '../repo/tree.ts';
 import { asGuess, whySetAside } from '../tools/candidates.ts';
@@ -131,10 +131,6 @@ export function entriesAt(workspace: Workspace, path: string, name?: EngineName)
   const tool = name ? toolNamed(name) : ASKING_ORDER.find(owns);
   // A cluster of several parts goes by the folder around them, which no tool would take for its own.
   return tool?.at(workspace, path) ?? detect(workspace).entries.filter((entry) => entry.path === path);
-}
-
-export function settingsFor(configured: readonly ClusterConfig[], path: string): ClusterConfig | undefined {
-  return configured.find(({ entry }) => joinPath(entry) === path);
 }
 
 export function distinct(entries: readonly Entry[]): Entry[] {

@@ -1,4 +1,5 @@
 // Reads how the tools' own objects are doing, and what lies below those that are not ready.
+
 import { UsageError } from '../base/errors.ts';
 import { OWN_KINDS } from '../explain/tool-errors.ts';
 import { stateOf } from '../explain/why/clues.ts';
@@ -7,6 +8,7 @@ import { fits, isKind, parseName } from '../explain/why/names.ts';
 import type { FollowedStatus } from '../explain/why/trail.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { groupKind, keyOf, refOf } from '../kube/object.ts';
+import { isRunByTool } from '../model/units.ts';
 import type { AnalysedCluster } from '../rules/index.ts';
 import type { Name, Status, StatusReport } from '../tools/errors.ts';
 import type { LiveObjects } from './live-objects.ts';
@@ -32,9 +34,7 @@ export async function readStatuses(
   const isUnit = statuses.some(({ subject }) => names.some((name) => fits(name, subject)));
   const others = isUnit ? [] : await objectsNamed(names, objects);
   if (statuses.length + others.length === 0 && !only) throw nothingToRead(objects);
-  const units = likeliest(clusters, statuses).flatMap(({ model }) =>
-    model.units.filter(({ type }) => type !== 'given'),
-  );
+  const units = likeliest(clusters, statuses).flatMap(({ model }) => model.units.filter(isRunByTool));
   const declared = new Map(units.flatMap((unit) => (unit.ref ? [[keyOf(unit.ref), unit] as const] : [])));
   return Promise.all([
     ...statuses.map((status) => followUnit(status, status.object, declared.get(keyOf(refOf(status.object))), objects)),

@@ -6,6 +6,7 @@ import { modelAmong } from '../edit/repair.ts';
 import { describe, type KubeObject, keyOf, refOf } from '../kube/object.ts';
 import type { ClusterModel } from '../model/cluster.ts';
 import type { Unit } from '../model/types.ts';
+import { isRunByTool } from '../model/units.ts';
 import { type FieldPath, pathStartsWith, withValue } from '../repo/json.ts';
 import { changedFields } from '../repo/json-diff.ts';
 import type { AnalysedCluster } from '../rules/index.ts';
@@ -19,20 +20,18 @@ interface Copy {
 
 /** Asks both models for a kind's scope, since only one of them may have its CRD. */
 function receivedBy(model: ClusterModel, other: ClusterModel): Map<string, Copy[]> {
-  const copies = model.units
-    .filter(({ type }) => type !== 'given')
-    .flatMap((unit) =>
-      unit.manifests.map(({ object }): Copy => {
-        const ref = other.inventory.scoped(model.inventory.scoped(refOf(object)));
-        // The API server drops a namespace that is stamped on a cluster-scoped object.
-        const isStamped = object.metadata.namespace && !ref.namespace;
-        return {
-          key: keyOf(ref),
-          unit,
-          object: isStamped ? withValue(object, ['metadata', 'namespace'], undefined) : object,
-        };
-      }),
-    );
+  const copies = model.units.filter(isRunByTool).flatMap((unit) =>
+    unit.manifests.map(({ object }): Copy => {
+      const ref = other.inventory.scoped(model.inventory.scoped(refOf(object)));
+      // The API server drops a namespace that is stamped on a cluster-scoped object.
+      const isStamped = object.metadata.namespace && !ref.namespace;
+      return {
+        key: keyOf(ref),
+        unit,
+        object: isStamped ? withValue(object, ['metadata', 'namespace'], undefined) : object,
+      };
+    }),
+  );
   return groupBy(copies, ({ key }) => key);
 }
 

@@ -5,14 +5,17 @@ import type { ObjectRef } from '../kube/object.ts';
 import type { RenderedChart } from '../render/chart.ts';
 import type { Step, Unit } from './types.ts';
 
+/** One of the repository's tools applies it, so it is not there beforehand. */
+export const isRunByTool = ({ type }: Unit): boolean => type !== 'given';
+
 /** The repository applies it, and results count and name it. */
-export const isOwnUnit = ({ type, isGroup }: Unit): boolean => type !== 'given' && !isGroup;
+export const isOwnUnit = (unit: Unit): boolean => isRunByTool(unit) && !unit.isGroup;
 
 /** The repository applies it, and has not suspended it. */
-export const isActive = ({ type, suspended }: Unit): boolean => type !== 'given' && !suspended;
+export const isActive = (unit: Unit): boolean => isRunByTool(unit) && !unit.suspended;
 
 /** The repository applies it, and it has at least one object. */
-export const hasOwnObjects = ({ type, manifests }: Unit): boolean => type !== 'given' && manifests.length > 0;
+export const hasOwnObjects = (unit: Unit): boolean => isRunByTool(unit) && unit.manifests.length > 0;
 
 /** The objects that declare these units, for those that have one. */
 export const refsOfUnits = (...units: readonly (Unit | undefined)[]): ObjectRef[] =>

@@ -1,3 +1,5 @@
+import { joinPath } from './tree.ts';
+
 export const CONFIG_FILE = 'coldstart.toml';
 
 export const ENGINE_NAMES = ['flux', 'argocd', 'helmfile', 'helm', 'terraform', 'kubectl'] as const;
@@ -61,6 +63,10 @@ export interface Config {
 export interface Vocabulary {
   readonly rules: readonly string[];
   readonly platforms: readonly string[];
+}
+
+export function settingsFor(configured: Config['cluster'], path: string): ClusterConfig | undefined {
+  return configured?.find(({ entry }) => joinPath(entry) === path);
 }
 
 export function mergePreinstalled(...lists: (Preinstalled | undefined)[]): Required<Preinstalled> {

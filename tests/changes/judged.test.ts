@@ -291,6 +291,20 @@ describe('an Application', () => {
   it.each<[string, object[], object[], string[], string[]?, string?]>([
     ['forces a claim to change', [marked('Force=true')], [marked('Force=true', shared)], ['error data-pruned']],
     [
+      'applies server side, where Force does nothing',
+      [marked('Force=true')],
+      [marked('Force=true', shared)],
+      ['error immutable-field'],
+      ['ServerSideApply=true'],
+    ],
+    [
+      'forces a claim that opts out of a server-side apply',
+      [marked('Force=true,ServerSideApply=false')],
+      [marked('Force=true,ServerSideApply=false', shared)],
+      ['error data-pruned'],
+      ['ServerSideApply=true'],
+    ],
+    [
       'has Force only in its own options, where it is not read',
       [claim()],
       [claim('data', {}, shared)],

@@ -147,6 +147,15 @@ describe('under Argo CD', () => {
     expect(steps.slice(2).map(({ title }) => title)).toEqual(['Apply .', 'Sync Application argocd/web by hand']);
   });
 
+  it('a root chart is rendered under a name that Helm accepts', async () => {
+    const { steps } = await planOf({
+      'My_Root/Chart.yaml': 'apiVersion: v2\nname: root\nversion: 1.0.0\n',
+      'My_Root/templates/web.yaml': application('web', HERE, { automated: {} }),
+      'web/web.yaml': deployment('default/web'),
+    });
+    expect(steps.map(({ command }) => command)).toContainEqual(expect.stringContaining('-- my-root ./My_Root |'));
+  });
+
   it("another cluster's Secret gets the label by which it is found", async () => {
     const edge = { name: 'edge', namespace: 'default' };
     const steps = await stepsWith(application('web', edge, { automated: {} }), deployment('default/other'));

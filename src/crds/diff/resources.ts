@@ -1,6 +1,7 @@
 import { type AnalyseOptions, clustersIfAny } from '../../check/analyse.ts';
 import { resolveTarget } from '../../check/root.ts';
 import type { Manifest } from '../../kube/object.ts';
+import { isRunByTool } from '../../model/units.ts';
 import { manifestsIn, Survey } from '../../render/survey.ts';
 import { DiskTree } from '../../repo/disk-tree.ts';
 import { isYaml } from '../../repo/tree.ts';
@@ -15,9 +16,7 @@ export async function resourcesOf(options: AnalyseOptions, secrets: Set<string>)
   const clusters = await clustersIfAny({ ...options, tree, flags, wholeObjects: true });
   const models = clusters.map(({ model }) => model);
   for (const secret of models.flatMap((model) => [...model.secrets])) secrets.add(secret);
-  const applied = models.flatMap(({ units }) =>
-    units.flatMap(({ type, manifests }) => (type === 'given' ? [] : manifests)),
-  );
+  const applied = models.flatMap(({ units }) => units.filter(isRunByTool).flatMap(({ manifests }) => manifests));
   if (options.paths?.length) return applied;
   // A patch is read by a build too, and is no object by itself.
   const read = new Set([...models.flatMap(({ files }) => [...files]), ...applied.map(({ origin }) => origin.file)]);

@@ -1,10 +1,9 @@
 // What a person has to see to before a recovery.
 
 import { groupBy } from '../../base/collections.ts';
-import { settingsFor } from '../../check/entries.ts';
 import type { PrerequisiteResult } from '../../check/result.ts';
 import { describe } from '../../kube/object.ts';
-import { type Config, mergePreinstalled } from '../../repo/config.ts';
+import { type Config, mergePreinstalled, settingsFor } from '../../repo/config.ts';
 import { usesOfPrerequisites } from '../../rules/prerequisites.ts';
 import { ownPlace } from '../places.ts';
 import type { PlanContext } from './context.ts';
@@ -19,7 +18,7 @@ export function givenTo({ cluster: { model } }: PlanContext, config: Config): st
 }
 
 export function preinstalledIn(config: Config, entry: string): string[] {
-  const settings = settingsFor(config.cluster ?? [], entry);
+  const settings = settingsFor(config.cluster, entry);
   const { kinds, namespaces, objects, charts } = mergePreinstalled(config.preinstalled, settings?.preinstalled);
   return [
     ...charts.map((name) => `preinstalled chart ${name}`),

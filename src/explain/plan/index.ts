@@ -4,6 +4,7 @@ import { findingsOf } from '../../check/findings.ts';
 import { withoutSecrets } from '../../check/secrets.ts';
 import { summaryOf } from '../../check/summary.ts';
 import type { Unit } from '../../model/types.ts';
+import { isRunByTool } from '../../model/units.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { byteOrder } from '../../repo/tree.ts';
 import type { AnalysedCluster } from '../../rules/index.ts';
@@ -31,7 +32,7 @@ function clusterPlan(cluster: AnalysedCluster, workspace: Workspace, withSources
   const timeline = new Timeline(cluster);
   const rank = (unit: Unit): number => timeline.stageOf(unit) ?? timeline.stages + 1;
   const units = cluster.model.units
-    .filter(({ type }) => type !== 'given')
+    .filter(isRunByTool)
     .sort((left, right) => rank(left) - rank(right) || byteOrder(left.title, right.title));
   const ids = new Map(units.map((unit, id) => [unit, id]));
   const reported = findingsOf([cluster]);

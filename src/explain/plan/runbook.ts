@@ -12,7 +12,7 @@ import { withOwnStarts } from '../../bootstrap/runbook/own-start.ts';
 import type { RecoveryStep } from '../../bootstrap/runbook/step.ts';
 import { createsCluster, stepsOfBootstraps } from '../../bootstrap/runbook/steps.ts';
 import { SEALED_RESOURCES } from '../../catalog/entries.ts';
-import { entriesAt, settingsFor } from '../../check/entries.ts';
+import { entriesAt } from '../../check/entries.ts';
 import type { ObjectRef } from '../../kube/object.ts';
 import { describe, labelOf, namespaceOf, namespaceRef, refOf } from '../../kube/object.ts';
 import type { ClusterModel } from '../../model/cluster.ts';
@@ -20,6 +20,7 @@ import { isWritten } from '../../model/inventory.ts';
 import { controllerOf } from '../../model/prerequisites.ts';
 import type { Procedure } from '../../model/types.ts';
 import type { Workspace } from '../../render/workspace.ts';
+import { settingsFor } from '../../repo/config.ts';
 import { joinPath } from '../../repo/tree.ts';
 import type { AnalysedCluster } from '../../rules/index.ts';
 import { unlessUnseen, usesOfPrerequisites } from '../../rules/prerequisites.ts';
@@ -39,7 +40,7 @@ export function runbookOf(
   const { model, solution } = cluster;
   const tool = toolNamed(model.engine);
   const { path } = model;
-  const settings = settingsFor(workspace.config.cluster ?? [], path);
+  const settings = settingsFor(workspace.config.cluster, path);
   const judged = { creates: tool.isEngine ? partsJudgedBefore(model) : [] };
   const uses = groupBy(usesOfPrerequisites(cluster), ({ target }) => describe(target));
   const wanted = [

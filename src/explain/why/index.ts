@@ -4,6 +4,7 @@ import { secretsOf, withoutSecrets } from '../../check/secrets.ts';
 import { describe, keyOf, type ObjectRef } from '../../kube/object.ts';
 import { isWritten } from '../../model/inventory.ts';
 import type { Step } from '../../model/types.ts';
+import { isRunByTool } from '../../model/units.ts';
 import { textAt } from '../../repo/json.ts';
 import type { AnalysedCluster } from '../../rules/index.ts';
 import type { Name, Status } from '../../tools/errors.ts';
@@ -144,7 +145,7 @@ const MOST_NAMESPACES_TRIED = 3;
 /** A command that is given no namespace is judged in `default`. It may be meant for one that its bootstrap creates. */
 export function likelyNamespaces(clusters: readonly AnalysedCluster[]): string[] {
   const names = clusters.flatMap(({ model: { engine, units, inventory } }) => {
-    const last = units.findLast(({ type }) => type !== 'given');
+    const last = units.findLast(isRunByTool);
     if (toolNamed(engine).isEngine || last?.ref?.namespace !== 'default') return [];
     const earlier = inventory.ofKind('Namespace').filter((each) => isWritten(each) && each.step.unit !== last);
     return earlier.filter(({ manifest }) => !manifest.generated).map(({ manifest }) => manifest.object.metadata.name);

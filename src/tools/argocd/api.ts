@@ -9,13 +9,23 @@ import {
   originOf,
 } from '../../kube/object.ts';
 import type { OciSource } from '../../render/remote/types.ts';
-import { type FieldPath, isObject, type JsonObject, listAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
+import {
+  type FieldPath,
+  isObject,
+  type Json,
+  type JsonObject,
+  listAt,
+  textAt,
+  textsAt,
+  valueAt,
+} from '../../repo/json.ts';
 import type { Origin } from '../../repo/source-file.ts';
 
 export const API_VERSION = 'argoproj.io/v1alpha1';
 export const WAVE = 'argocd.argoproj.io/sync-wave';
 export const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 export const SKIP_DRY_RUN = 'SkipDryRunOnMissingResource=true';
+export const SERVER_SIDE = 'ServerSideApply=true';
 
 const DEFAULT_RETRIES = 5;
 
@@ -40,9 +50,14 @@ export interface Source {
   at(...path: FieldPath): Origin;
 }
 
+/** With `sources`, Argo CD does not read `source`. */
+export function sourcePathsOf(application: KubeObject): FieldPath[] {
+  const listed = listAt(application, 'spec', 'sources').map((_, index) => ['spec', 'sources', index]);
+  return listed.length > 0 ? listed : [['spec', 'source']];
+}
+
 export function sourcesOf(application: Manifest): Source[] {
-  const listed = listAt(application.object, 'spec', 'sources').map((_, index) => ['spec', 'sources', index]);
-  return (listed.length > 0 ? listed : [['spec', 'source']]).flatMap((path) => {
+  return sourcePathsOf(application.object).flatMap((path) => {
     const fields = valueAt(application.object, ...path);
     return isObject(fields) ? [{ fields, at: (...field) => originOf(application, ...path, ...field) }] : [];
   });
@@ -80,6 +95,20 @@ export function listedIn(object: KubeObject, annotation: string): string[] {
 
 export const hasOption = (object: KubeObject, option: string): boolean =>
   listedIn(object, SYNC_OPTIONS).includes(option);
+
+const isSetFor = (application: KubeObject, object: KubeObject, option: string): boolean =>
+  syncsWith(application, option) || hasOption(object, option);
+
+/** How an Application sends one of its objects. Replace comes first, and an object can opt out of a server-side apply. */
+export function writeModeOf(application: KubeObject, object: KubeObject): 'replace' | 'server-side' | 'client-side' {
+  if (isSetFor(application, object, 'Replace=true')) return 'replace';
+  return isSetFor(application, object, SERVER_SIDE) && !hasOption(object, 'ServerSideApply=false')
+    ? 'server-side'
+    : 'client-side';
+}
+
+export const healsItself = (application: Json | undefined): boolean =>
+  valueAt(application, 'spec', 'syncPolicy', 'automated', 'selfHeal') === true;
 
 export function isAutomated(application: JsonObject): boolean {
   const automated = valueAt(application, 'spec', 'syncPolicy', 'automated');

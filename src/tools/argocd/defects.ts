@@ -17,10 +17,10 @@ import { onlyHooksDefect } from '../../rules/never-applied.ts';
 import { oversizedDefects } from '../../rules/oversized-object.ts';
 import { sharedDefect } from '../../rules/two-owners.ts';
 import { wrongPathDefect } from '../../rules/wrong-path.ts';
-import { hasOption, listedIn, syncsWith } from './api.ts';
+import { listedIn, syncsWith, writeModeOf } from './api.ts';
 import type { ArgoContext } from './context.ts';
 import { childOf } from './context.ts';
-import { notGenerated } from './errors.ts';
+import { notGenerated, waitingFor } from './errors.ts';
 import { tasksBehindHealth } from './health.ts';
 import type { ApplicationNode, Deployer } from './load.ts';
 import { projectDefects } from './projects.ts';
@@ -38,11 +38,7 @@ export function addApplicationDefects(context: ArgoContext, node: ApplicationNod
     const clusterError = isBare ? failure.toolError : notGenerated(failure.toolError);
     cluster.defects.push({ ...buildDefect(unit, failure, clusterError), cause, doubt, suggestion });
   }
-  const application = node.manifest.object;
-  const isCopied = ({ object }: Manifest): boolean =>
-    !['Replace=true', ...(hasOption(object, 'ServerSideApply=false') ? [] : ['ServerSideApply=true'])].some(
-      (option) => syncsWith(application, option) || hasOption(object, option),
-    );
+  const isCopied = ({ object }: Manifest): boolean => writeModeOf(node.manifest.object, object) === 'client-side';
   const doubt = node.output.anyDoubt;
   const help = `add ServerSideApply=true to spec.syncPolicy.syncOptions of ${unit.title}`;
   cluster.defects.push(
@@ -121,7 +117,7 @@ function* awaitedManualSyncs(context: ArgoContext, node: ApplicationNode, unit: 
       if (!child || !holdsUp(child)) continue;
       const [next] = node.waves[index + 1]?.tasks ?? [];
       const heldBack = next && originOf(next.manifest, 'metadata', 'name');
-      const clusterError = `waiting for healthy state of argoproj.io/Application/${manifest.object.metadata.name}`;
+      const clusterError = waitingFor(manifest.object);
       yield { ...manualChildDefect(unit, manifest, describeWave(wave), 'argocd-cm', heldBack), clusterError, doubt };
     }
   }

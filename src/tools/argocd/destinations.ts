@@ -8,6 +8,7 @@ import { textAt, valueAt } from '../../repo/json.ts';
 import { isApplication, isApplicationSet } from './api.ts';
 
 export const IN_CLUSTER = { name: 'in-cluster', server: 'https://kubernetes.default.svc' };
+export const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
 
 export interface Destination {
   readonly name?: string;
@@ -18,7 +19,7 @@ export interface Destination {
 }
 
 export function secretTypeOf(object: KubeObject): string | undefined {
-  return groupKind(object) === 'Secret' ? labelOf(object, 'argocd.argoproj.io/secret-type') : undefined;
+  return groupKind(object) === 'Secret' ? labelOf(object, SECRET_TYPE) : undefined;
 }
 
 export function secretField(secret: KubeObject, key: string): string | undefined {
@@ -64,7 +65,7 @@ export function ownNamesOf(survey: Survey, roots: readonly Manifest[]): Destinat
   );
   names.delete(IN_CLUSTER.name);
   if (names.size === 0) return [];
-  const all = registeredIn(survey.mentioning('argocd.argoproj.io/secret-type').flatMap(manifestsIn));
+  const all = registeredIn(survey.mentioning(SECRET_TYPE).flatMap(manifestsIn));
   return [...names].flatMap((name) => {
     const copies = all.filter((each) => each.name === name);
     return copies.every(isInCluster) ? copies.slice(0, 1) : [];

@@ -5,7 +5,7 @@ import { UsageError } from '../../base/errors.ts';
 import { manifestFiles } from '../../render/read-files.ts';
 import { chartFileIn, documentsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
-import { CONFIG_FILE } from '../../repo/config.ts';
+import { CONFIG_FILE, settingsFor } from '../../repo/config.ts';
 import { objectAt } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import type { FileTree } from '../../repo/tree.ts';
@@ -64,12 +64,18 @@ export function rootChartAt({ tree, config, flags }: Workspace, path: string): R
     if (!file) throw new UsageError(`${written}, which ${CONFIG_FILE} lists under values, does not exist`);
     return file;
   };
-  const configured = config.cluster?.find(({ entry }) => joinPath(entry) === path)?.values;
+  const configured = settingsFor(config.cluster, path)?.values;
   const declared = flags.values?.length ? flags.values : configured?.map(fileAt);
   if (declared) return { chart, values: declared, isDeclared: true };
   const shared = namedValues(tree, chart).filter(({ name }) => SHARED.test(name));
   const values = chart === path ? [] : [...shared.map((each) => each.path), path];
   return { chart, values: values.map(fileAt), isDeclared: false };
+}
+
+/** The name of a root chart's release is ours to make up, so it must be one that Helm accepts. */
+export function releaseNameOf(chart: string): string {
+  const name = posix.basename(chart).toLowerCase();
+  return name.match(/[a-z0-9]+/g)?.join('-') ?? 'root';
 }
 
 /** A value that the chart's templates print as it is, and that its defaults leave for the installer to give. */

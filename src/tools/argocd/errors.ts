@@ -1,6 +1,7 @@
 // How Argo CD words its errors and statuses.
 
 import { conditionIn, conditionsOf } from '../../kube/conditions.ts';
+import { groupOf, type KubeObject } from '../../kube/object.ts';
 import { type JsonObject, listAt, textAt, valueAt } from '../../repo/json.ts';
 import type { StatusReport, StatusRow, ToolErrors } from '../errors.ts';
 import { isAutomated } from './api.ts';
@@ -15,6 +16,10 @@ export const undiscovered = (apiVersion: string): string =>
 /** What the repository server says comes after the number of the source, and the words of its own transport. */
 export const notGenerated = (why: string): string =>
   `Failed to load target state: failed to generate manifest for source ... ${why}`;
+
+export function waitingFor(object: KubeObject, what = 'healthy state of'): string {
+  return `waiting for ${what} ${groupOf(object.apiVersion)}/${object.kind}/${object.metadata.name}`;
+}
 
 export const argocdErrors: ToolErrors = {
   kinds: {

@@ -6,7 +6,7 @@ import { kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { launchOfManifests, namespaceCommand } from '../launch.ts';
 import type { Launch } from '../tool.ts';
-import { rootChartAt } from './environments.ts';
+import { releaseNameOf, rootChartAt } from './environments.ts';
 import type { SeedPaths } from './seed.ts';
 import { readEntry, surveySeed } from './seed.ts';
 
@@ -46,13 +46,12 @@ function rootLaunch(workspace: Workspace, path: string, home: string): Launch {
   const root = kustomizationIn(workspace.tree, path) ? undefined : rootChartAt(workspace, path);
   if (!root) return { ...plain, check };
   const values = root.values.map((file) => `--values=${file.path}`);
-  const name = root.chart.replace(/.*\//, '').replace(/^\.$/, 'root');
   const template = commandLine(
     'helm template --dependency-update',
     `--namespace=${home}`,
     ...values,
     '--',
-    name,
+    releaseNameOf(root.chart),
     `./${root.chart}`,
   );
   return {

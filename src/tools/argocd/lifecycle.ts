@@ -6,25 +6,25 @@ import type { Unit } from '../../model/types.ts';
 import { isKept } from '../../render/chart.ts';
 import { listAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
 import type { Lifecycle, Occasion, Recreation } from '../../rules/running/lifecycle.ts';
-import { hasOption, syncsWith } from './api.ts';
+import { hasOption, isAutomated, syncsWith, writeModeOf } from './api.ts';
 import { isHook } from './tasks.ts';
-import type { ArgoUnit } from './unit.ts';
+import { type ArgoUnit, setOf } from './unit.ts';
 import { since } from './version.ts';
 
 export function applicationLifecycle(unit: Unit): Lifecycle {
-  const { manifest, manifests, parent, version } = unit as ArgoUnit;
+  const { manifest, manifests, version } = unit as ArgoUnit;
   const application = manifest.object;
   // Since 3.4 the Application's own sync options are the default for its objects.
   const hasDefaults = since(version, 304);
   const guardsAll = (occasion: Occasion): boolean =>
     hasDefaults !== false && guardsOf(occasion).some((option) => syncsWith(application, option));
   const automated = valueAt(application, 'spec', 'syncPolicy', 'automated');
-  const set = parent?.type === 'argocd-application-set' ? parent.manifest?.object : undefined;
+  const set = setOf(unit)?.manifest.object;
   const finalizer = textsAt(application, 'metadata', 'finalizers').findIndex((name) =>
     name.startsWith('resources-finalizer.argocd.argoproj.io'),
   );
   return {
-    prunes: valueAt(automated, 'prune') === true && valueAt(automated, 'enabled') !== false,
+    prunes: isAutomated(application) && valueAt(automated, 'prune') === true,
     cascades: finalizer >= 0 || (!!set && valueAt(set, 'spec', 'syncPolicy', 'preserveResourcesOnDeletion') !== true),
     cascadesBy: finalizer >= 0 ? ['metadata', 'finalizers', finalizer] : undefined,
     holdsBack: manifests.length === 0 && valueAt(automated, 'allowEmpty') !== true,
@@ -68,13 +68,13 @@ function isSpared(object: KubeObject, occasion: Occasion): boolean {
 function recreationOf(application: KubeObject, object: KubeObject, live: KubeObject): Recreation | undefined {
   if (isHook(object)) return { when: 'run', setting: 'its hook annotation' };
   const isMarked = (option: string): boolean => hasOption(object, option) || hasOption(live, option);
-  const isSet = (option: string): boolean => isMarked(option) || syncsWith(application, option);
+  const mode = isMarked('Replace=true') ? 'replace' : writeModeOf(application, object);
   // Force is read from the object alone, and CRDs and Namespaces are always updated in place.
   if (!isMarked('Force=true') || isCrd(object) || object.kind === 'Namespace') return undefined;
-  if (isSet('Replace=true'))
+  if (mode === 'replace')
     return {
       when: syncsWith(application, 'ApplyOutOfSyncOnly=true') ? 'changed' : 'run',
       setting: '`Force=true,Replace=true`',
     };
-  return isSet('ServerSideApply=true') ? undefined : { when: 'refused', setting: '`Force=true`' };
+  return mode === 'server-side' ? undefined : { when: 'refused', setting: '`Force=true`' };
 }

@@ -7,7 +7,7 @@ import type { Json } from '../../repo/json.ts';
 import { isObject, listAt, objectAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
 import type { Aim, LiveParts, Name, Rerun, Suggestion } from '../errors.ts';
 import type { LiveEngine } from '../live.ts';
-import { artifactIn, destinationNamespaceOf, syncsWith } from './api.ts';
+import { artifactIn, destinationNamespaceOf, healsItself, sourcePathsOf, syncsWith } from './api.ts';
 import { destinationOf, isInCluster } from './destinations.ts';
 
 /** An entry of `status.resources`, or of the result of a sync. */
@@ -57,7 +57,7 @@ export function staysOutOfSync(application: Json | undefined): boolean {
     textAt(health, 'status') === 'Healthy' &&
     textAt(operationState, 'phase') === 'Succeeded' &&
     revisionsOf(sync) === revisionsOf(valueAt(operationState, 'syncResult')) &&
-    valueAt(application, 'spec', 'syncPolicy', 'automated', 'selfHeal') !== true
+    !healsItself(application)
   );
 }
 
@@ -82,10 +82,8 @@ export function rerunInArgocd(verb: Rerun, { kind, namespace, name }: Name, { ob
   ];
 }
 
-function writtenSourcesOf(application: KubeObject): Json[] {
-  const sources = listAt(application, 'spec', 'sources');
-  return sources.length > 0 ? sources : [objectAt(application, 'spec', 'source')];
-}
+const writtenSourcesOf = (application: KubeObject): Json[] =>
+  sourcePathsOf(application).map((path) => objectAt(application, ...path));
 
 /** Argo CD drops the settings that are false or empty, but leaves values as they are. */
 function withoutDefaults(value: Json | undefined): Json | undefined {

@@ -8,7 +8,8 @@ import { isDeclared } from '../../model/preinstalled.ts';
 import type { Defect } from '../../model/types.ts';
 import { valueAt } from '../../repo/json.ts';
 import { overwrittenNamespaceDefect } from '../../rules/two-owners.ts';
-import { hasOption, syncsWith } from './api.ts';
+import { hasOption, healsItself, SERVER_SIDE, syncsWith } from './api.ts';
+import { waitingFor } from './errors.ts';
 import { isHook } from './tasks.ts';
 import type { ArgoUnit } from './unit.ts';
 
@@ -24,9 +25,8 @@ export function* overwrittenNamespaces({ preinstalled }: ClusterBuilder, invento
     const owner = copies.filter(isOfApplication).find(isOwned);
     if (!owner || groupKind(owner.manifest.object) !== 'Namespace' || isHook(owner.manifest.object)) continue;
     const { parent, applicationHealth, syncedBy, manifest } = owner.step.unit as ArgoUnit;
-    const heals = valueAt(manifest.object, 'spec', 'syncPolicy', 'automated', 'selfHeal') === true;
     if (parent?.type !== 'argocd-application' || !applicationHealth.insistsOnSynced) continue;
-    if (heals || syncedBy !== 'automation') continue;
+    if (healsItself(manifest.object) || syncedBy !== 'automation') continue;
     const target = refOf(owner.manifest.object);
     const isNew = copies.every(isOfApplication) && !isDeclared(preinstalled, { type: 'namespace', target });
     for (const creator of copies.filter((copy) => isOfApplication(copy) && !isOwned(copy))) {
@@ -37,7 +37,7 @@ export function* overwrittenNamespaces({ preinstalled }: ClusterBuilder, invento
         race,
         symptom: /^OutOfSync, Healthy$/,
         doubt: applicationHealth.doubt ?? owner.step.doubt,
-        clusterError: `waiting for healthy state of argoproj.io/Application/${manifest.object.metadata.name}`,
+        clusterError: waitingFor(manifest.object),
       };
     }
   }
@@ -45,10 +45,9 @@ export function* overwrittenNamespaces({ preinstalled }: ClusterBuilder, invento
 
 /** A client-side apply removes only what an earlier one wrote, and Replace only ever creates. */
 function overwrites(creator: Applied, owner: Applied): boolean {
-  const option = 'ServerSideApply=true';
   if (syncsWith(applicationOf(creator), 'Replace=true')) return false;
-  if (managesMetadata(creator) || syncsWith(applicationOf(creator), option)) return true;
-  return !syncsWith(applicationOf(owner), option) && !hasOption(owner.manifest.object, option);
+  if (managesMetadata(creator) || syncsWith(applicationOf(creator), SERVER_SIDE)) return true;
+  return !syncsWith(applicationOf(owner), SERVER_SIDE) && !hasOption(owner.manifest.object, SERVER_SIDE);
 }
 
 /** With managedNamespaceMetadata, the namespace is applied even if it exists. Otherwise both must find it missing. */

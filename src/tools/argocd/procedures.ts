@@ -5,6 +5,7 @@ import { describe } from '../../kube/object.ts';
 import { isOpaque } from '../../kube/opaque.ts';
 import type { Procedure } from '../../model/types.ts';
 import { commandLine, readable } from '../../render/placeholders.ts';
+import { SECRET_TYPE } from './destinations.ts';
 
 /** It sets `operation`, as Argo CD's own command does, and so needs no login. Nothing is pruned. */
 export function syncProcedure(application: ObjectRef): Procedure {
@@ -23,7 +24,7 @@ export function syncProcedure(application: ObjectRef): Procedure {
   };
 }
 
-const CLUSTER_LABEL = 'argocd.argoproj.io/secret-type=cluster';
+const CLUSTER_LABEL = `${SECRET_TYPE}=cluster`;
 
 /** Argo CD finds a cluster's Secret by its label and keys, whatever its name is. */
 export function registrationProcedure(name: string, namespace: string, server?: string): Procedure {

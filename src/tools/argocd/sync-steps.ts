@@ -12,7 +12,7 @@ import type { Link, StepDraft } from '../../model/types.ts';
 import type { RenderedChart } from '../../render/chart.ts';
 import { valueAt } from '../../repo/json.ts';
 import { addNetworkPlugin } from '../helm/install/steps.ts';
-import { destinationNamespaceOf, hasOption, isDeployer, SKIP_DRY_RUN, syncsWith } from './api.ts';
+import { destinationNamespaceOf, hasOption, healsItself, isDeployer, SKIP_DRY_RUN, syncsWith } from './api.ts';
 import { type ArgoContext, synced } from './context.ts';
 import { notGenerated } from './errors.ts';
 import { addApplicationHealth, awaitTasks } from './health.ts';
@@ -156,9 +156,7 @@ class Sync {
   /** Argo CD renders again when an API arrives, but only selfHeal applies the difference. */
   #addCapabilities(rendered: StepDraft): void {
     const { node, unit, context } = this;
-    const heals =
-      unit.syncedBy === 'person' ||
-      valueAt(node.manifest.object, 'spec', 'syncPolicy', 'automated', 'selfHeal') === true;
+    const heals = unit.syncedBy === 'person' || healsItself(node.manifest.object);
     const start = [...rendered.links];
     for (const { chart, origin } of node.output.charts) {
       const doubt = this.#doubt;

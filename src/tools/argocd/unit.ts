@@ -30,6 +30,10 @@ export function isArgoUnit(unit: Unit | undefined): unit is ArgoUnit {
   return unit?.type === 'argocd-application' || unit?.type === 'argocd-application-set';
 }
 
+/** The set that generates this Application. */
+export const setOf = ({ parent }: Unit): ArgoUnit | undefined =>
+  isArgoUnit(parent) && parent.type === 'argocd-application-set' ? parent : undefined;
+
 export function taskOf({ waves }: ArgoUnit, manifest: Manifest | undefined): SyncTask | undefined {
   return waves.flatMap(({ tasks }) => tasks).find((task) => task.manifest === manifest);
 }

@@ -1,6 +1,5 @@
 import { listed } from '../../base/words.ts';
 import { servedApis } from '../../kube/crd.ts';
-import type { KubeObject } from '../../kube/object.ts';
 import { describe, groupOf, kindAndName, type Manifest, versionOf } from '../../kube/object.ts';
 import type { SharedEdit } from '../../model/help.ts';
 import { byEditing, either, inSteps, NOTHING_TO_CHANGE } from '../../model/help.ts';
@@ -18,10 +17,10 @@ import {
   type Voice,
 } from '../../rules/situation.ts';
 import { destinationNamespaceOf, SKIP_DRY_RUN, SYNC_OPTIONS, syncsWith } from './api.ts';
-import { notValid, undiscovered } from './errors.ts';
+import { notValid, undiscovered, waitingFor } from './errors.ts';
 import { APPLICATION_HEALTH_KEY } from './health-checks.ts';
 import { describeWave, isHook, type SyncTask, waveOrder } from './tasks.ts';
-import { type ArgoUnit, isArgoUnit, taskBehind, taskOf } from './unit.ts';
+import { type ArgoUnit, isArgoUnit, setOf, taskBehind, taskOf } from './unit.ts';
 import { since } from './version.ts';
 import { admitsAfter, childrenTooEarly, tasksNeeding } from './wave-order.ts';
 
@@ -31,7 +30,7 @@ export const applicationVoice: Voice = {
     const { fault, reason, unit } = situation;
     if (fault.link.role === 'wait' || fault.step.background) return waitError(situation) ?? serverError;
     if (reason.purpose === 'health') return 'one or more synchronization tasks completed unsuccessfully';
-    if (fault.step.heldUpBy) return `waiting for healthy state of ${pathOf(fault.step.heldUpBy.object)}`;
+    if (fault.step.heldUpBy) return waitingFor(fault.step.heldUpBy.object);
     if (reason.purpose === 'capabilities' || !serverError) return undefined;
     // The operation wraps an object's message in one of several ways, and the object shows it as it is.
     const error = isLookUp(situation) ? lookUpError(situation) : serverError;
@@ -59,11 +58,8 @@ export const applicationVoice: Voice = {
   },
 };
 
-const pathOf = ({ apiVersion, kind, metadata }: KubeObject): string =>
-  `${groupOf(apiVersion)}/${kind}/${metadata.name}`;
-
 /** The step that looks kinds up writes nothing. */
-function isLookUp({ fault, reason }: Situation): boolean {
+export function isLookUp({ fault, reason }: Situation): boolean {
   return reason.type === 'kind' && fault.step.applies.length === 0;
 }
 
@@ -99,14 +95,12 @@ function awaitedIn({ fault }: Situation): { manifest: Manifest; unit: Unit } | u
 function waitError(situation: Situation): string | undefined {
   const object = (awaitedIn(situation)?.manifest ?? situation.manifest)?.object;
   if (!object) return undefined;
-  const name = pathOf(object);
-  if (isHook(object)) return `waiting for completion of hook ${name}`;
-  return `waiting for healthy state of ${name}`;
+  return isHook(object) ? waitingFor(object, 'completion of hook') : waitingFor(object);
 }
 
 /** A generated Application takes its settings from the template of its set. */
 function settingOf(unit: Unit, action: string): SharedEdit {
-  const set = unit.parent?.type === 'argocd-application-set' ? unit.parent : undefined;
+  const set = setOf(unit);
   const target = set ? `in the template of ${set.title}` : `on ${unit.title}`;
   return { action, target, origin: declarationOf(set ?? unit) };
 }

@@ -2,7 +2,7 @@ import { groupBy } from '../../base/collections.ts';
 import { isBuiltIn } from '../../kube/built-in.ts';
 import { isCrd } from '../../kube/crd.ts';
 import type { Manifest } from '../../kube/object.ts';
-import { apiOf } from '../../kube/object.ts';
+import { apiOf, kindAndName } from '../../kube/object.ts';
 import type { ClusterBuilder, StepTraits } from '../../model/builder.ts';
 import { after, following } from '../../model/links.ts';
 import type { Link, StepDraft, Unit, Unseen } from '../../model/types.ts';
@@ -24,9 +24,8 @@ export function addApplySteps(cluster: ClusterBuilder, unit: Unit, unseen: reado
   // We do not know where an unreadable part lies in the output, so we assume the best: first.
   for (const part of unseen) cluster.cannotSee(next(`applies ${part.what}`, []), part);
   const writes = unit.manifests.map((manifest) => {
-    const { kind, metadata } = manifest.object;
     const lookUp = lookUps.get(apiOf(manifest.object));
-    return next(`applies ${kind} ${metadata.name}`, lookUp ? [after(lookUp)] : [], {
+    return next(`applies ${kindAndName(manifest.object)}`, lookUp ? [after(lookUp)] : [], {
       applies: [manifest],
       looksUp: [],
     });
@@ -47,9 +46,8 @@ export function addOrderedSteps(cluster: ClusterBuilder, unit: Unit, unseen: rea
   const writes = unit.manifests
     .toSorted((left, right) => stageOf(left) - stageOf(right))
     .map((manifest) => {
-      const { kind, metadata } = manifest.object;
       const links = [after(started), following(last)];
-      last = cluster.step(unit, `applies ${kind} ${metadata.name}`, links, { applies: [manifest] });
+      last = cluster.step(unit, `applies ${kindAndName(manifest.object)}`, links, { applies: [manifest] });
       return last;
     });
   return [after(cluster.step(unit, 'ends', [started, ...writes].map(after)))];

@@ -3,7 +3,7 @@ import { crdProposals, inHelmCharts } from '../../../edit/left-out-crds.ts';
 import { decline, type Edit, type EditSet, type Repair } from '../../../edit/repair.ts';
 import { type FieldPath, isObject, listAt, objectAt, textAt } from '../../../repo/json.ts';
 import type { Origin } from '../../../repo/source-file.ts';
-import { contentOrigin, sourcesOf } from '../api.ts';
+import { contentOrigin, sourcePathsOf, sourcesOf } from '../api.ts';
 import { type ArgoUnit, isArgoUnit } from '../unit.ts';
 import { applicationChange } from './fields.ts';
 import { settingIntents, valueThrough } from './settings.ts';
@@ -58,6 +58,5 @@ function helmFieldOf({ manifest, title }: ArgoUnit, chart: Origin | undefined): 
     const { file, path } = contentOrigin(source);
     return !source.fields.plugin && file === chart?.file && isDeepStrictEqual(path, chart.path);
   });
-  if (index < 0) decline(`the chart is not a Helm source of ${title}`);
-  return ['spec', ...(listAt(manifest.object, 'spec', 'sources').length > 0 ? ['sources', index] : ['source']), 'helm'];
+  return [...(sourcePathsOf(manifest.object)[index] ?? decline(`the chart is not a Helm source of ${title}`)), 'helm'];
 }

@@ -8,7 +8,7 @@ import { type FieldPath, type Json, textsAt } from '../../../repo/json.ts';
 import type { Problem } from '../../../rules/index.ts';
 import { type Situation, type SolvedCluster, situationOf } from '../../../rules/situation.ts';
 import { listedIn, SYNC_OPTIONS, WAVE } from '../api.ts';
-import { type ArgoUnit, isArgoUnit } from '../unit.ts';
+import { type ArgoUnit, isArgoUnit, setOf } from '../unit.ts';
 
 export type ArgoSituation = Situation & { readonly unit: ArgoUnit };
 
@@ -26,9 +26,6 @@ function editOf(manifest: Manifest, type: 'set' | 'append', field: FieldPath, va
   // One template may render many objects.
   return { ...templateEdit(origin, type, field, value), intent: changeIn(manifest.object.kind, field) };
 }
-
-const setOf = ({ parent }: ArgoUnit): ArgoUnit | undefined =>
-  parent?.type === 'argocd-application-set' ? parent : undefined;
 
 /** Where a change to an Application goes, in words. */
 export function placeOf(unit: ArgoUnit): string {

@@ -3,20 +3,19 @@
 import { uniqueBy } from '../../../base/collections.ts';
 import { describeManifest } from '../../../edit/edits.ts';
 import type { EditSet, Repair } from '../../../edit/repair.ts';
-import { SKIP_DRY_RUN } from '../api.ts';
+import { SERVER_SIDE, SKIP_DRY_RUN } from '../api.ts';
 import { DROPPED_FIELD } from '../unhealthy.ts';
 import { type ArgoUnit, isArgoUnit, taskBehind, taskOf } from '../unit.ts';
 import { since } from '../version.ts';
+import { isLookUp } from '../voice.ts';
 import { applicationChange, placeOf, situationsIn, waveChange, withObjectOption, withSyncOption } from './fields.ts';
 import { moving } from './waves.ts';
 
-const SERVER_SIDE = 'ServerSideApply=true';
-
 /** Argo CD looks every kind up before the first wave, so it misses one that an earlier wave installs. */
 export const skipDryRun: Repair = (problem, { cluster }) => {
-  const users = situationsIn(problem, cluster).flatMap(({ fault, reason, unit, provider }) => {
-    const isLookUp = fault.type === 'cycle' && reason.type === 'kind' && fault.step.applies.length === 0;
-    if (!isLookUp || !provider) return [];
+  const users = situationsIn(problem, cluster).flatMap((situation) => {
+    const { fault, reason, unit, provider } = situation;
+    if (fault.type !== 'cycle' || !isLookUp(situation) || !provider) return [];
     return reason.manifests.map((manifest) => ({ unit, manifest, maker: taskBehind(unit, provider) }));
   });
   const [first] = users;

@@ -1,3 +1,4 @@
+import { splitReference } from '../../../base/reference.ts';
 import type { BuildRequest, ExtraField } from '../../../render/kustomize/types.ts';
 import { type Json, listAt, objectAt, textsAt, valueAt } from '../../../repo/json.ts';
 import { joinPath } from '../../../repo/tree.ts';
@@ -82,14 +83,11 @@ function extraFields({ fields, at }: Source, { tree, path }: Folder): ExtraField
 /** `[name=]image[:tag][@digest]` */
 function imageOf(text: string): Json {
   const equals = text.indexOf('=');
-  const [tagged = '', digest] = text.slice(equals + 1).split('@');
-  const colon = tagged.lastIndexOf(':');
-  const hasTag = colon > tagged.lastIndexOf('/');
-  const image = hasTag ? tagged.slice(0, colon) : tagged;
+  const { repository, tag, digest } = splitReference(text.slice(equals + 1));
   return {
-    name: equals < 0 ? image : text.slice(0, equals),
-    ...(equals >= 0 && { newName: image }),
-    ...(hasTag && { newTag: tagged.slice(colon + 1) }),
+    name: equals < 0 ? repository : text.slice(0, equals),
+    ...(equals >= 0 && { newName: repository }),
+    ...(tag && { newTag: tag }),
     ...(digest && { digest }),
   };
 }
