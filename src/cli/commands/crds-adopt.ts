@@ -4,7 +4,7 @@ import { findChart } from '../../crds/charts.ts';
 import { wholeRenderer } from '../../edit/crds/extract.ts';
 import { isCrd } from '../../kube/crd.ts';
 import { isOpaque } from '../../kube/opaque.ts';
-import { isHelmHook, } from '../../render/chart.ts';
+import { isHelmHook } from '../../render/chart.ts';
 import { adoptionText } from '../../report/crds.ts';
 import { lifecycleOf } from '../../tools/index.ts';
 import { type ClusterFlags, withCluster } from '../cluster-flags.ts';

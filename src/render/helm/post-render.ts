@@ -1,7 +1,7 @@
 import type { KubeObject, Manifest } from '../../kube/object.ts';
 import { isOpaque } from '../../kube/opaque.ts';
 import type { PostRenderer } from '../chart.ts';
-import { isHelmHook, } from '../chart.ts';
+import { isHelmHook } from '../chart.ts';
 import { applyKustomizeFields } from '../kustomize/index.ts';
 import type { Refused } from './facts.ts';
 import type { Printed } from './helm.ts';

@@ -1,12 +1,12 @@
-import { releaseNamespaceOf } from './release.ts';
 import type { Manifest } from '../../kube/object.ts';
 import { annotationOf, namespaceOf, originOf } from '../../kube/object.ts';
 import type { Account } from '../../model/types.ts';
-import { isHelmHook, } from '../../render/chart.ts';
+import { isHelmHook } from '../../render/chart.ts';
 import { textAt } from '../../repo/json.ts';
 import { HELM_RELEASE, isA, KUSTOMIZATION } from './api.ts';
 import type { Installation } from './installation.ts';
 import type { Applier } from './load.ts';
+import { releaseNamespaceOf } from './release.ts';
 
 /** The account that a controller impersonates. It is always in the namespace of the object. */
 export function accountOf({ flags }: Installation, { manifest, release, parent }: Applier): Account | undefined {

@@ -1,7 +1,7 @@
 // Flux's own kinds, and the releases that serve them. A release is named by its minor version: 7 is Flux 2.7.
 
 import { millisecondsOf } from '../../base/go-text.ts';
-import { namespaceOf, refOf, groupKind, type KubeObject, type ObjectRef, type ObjectType } from '../../kube/object.ts';
+import { groupKind, type KubeObject, namespaceOf, type ObjectRef, type ObjectType, refOf } from '../../kube/object.ts';
 import { listAt, textAt, valueAt } from '../../repo/json.ts';
 
 export const NEWEST = 9;

@@ -1,6 +1,5 @@
 // Which Flux runs the cluster, as far as the repository shows it.
 
-import { bootstrapVersion } from './instances.ts';
 import satisfies from 'semver/functions/satisfies.js';
 import { remember } from '../../base/collections.ts';
 import { standIn } from '../../catalog/objects.ts';
@@ -8,10 +7,11 @@ import { pluralOf } from '../../kube/built-in.ts';
 import { isCrd } from '../../kube/crd.ts';
 import { apiOf, type KubeObject, labelOf, type Manifest, versionOf } from '../../kube/object.ts';
 import type { ClusterBuilder } from '../../model/builder.ts';
-import type { Workspace } from '../../render/workspace.ts';
 import type { Workers } from '../../model/types.ts';
+import type { Workspace } from '../../render/workspace.ts';
 import { listAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
 import { FLUX_KINDS, type FluxKind, fluxKindOf, NEWEST, servesVersion } from './api.ts';
+import { bootstrapVersion } from './instances.ts';
 import type { FluxRoot } from './roots.ts';
 
 export const DEFAULT_COMPONENTS = [
@@ -114,7 +114,11 @@ export function installationOf(
   const installed = built.filter(({ object }) => labelOf(object, 'app.kubernetes.io/part-of') === 'flux');
   const label = installed.map(({ object }) => labelOf(object, 'app.kubernetes.io/version')).find(Boolean);
   const version =
-    settings.version ?? textAt(root.instance?.object, 'spec', 'distribution', 'version') ?? label ?? bootstrapVersion(workspace, root.path) ?? seen?.engineVersion;
+    settings.version ??
+    textAt(root.instance?.object, 'spec', 'distribution', 'version') ??
+    label ??
+    bootstrapVersion(workspace, root.path) ??
+    seen?.engineVersion;
   const { releases, newer } = releasesOf(version, newestIn(root.instance)) ?? {
     releases: releasesServing(all),
     newer: false,

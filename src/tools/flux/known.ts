@@ -1,8 +1,8 @@
-import { isSettings } from './settings.ts';
 import { addTo } from '../../base/collections.ts';
 import { groupOf, keyOf, type Manifest, type ObjectRef, type ObjectType, refOf } from '../../kube/object.ts';
 import { listAt, textAt } from '../../repo/json.ts';
 import { GENERATOR, isA, SOURCE_API } from './api.ts';
+import { isSettings } from './settings.ts';
 
 /** The objects that Flux reads while it builds (sources, ConfigMaps, Secrets), as far as loading has found them. */
 export class Known {

@@ -1,16 +1,16 @@
 // What Flux updates and deletes on a running cluster.
 
-import { awaitedBy } from './rewrite/units.ts';
-import { sourceRefAt } from './api.ts';
 import type { KubeObject } from '../../kube/object.ts';
-import { keyOf, annotationOf, type Manifest } from '../../kube/object.ts';
+import { annotationOf, keyOf, type Manifest } from '../../kube/object.ts';
 import type { ClusterModel } from '../../model/cluster.ts';
 import type { Unit } from '../../model/types.ts';
 import { listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
 import type { Lifecycle } from '../../rules/running/lifecycle.ts';
 import { releaseLifecycle } from '../helm/install/lifecycle.ts';
+import { sourceRefAt } from './api.ts';
 import { hasMarker, isSkipped } from './markers.ts';
-import { releaseNamespaceOf, releaseNameOf } from './release.ts';
+import { releaseNameOf, releaseNamespaceOf } from './release.ts';
+import { awaitedBy } from './rewrite/units.ts';
 
 const isCreatedOnce = ({ object }: Manifest): boolean => hasMarker(object, 'ssa', 'ifnotpresent');
 
@@ -49,7 +49,8 @@ function appliedBefore(unit: Unit, model: ClusterModel): Unit[] {
   };
   const reached = new Set([unit]);
   for (const each of reached)
-    for (const dependency of awaitedBy(model, each)) if (sourceOf(dependency) === sourceOf(unit)) reached.add(dependency);
+    for (const dependency of awaitedBy(model, each))
+      if (sourceOf(dependency) === sourceOf(unit)) reached.add(dependency);
   return [...reached];
 }
 
@@ -96,7 +97,8 @@ export function uninstallsOnFailure(release: KubeObject | undefined): string | u
 function isReinstalled(unit: Unit, successor: Unit): boolean {
   if (!unit.manifest || !successor.manifest) return false;
   const [old, now] = [unit.manifest, successor.manifest].map(({ object }) =>
-    [releaseNameOf(object), releaseNamespaceOf(object), releaseNamespaceOf(object, 'storageNamespace')].join());
+    [releaseNameOf(object), releaseNamespaceOf(object), releaseNamespaceOf(object, 'storageNamespace')].join(),
+  );
   const [oldChart, newChart] = [unit, successor].map(chartNameOf);
   const updatesInPlace =
     textAt(successor.manifest.object, 'spec', 'upgrade', 'chartNameChangeStrategy') === 'InPlaceUpdate';

@@ -1,8 +1,5 @@
 // Flux's objects on a running cluster: what lies below them, what they have installed, and how to move them on.
 
-import { VALUE_SOURCES } from './values.ts';
-import { VARIABLE_SOURCES } from './variables.ts';
-import { settingsIn } from './settings.ts';
 import { conditionIn } from '../../kube/conditions.ts';
 import type { KubeObject, ObjectRef } from '../../kube/object.ts';
 import { groupKind, labelOf, namespaceOf } from '../../kube/object.ts';
@@ -10,9 +7,20 @@ import { commandLine } from '../../render/placeholders.ts';
 import { textAt, valueAt } from '../../repo/json.ts';
 import type { Aim, LiveParts, Name, Rerun, Suggestion } from '../errors.ts';
 import type { LiveEngine } from '../live.ts';
-import { secretRefAt, HELM_RELEASE, healthChecksOf, isRemote, SOURCE_API, SOURCE_SECRET_FIELDS, sourceRefAt } from './api.ts';
+import {
+  HELM_RELEASE,
+  healthChecksOf,
+  isRemote,
+  SOURCE_API,
+  SOURCE_SECRET_FIELDS,
+  secretRefAt,
+  sourceRefAt,
+} from './api.ts';
 import { uninstallsOnFailure } from './lifecycle.ts';
+import { settingsIn } from './settings.ts';
 import { inventoryOf } from './status.ts';
+import { VALUE_SOURCES } from './values.ts';
+import { VARIABLE_SOURCES } from './variables.ts';
 
 /** How Helm and the controller word a wait that goes on or has failed. */
 const AWAITS_OBJECTS =

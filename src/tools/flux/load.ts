@@ -1,6 +1,5 @@
 // Follows a root down to every Kustomization, HelmRelease and ResourceSet, and builds each.
 
-import { pathOf } from './checkout.ts';
 import { LIMITS, LimitError } from '../../base/limits.ts';
 import { describe, keyOfManifest, type Manifest, type ObjectRef, refOf } from '../../kube/object.ts';
 import { EVERYWHERE, holdsSecret, withSecretPaths } from '../../kube/secret-paths.ts';
@@ -12,12 +11,13 @@ import type { Workspace } from '../../render/workspace.ts';
 import { valueAt } from '../../repo/json.ts';
 import { HELM_RELEASE, INPUT_PROVIDER, isA, isRemote, KUSTOMIZATION, RESOURCE_SET, sourceRefAt } from './api.ts';
 import { type BuildContext, type Built, buildKustomization } from './build.ts';
+import { pathOf } from './checkout.ts';
 import type { Installation } from './installation.ts';
 import { Flags, installationOf } from './installation.ts';
 import { Known } from './known.ts';
 import { isSkipped } from './markers.ts';
 import { chartSourceOf, type RenderedRelease, renderRelease } from './release.ts';
-import { type FluxRoot, } from './roots.ts';
+import type { FluxRoot } from './roots.ts';
 import { settingsIn } from './settings.ts';
 import { Sources } from './sources.ts';
 import { type Substitution, substituteAll } from './substitution.ts';

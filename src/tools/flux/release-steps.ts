@@ -4,7 +4,7 @@ import { apiOf, groupKind, type KubeObject, type Manifest, originOf, refOf } fro
 import { exists, ready } from '../../model/facts.ts';
 import { after, following, inherently, needsKind } from '../../model/links.ts';
 import type { Link, StepDraft, Unit } from '../../model/types.ts';
-import { isHelmHook, hookEventsOf, isKept } from '../../render/chart.ts';
+import { hookEventsOf, isHelmHook, isKept } from '../../render/chart.ts';
 import { listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
 import type { Origin } from '../../repo/source-file.ts';
 import { valuesKeyDefect } from '../../rules/missing-object.ts';

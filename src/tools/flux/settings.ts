@@ -1,6 +1,6 @@
 // The ConfigMaps and Secrets that `substituteFrom` and `valuesFrom` name.
 
-import { namespaceOf, type KubeObject, type Manifest, type ObjectRef, } from '../../kube/object.ts';
+import { type KubeObject, type Manifest, namespaceOf, type ObjectRef } from '../../kube/object.ts';
 import { isCiphertext, isEncryptedValue, isOpaque } from '../../kube/opaque.ts';
 import { type FieldPath, type Json, listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
 import { isYamlOrJson } from '../../repo/tree.ts';

@@ -209,7 +209,10 @@ function upstreamOf(object: KubeObject): ObjectRef[] {
 }
 
 const includedIn = (source: KubeObject): ObjectRef[] =>
-  listAt(source, 'spec', 'include').map((each) => ({ ...refOf(source), name: textAt(each, 'repository', 'name') ?? '' }));
+  listAt(source, 'spec', 'include').map((each) => ({
+    ...refOf(source),
+    name: textAt(each, 'repository', 'name') ?? '',
+  }));
 
 export function remoteOf(source: KubeObject): GitSource | OciSource | undefined {
   const url = textAt(source, 'spec', 'url');

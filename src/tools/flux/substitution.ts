@@ -1,6 +1,5 @@
 // Flux prints each built object, substitutes variables in that text, and parses it again.
 
-import { isSettings } from './settings.ts';
 import { remember } from '../../base/collections.ts';
 import { LIMITS, LimitError } from '../../base/limits.ts';
 import {
@@ -30,6 +29,7 @@ import {
 import type { SourceFile } from '../../repo/source-file.ts';
 import { parseYaml, toYaml } from '../../repo/yaml.ts';
 import type { ObjectField } from '../../rules/build-error.ts';
+import { isSettings } from './settings.ts';
 import type { Variables } from './variables.ts';
 
 export interface Substitution {

@@ -10,7 +10,7 @@ import { textAt } from '../../repo/json.ts';
 import { releaseRef } from '../helm/install/command-line.ts';
 import type { Traces } from '../traces.ts';
 import { fluxKindOf, HELM_RELEASE, isA, KUSTOMIZATION, RESOURCE_SET, SOURCE_API, SOURCE_SECRET_FIELDS } from './api.ts';
-import { releaseNamespaceOf, releaseNameOf } from './release.ts';
+import { releaseNameOf, releaseNamespaceOf } from './release.ts';
 import { inventoryOf } from './status.ts';
 
 const OPERATOR_API = RESOURCE_SET.apiVersion;

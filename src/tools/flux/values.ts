@@ -1,6 +1,6 @@
 // A HelmRelease's values: `valuesFrom` in order, then `values`.
 
-import { originOf, describe, type Manifest } from '../../kube/object.ts';
+import { describe, type Manifest, originOf } from '../../kube/object.ts';
 import { isCiphertext, isOpaque, opaqueValue } from '../../kube/opaque.ts';
 import { isSecretKey, scalarsIn, secretPathsBelow } from '../../kube/secret-paths.ts';
 import { applySet } from '../../render/set-values.ts';

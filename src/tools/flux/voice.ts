@@ -1,5 +1,5 @@
 import { listed } from '../../base/words.ts';
-import { refOf, configNameOf, describe, type Manifest, type ObjectRef } from '../../kube/object.ts';
+import { configNameOf, describe, type Manifest, type ObjectRef, refOf } from '../../kube/object.ts';
 import { noMatchesFor } from '../../kube/schema/server-error.ts';
 import { byEditing, either, type Help, inSteps } from '../../model/help.ts';
 import { declaring } from '../../model/preinstalled.ts';
@@ -18,7 +18,7 @@ import {
 } from '../../rules/situation.ts';
 import { unmappedError } from '../helm/install/voice.ts';
 import { nameOf, orderAdvice } from './order-advice.ts';
-import { releaseNamespaceOf, releaseNameOf } from './release.ts';
+import { releaseNameOf, releaseNamespaceOf } from './release.ts';
 import { kustomizationOf } from './rewrite/units.ts';
 
 /** Flux names an object as the config does. */

@@ -11,7 +11,7 @@ import type { Workspace } from '../../render/workspace.ts';
 import { listAt, textAt } from '../../repo/json.ts';
 import type { Origin } from '../../repo/source-file.ts';
 import { crossNamespaceDefect } from '../../rules/missing-dependency.ts';
-import { dependenciesIn, secretRefAt, GENERATOR, HELM_RELEASE, isA, RESOURCE_SET } from './api.ts';
+import { dependenciesIn, GENERATOR, HELM_RELEASE, isA, RESOURCE_SET, secretRefAt } from './api.ts';
 import type { Installation } from './installation.ts';
 import { isSuspended, type Loaded } from './load.ts';
 import { meaningOf, unknownStatusFieldIn } from './ready-expression.ts';

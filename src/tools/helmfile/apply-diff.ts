@@ -6,7 +6,7 @@ import { byEditing, either } from '../../model/help.ts';
 import type { Inventory } from '../../model/inventory.ts';
 import { isDeclared } from '../../model/preinstalled.ts';
 import type { Defect, Unit } from '../../model/types.ts';
-import { isHelmHook, } from '../../render/chart.ts';
+import { isHelmHook } from '../../render/chart.ts';
 import type { HelmfileState } from '../../render/helmfile/types.ts';
 import { failingDiffDefect } from '../../rules/failing-diff.ts';
 import { unmappedError } from '../helm/install/voice.ts';

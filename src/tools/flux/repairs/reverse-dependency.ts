@@ -6,7 +6,7 @@ import type { Step } from '../../../model/types.ts';
 import type { Hop } from '../../../order/model.ts';
 import { lineageOf } from '../../../rules/situation.ts';
 import { dependOn, signalFor } from '../rewrite/order.ts';
-import { dependsOn, dependenciesOf, type FluxUnit, isKustomization, isRelease, unitAt } from '../rewrite/units.ts';
+import { dependenciesOf, dependsOn, type FluxUnit, isKustomization, isRelease, unitAt } from '../rewrite/units.ts';
 
 /** A unit depends on one that needs it. In a cycle of `dependsOn` alone nothing shows which entry is wrong. */
 export const reverseDependency = reversing(false);

@@ -1,4 +1,3 @@
-import { appearanceOf } from './unlisted-file.ts';
 import { posix } from 'node:path';
 import { remember } from '../../../base/collections.ts';
 import { chartsProviding } from '../../../catalog/known-chart.ts';
@@ -18,6 +17,7 @@ import { isProvider } from '../../../rules/situation.ts';
 import { HELM_RELEASE, isA, KUSTOMIZATION } from '../api.ts';
 import { sourceFolder } from '../rewrite/units.ts';
 import { pathIn } from '../roots.ts';
+import { appearanceOf } from './unlisted-file.ts';
 
 /** A file or folder that lies beside a kustomization file, and that the cluster does not read. */
 interface Omitted {

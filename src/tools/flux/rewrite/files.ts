@@ -12,7 +12,7 @@ import { entryAt, type FileTree, isWithin, joinPath, overlay, subtree, walkFiles
 import { GENERATOR, sourceRefAt } from '../api.ts';
 import { artifactOf } from '../artifact.ts';
 import { assembleArtifact } from '../artifact-generator.ts';
-import { readsArtifact, type FluxUnit, folderOf, isKustomization, sourceFolder, sourceOf, } from './units.ts';
+import { type FluxUnit, folderOf, isKustomization, readsArtifact, sourceFolder, sourceOf } from './units.ts';
 
 export interface Home {
   readonly folder: string;
@@ -116,4 +116,5 @@ export function emptyKustomization(tree: FileTree, folder: string, like: string)
 }
 
 /** The `---` with which a new file starts, if the file that it is modelled on does. */
-export const openingLike = (file: SourceFile | undefined, eol: string): string => (file?.text.startsWith('---') ? `---${eol}` : '');
+export const openingLike = (file: SourceFile | undefined, eol: string): string =>
+  file?.text.startsWith('---') ? `---${eol}` : '';

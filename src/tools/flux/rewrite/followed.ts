@@ -1,6 +1,5 @@
 // Looks for an earlier commit's effect on a running cluster, or else in the branch that the cluster follows.
 
-import { pathOf } from '../checkout.ts';
 import { groupBy, uniqueBy } from '../../../base/collections.ts';
 import type { Branch, Evidence, History, LiveCluster } from '../../../edit/evidence.ts';
 import type { Context } from '../../../edit/repair.ts';
@@ -13,8 +12,9 @@ import { normaliseUrl } from '../../../render/remote/url.ts';
 import { objectAt, textAt, valueAt } from '../../../repo/json.ts';
 import { lineageOf } from '../../../rules/situation.ts';
 import { KUSTOMIZATION } from '../api.ts';
+import { pathOf } from '../checkout.ts';
 import type { FluxUnit } from './units.ts';
-import { readsArtifact, isKustomization, kustomizationOf, sourceOf, unitAt, unitsBefore } from './units.ts';
+import { isKustomization, kustomizationOf, readsArtifact, sourceOf, unitAt, unitsBefore } from './units.ts';
 
 /** Something that a cluster must have. Each test gives what is lacking, as a clause, or nothing. */
 export interface Requirement {

@@ -12,7 +12,7 @@ import { documentsIn, kustomizationIn } from '../../../render/survey.ts';
 import { listAt, objectAt, textAt, textsAt, valueAt } from '../../../repo/json.ts';
 import type { SourceFile } from '../../../repo/source-file.ts';
 import { commonFolder, type FileTree, isWithin, joinPath } from '../../../repo/tree.ts';
-import { openingLike, homeBeside } from './files.ts';
+import { homeBeside, openingLike } from './files.ts';
 import { deletedBy, dropDeletions, followPatch, PATCH_FIELDS, type Sides } from './patches.ts';
 import { folderAt, isFromGenerator, type Piece, placeKey, type Split } from './pieces.ts';
 import { relocateGenerator, relocationsOf, unlisted } from './relocate.ts';

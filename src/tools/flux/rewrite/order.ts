@@ -1,6 +1,5 @@
 // The edits that make one unit wait for another. They move no object, so they can prune nothing.
 
-import { mayBeUnready } from '../waits.ts';
 import { engineServing } from '../../../catalog/engines.ts';
 import { appendToField, setField } from '../../../edit/edits.ts';
 import { type Context, decline, type EditSet } from '../../../edit/repair.ts';
@@ -8,6 +7,7 @@ import { describe, keyOf, type Manifest, type ObjectRef, refOf } from '../../../
 import type { ClusterModel } from '../../../model/cluster.ts';
 import type { Reason, Step, Unit } from '../../../model/types.ts';
 import { type JsonObject, valueAt } from '../../../repo/json.ts';
+import { mayBeUnready } from '../waits.ts';
 import { emptyKustomization, homeBeside } from './files.ts';
 import { addSibling, BASICS, freeRef, referenceTo } from './sibling.ts';
 import { awaits, type FluxUnit, folderOf, isKustomization, kustomizationOf, specOf } from './units.ts';

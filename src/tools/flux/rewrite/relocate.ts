@@ -1,12 +1,12 @@
 // Takes documents out of their files.
 
-import { isSopsDocument } from '../../../kube/opaque.ts';
 import { groupBy, uniqueBy } from '../../../base/collections.ts';
 import { writtenAt } from '../../../edit/edits.ts';
 import { decline, type Edit } from '../../../edit/repair.ts';
 import { lineStart } from '../../../edit/yaml/nodes.ts';
 import { linesOf } from '../../../edit/yaml/splice.ts';
 import { styleOf } from '../../../edit/yaml/style.ts';
+import { isSopsDocument } from '../../../kube/opaque.ts';
 import { documentsIn, manifestsIn } from '../../../render/survey.ts';
 import { exactText } from '../../../repo/exact-text.ts';
 import { textsAt } from '../../../repo/json.ts';

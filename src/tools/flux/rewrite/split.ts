@@ -14,7 +14,7 @@ import { isPatchedFrom, mirrorOf } from './mirror.ts';
 import { followPatch } from './patches.ts';
 import type { Split } from './pieces.ts';
 import { addSibling, checkInheritance, freeRef, INHERITED, type Sibling } from './sibling.ts';
-import { readsArtifact, folderOf, } from './units.ts';
+import { folderOf, readsArtifact } from './units.ts';
 
 export interface SplitPlan {
   /** Of the new Kustomization's name and folder. */

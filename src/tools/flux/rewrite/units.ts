@@ -1,15 +1,15 @@
 // Flux's units as repairs see them: who applies whom, who comes after whom, and from which folder.
 
-import { pathOf } from '../checkout.ts';
 import { remember } from '../../../base/collections.ts';
 import type { KubeObject } from '../../../kube/object.ts';
-import { refOf, keyOf, type Manifest, type ObjectRef } from '../../../kube/object.ts';
+import { keyOf, type Manifest, type ObjectRef, refOf } from '../../../kube/object.ts';
 import type { ClusterModel } from '../../../model/cluster.ts';
 import type { Unit } from '../../../model/types.ts';
 import { type Json, textAt, valueAt } from '../../../repo/json.ts';
 import { joinPath } from '../../../repo/tree.ts';
 import { lineageOf } from '../../../rules/situation.ts';
 import { dependenciesIn, healthChecksOf, sourceRefAt } from '../api.ts';
+import { pathOf } from '../checkout.ts';
 
 export type FluxUnit = Unit & { readonly manifest: Manifest; readonly ref: ObjectRef };
 

@@ -7,7 +7,7 @@ import { runsPods } from '../../../kube/pod.ts';
 import type { ClusterBuilder } from '../../../model/builder.ts';
 import { after, awaitsHealth, needsKind } from '../../../model/links.ts';
 import type { Link, Step, Unit } from '../../../model/types.ts';
-import { isHelmHook, type RenderedChart, hookEventsOf } from '../../../render/chart.ts';
+import { hookEventsOf, isHelmHook, type RenderedChart } from '../../../render/chart.ts';
 import { addFirstRunDefects, earlyHooks } from './first-run.ts';
 import type { HelmMajor } from './order.ts';
 import { addInstall, contentsOf, type HelmCommand, type Install } from './steps.ts';
@@ -75,9 +75,7 @@ export function addCommand(cluster: ClusterBuilder, unit: Unit, command: HelmCom
   }
   if (!command.tracked) return last;
   const doubt = command.tracked.doubt;
-  const workloads = unit.manifests.filter(
-    (manifest) => runsPods(manifest.object) && !isHelmHook(manifest),
-  );
+  const workloads = unit.manifests.filter((manifest) => runsPods(manifest.object) && !isHelmHook(manifest));
   const waits = workloads.map((manifest) =>
     awaitsHealth(refOf(manifest.object), { manifests: [manifest], origin: originOf(manifest, 'kind'), doubt }),
   );
@@ -85,7 +83,11 @@ export function addCommand(cluster: ClusterBuilder, unit: Unit, command: HelmCom
 }
 
 /** A CRD is served a moment after it is written. These are the look-ups for which Helm does not wait that long. */
-function unawaitedKinds({ manifests, origin }: Unit, chart: RenderedChart, { helm, wait, skipCrds }: HelmCommand): Link[] {
+function unawaitedKinds(
+  { manifests, origin }: Unit,
+  chart: RenderedChart,
+  { helm, wait, skipCrds }: HelmCommand,
+): Link[] {
   const apisOf = (crds: readonly Manifest[]): Set<string> =>
     new Set(crds.flatMap(({ object }) => definitionOf(object) ?? []).flatMap(servedApis));
   const needs = (users: readonly Manifest[], apis: Set<string>, purpose: string, doubt?: string): Link[] =>

@@ -11,7 +11,7 @@ import type { Help } from '../../../model/help.ts';
 import { either, inSteps } from '../../../model/help.ts';
 import type { Defect, Unit } from '../../../model/types.ts';
 import type { RenderedChart } from '../../../render/chart.ts';
-import { isHelmHook, hookEventsOf } from '../../../render/chart.ts';
+import { hookEventsOf, isHelmHook } from '../../../render/chart.ts';
 import { type EarlyHook, earlyHookDefect } from '../../../rules/early-hook.ts';
 import { metadataDefects } from '../../../rules/invalid-object.ts';
 import { createdTwiceDefect } from '../../../rules/ownership-conflict.ts';

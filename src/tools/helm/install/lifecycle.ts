@@ -4,7 +4,7 @@ import { isCrd } from '../../../kube/crd.ts';
 import { annotationOf, type Manifest } from '../../../kube/object.ts';
 import { inSteps } from '../../../model/help.ts';
 import type { Unit } from '../../../model/types.ts';
-import { isHelmHook, hookEventsOf, isKept, isKeptOnUninstall, KEEP } from '../../../render/chart.ts';
+import { hookEventsOf, isHelmHook, isKept, isKeptOnUninstall, KEEP } from '../../../render/chart.ts';
 import { isPlainWord } from '../../../render/placeholders.ts';
 import type { Lifecycle, ReleaseLifecycle } from '../../../rules/running/lifecycle.ts';
 

@@ -22,7 +22,7 @@ import { milestone, NEVER } from '../../../model/facts.ts';
 import { after, awaitsHealth, following, needsKind, needsNamespace } from '../../../model/links.ts';
 import { ANYTHING, type Link, type Step, type StepDraft, type Unit } from '../../../model/types.ts';
 import type { ChartResult, RenderedChart } from '../../../render/chart.ts';
-import { isHelmHook, hookEventsOf } from '../../../render/chart.ts';
+import { hookEventsOf, isHelmHook } from '../../../render/chart.ts';
 import { requestOf } from '../../../render/chart-crds.ts';
 import { doubtsAboutHelm } from '../../../render/old-releases.ts';
 import { textAt } from '../../../repo/json.ts';
