@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { helmOnPath } from '../support/programs.ts';
 import { checked, configMap, deployment, type Files, kustomization, object } from '../support/repos.ts';
 
 const URL = 'https://git.example.test/acme/fleet';
@@ -60,7 +61,7 @@ describe('Argo CD', () => {
     expect((await found({ ...SHOP, ...files, 'up.sh': script }))[0]).toEqual(clusters);
   });
 
-  it('renders a root chart whose folder is no valid release name', async () => {
+  it.skipIf(!helmOnPath())('renders a root chart whose folder is no valid release name', async () => {
     const { clusters } = await checked({
       ...SHOP,
       '_start/Chart.yaml': { apiVersion: 'v2', name: 'start', version: '1.0.0' },

@@ -1,16 +1,15 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { analyse } from '../../src/check/analyse.ts';
 import { openBase } from '../../src/check/base.ts';
 import { resultOf } from '../../src/check/check.ts';
 import { toYaml } from '../../src/repo/yaml.ts';
 import { coldstart, type RunOptions } from '../support/cli.ts';
-import { program } from '../support/programs.ts';
+import { helmOnPath } from '../support/programs.ts';
 import { folderWith, writeFiles } from '../support/scratch.ts';
 
-export const hasHelm = !!program('helm4');
-process.env.PATH = [dirname(program('helm4')), process.env.PATH].join(delimiter);
+export const hasHelm = !!helmOnPath();
 
 export type Files = Record<string, string>;
 

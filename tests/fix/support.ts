@@ -1,15 +1,15 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { analyse } from '../../src/check/analyse.ts';
 import { resultOf } from '../../src/check/check.ts';
 import { type FixOptions, fix } from '../../src/fix/fix.ts';
 import { writeFiles } from '../../src/fix/write.ts';
-import { program } from '../support/programs.ts';
+import { helmOnPath } from '../support/programs.ts';
 import { folderWith } from '../support/scratch.ts';
 
-if (program('helm4')) process.env.PATH = dirname(program('helm4')) + delimiter + process.env.PATH;
+helmOnPath();
 
 export const git = (cwd: string, ...args: string[]) =>
   execFileSync(

@@ -1,6 +1,6 @@
 // The recorded cases, and coldstart as the rig runs it, but in this process.
 import { readdirSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { vi } from 'vitest';
 import { readCase } from '../../rig/case.ts';
@@ -9,13 +9,12 @@ import { readRecord } from '../../rig/record.ts';
 import { print } from '../../src/cli/print.ts';
 import { run } from '../../src/cli/program.ts';
 import { CLI } from '../support/cli.ts';
-import { program } from '../support/programs.ts';
+import { helmOnPath } from '../support/programs.ts';
 import { folderWith } from '../support/scratch.ts';
 
 vi.mock('../../src/cli/print.ts');
 
-export const helm = program('helm4');
-process.env.PATH = [dirname(helm), process.env.PATH].join(delimiter);
+export const helm = helmOnPath();
 
 const FOLDER = fileURLToPath(new URL('../cases', import.meta.url));
 

@@ -1,6 +1,6 @@
 // Holds the errors that findings predict, and `why`, against what the real controllers printed.
 import { existsSync, readdirSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import { readCase } from '../../rig/case.ts';
@@ -10,11 +10,10 @@ import { plain } from '../../src/explain/why/clues.ts';
 import { why, whyLive } from '../../src/explain/why/index.ts';
 import { quotes } from '../../src/explain/why/match.ts';
 import { checkoutOf } from '../support/cases.ts';
-import { program } from '../support/programs.ts';
+import { helmOnPath } from '../support/programs.ts';
 
 const CASES = fileURLToPath(new URL('../cases', import.meta.url));
-const helm = program('helm4');
-process.env.PATH = [dirname(helm), process.env.PATH].join(delimiter);
+const helm = helmOnPath();
 
 /** An Application's sync and health status, or the news that a release has given up. Neither names a failure. */
 const STATUS = /^((Synced|OutOfSync|Unknown), \w+|Failed to \w+ after \d+ attempt\(s\))$/;

@@ -1,18 +1,17 @@
 // Holds `why --live` against the clusters that the real controllers left stuck. It needs no controllers.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import { readCase } from '../../rig/case.ts';
 import { badRunsOf, hasCurrentWhy, type NamedCause, namedIn, readWhy } from '../../rig/why.ts';
 import { analyse } from '../../src/check/analyse.ts';
 import { checkoutOf } from '../support/cases.ts';
-import { program } from '../support/programs.ts';
+import { helmOnPath } from '../support/programs.ts';
 import { whyOn } from '../support/replay.ts';
 
 const CASES = fileURLToPath(new URL('../cases', import.meta.url));
-const helm = program('helm4');
-process.env.PATH = [dirname(helm), process.env.PATH].join(delimiter);
+const helm = helmOnPath();
 
 const stuck = readdirSync(CASES)
   .flatMap((group) => readdirSync(join(CASES, group)).map((name) => `${group}/${name}`))

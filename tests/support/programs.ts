@@ -1,7 +1,7 @@
 // The real programs that tests run against: from the PATH, else pinned builds from conda-forge under .tools/.
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 // Helmfile would otherwise ask the internet for its newest release.
@@ -49,6 +49,13 @@ export function program(name: ProgramName): string {
   const fits = (path: string) =>
     !version || version[1].test(spawnSync(path, version[0], { encoding: 'utf8' }).stdout ?? '');
   return onPath(file).find(fits) ?? [join(prefixOf(name), 'bin', file)].find((path) => existsSync(path)) ?? '';
+}
+
+/** Lets the product find Helm. Returns its path, as `program` does. */
+export function helmOnPath(): string {
+  const helm = program('helm4');
+  if (helm) process.env.PATH = [dirname(helm), process.env.PATH].join(delimiter);
+  return helm;
 }
 
 export function installMissingPrograms() {

@@ -1,4 +1,3 @@
-import { delimiter, dirname } from 'node:path';
 import { Command } from 'commander';
 import { describe, expect, it } from 'vitest';
 import { analyse } from '../../src/check/analyse.ts';
@@ -9,9 +8,9 @@ import { analyseOptionsOf } from '../../src/cli/session.ts';
 import { planOf } from '../../src/explain/plan/index.ts';
 import { why } from '../../src/explain/why/index.ts';
 import { blames, casesOf, checkoutOf, usesCharts } from '../support/cases.ts';
-import { program } from '../support/programs.ts';
+import { helmOnPath, program } from '../support/programs.ts';
 
-process.env.PATH = [dirname(program('helm4')), process.env.PATH].join(delimiter);
+helmOnPath();
 
 const filesOf = (finding: Finding) => [finding, ...finding.related].map(({ location }) => location.file);
 
