@@ -1,18 +1,14 @@
 // The model holds only an outline of a chart's objects. A change is judged on all their fields.
 
 import { remember } from '../base/collections.ts';
-import { ifReadable } from '../base/errors.ts';
 import type { ClusterModel } from '../model/cluster.ts';
 import { chartsOf, isOwnUnit } from '../model/units.ts';
-import { digestOf } from '../render/cache/digest.ts';
 import type { ChartRequest, RenderedChart } from '../render/chart.ts';
 import { isOutline } from '../render/chart.ts';
 import { requestOf } from '../render/chart-crds.ts';
-import { dependencyFolders } from '../render/helm/local-chart.ts';
+import { identityOf } from '../render/chart-identity.ts';
 import { openRenderers } from '../render/open.ts';
 import type { Renderers, RenderOptions } from '../render/renderers.ts';
-import type { FileTree } from '../repo/tree.ts';
-import { joinPath, walkFiles } from '../repo/tree.ts';
 import type { WholeCharts } from '../rules/running/change.ts';
 
 /** Renders again, with whole objects, the charts of a cluster that `other` does not have with the same values. */
@@ -34,30 +30,3 @@ export async function wholeChartsOf(
 }
 
 const renderers = new WeakMap<RenderOptions, Renderers>();
-
-function identityOf(rendered: RenderedChart): string {
-  const {
-    chart,
-    releaseName,
-    namespace,
-    values,
-    postRenderers = [],
-    valuesFiles,
-    defaultValuesFiles,
-  } = requestOf(rendered) ?? {};
-  const source =
-    chart?.type === 'tree' ? textsIn(chart.tree, [chart.path, ...(defaultValuesFiles?.paths ?? [])]) : chart;
-  const patches = postRenderers.map(({ fields }) => fields);
-  return digestOf([source, rendered.version, releaseName, namespace, values, patches, valuesFiles, defaultValuesFiles]);
-}
-
-/** With the charts that these depend on by path. */
-function textsIn(tree: FileTree, paths: readonly string[]): (string | undefined)[] {
-  const reached = new Set(paths.map((path) => joinPath(path)));
-  for (const path of reached) {
-    for (const folder of dependencyFolders(tree, path)) if (tree.list(folder)) reached.add(folder);
-  }
-  return [...reached]
-    .flatMap((path) => [path, ...walkFiles(tree, path)])
-    .map((path) => ifReadable(() => tree.file(path)?.text));
-}

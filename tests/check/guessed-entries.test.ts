@@ -114,6 +114,11 @@ describe('no further cluster is made of', () => {
       'helmfile-all.yaml',
     ]);
     expect(await entries(picks)).toEqual(['.']);
+    const clusters = Object.entries({ a: ['a'], b: ['b'], c: ['c'], d: ['a', 'b', 'c', 'd'] }).map(([name, names]) => [
+      `clusters/${name}.yaml`,
+      { repositories: [{ name: 'acme', url: 'https://charts.example.test' }], ...state(names) },
+    ]);
+    expect(await entries(Object.fromEntries(clusters))).toHaveLength(4);
     const twins = { 'helmfile-home.yaml': state(['a']), 'helmfile-cloud.yaml': state(['a', 'b', 'c']) };
     expect(await entries(twins)).toHaveLength(2);
   });

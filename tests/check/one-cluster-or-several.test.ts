@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { program } from '../support/programs.ts';
+import { helmOnPath } from '../support/programs.ts';
 import { checked, configMap, deployment, type Files, kustomization, object, release } from '../support/repos.ts';
 
 const URL = 'https://git.example.test/acme/fleet';
@@ -74,7 +74,7 @@ describe('Flux', () => {
     ]);
   });
 
-  it.skipIf(!program('helm4'))('follows the Kustomizations that a chart renders', async () => {
+  it.skipIf(!helmOnPath())('follows the Kustomizations that a chart renders', async () => {
     const spec = { chart: './charts/all', sourceRef: { kind: 'GitRepository', name: 'flux-system' } };
     const files = {
       ...root,
@@ -125,7 +125,7 @@ describe('Argo CD', () => {
     expect(result[1]).toEqual(['a/overlays/small']);
   });
 
-  it.skipIf(!program('helm4'))('renders a root chart with the values of the helmfile that installs it', async () => {
+  it.skipIf(!helmOnPath())('renders a root chart with the values of the helmfile that installs it', async () => {
     const result = await checked({
       ...chart('root'),
       'root/values.yaml': { url: '' },

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { deletionBy } from '../../src/bootstrap/shell/deletions.ts';
 import { check, plan } from '../../src/index.ts';
+import { helmOnPath } from '../support/programs.ts';
 import { crd, deployment, type Files, kustomization, object, repoWith, widget } from '../support/repos.ts';
 
 const FLUX = 'flux bootstrap git --path=clusters/main';
@@ -185,7 +186,7 @@ it.each([
   expect(findings.filter(({ rule }) => rule === 'missing-key').map(({ severity }) => severity)).toEqual(expected);
 });
 
-describe('a step keeps its meaning', () => {
+describe.skipIf(!helmOnPath())('a step keeps its meaning', () => {
   it('inside ssh', async () => {
     const { steps } = await planOf(script('ssh node sudo kubeadm init'));
     expect(steps[0]).toMatchObject({ command: 'ssh node sudo kubeadm init', check: 'kubectl get nodes' });

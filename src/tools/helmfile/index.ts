@@ -130,7 +130,9 @@ const FEWEST_SELECTIONS = 3;
 /** Why each state is a part of what another one runs, or left over beside it. */
 function sideStatesAmong(workspace: Workspace, roots: readonly string[]): Map<string, string> {
   const besideMain = roots.filter((path) => isSideState(roots, path));
-  const plain = roots.filter((path) => !besideMain.includes(path) && !isNamedAsEnvironment(path));
+  const plain = roots.filter(
+    (path) => !besideMain.includes(path) && !isNamedAsEnvironment(path) && !isInEnvironments(path),
+  );
   return new Map([
     ...besideMain.map((path) => [path, 'it lies beside a helmfile that does not include it'] as const),
     ...[...groupBy(plain, (path) => posix.dirname(path)).values()].flatMap((states) =>
