@@ -16,9 +16,11 @@ export const INSTALLERS = new Set([
 export const ENGINE_IMAGE =
   /\/((kustomize|helm|source|notification)-controller|source-watcher|image-\w+-controller|flux-operator|argocd)[:@]/;
 
+export const FLUX_GROUPS = /fluxcd\.(controlplane\.)?io$/;
+
 /** The engine whose own install decides what this API group serves. Its controllers are taken as running. */
 export function engineServing(apiVersion: string): string | undefined {
-  return /fluxcd\.(controlplane\.)?io$/.test(groupOf(apiVersion)) ? 'Flux' : undefined;
+  return FLUX_GROUPS.test(groupOf(apiVersion)) ? 'Flux' : undefined;
 }
 
 /** An object that has an engine apply a folder of the repository, which is missed as a whole if it is left out. */

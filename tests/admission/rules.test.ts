@@ -174,6 +174,16 @@ describe('rights', () => {
     expect(await briefly(own)).toEqual(['error missing-rights']);
   });
 
+  it.each(['labels', 'annotations'])('need not include patch for what %s mark IfNotPresent', async (field) => {
+    const creator = object(`${RBAC}/v1`, 'ClusterRole', 'creator', {
+      rules: [{ apiGroups: [''], resources: ['configmaps'], verbs: ['get', 'create'] }],
+    });
+    const marks = { [field]: { 'kustomize.toolkit.fluxcd.io/ssa': 'IfNotPresent' } };
+    const rights = [creator, bound('creator'), ...settings];
+    expect(await briefly(layered(rights, [configMap('default/settings', {}, marks)], AS_TENANT))).toEqual([]);
+    expect(await briefly(layered(rights, settings, AS_TENANT))).toEqual(['error missing-rights']);
+  });
+
   it('give no error where something that we cannot see may give them', async () => {
     expect(await briefly(layered([bound('made-elsewhere')], settings, AS_TENANT))).toEqual([]);
     expect((await briefly(layered([bound('view'), ...UNSEEN], settings, AS_TENANT))).join()).not.toContain('error');

@@ -136,6 +136,21 @@ describe('stages', () => {
 });
 
 describe('waits', () => {
+  it('on a namesake in another namespace are not taken for the one that is advised', async () => {
+    const sourceRef = { kind: 'GitRepository', name: 'flux-system', namespace: 'flux-system' };
+    const { findings } = await cluster(
+      [
+        kustomization('infra', { path: './other' }),
+        kustomization('infra', { sourceRef }, { namespace: 'default' }),
+        kustomization('app', after('infra')),
+      ],
+      { 'other/all.yaml': configMap('default/other'), 'infra/all.yaml': certManager, 'app/all.yaml': issuer },
+    );
+    expect(findings.find(({ rule }) => rule === 'missing-kind')?.help).toContain(
+      'dependsOn: [{name: infra, namespace: default}]',
+    );
+  });
+
   const layers = (operator: object, configs: object) =>
     cluster([kustomization('operator', operator), kustomization('configs', configs)], {
       'operator/all.yaml': certManager,

@@ -1,11 +1,12 @@
 import type { Manifest } from '../../kube/object.ts';
-import { annotationOf, namespaceOf, originOf } from '../../kube/object.ts';
+import { namespaceOf, originOf } from '../../kube/object.ts';
 import type { Account } from '../../model/types.ts';
 import { isHelmHook } from '../../render/chart.ts';
 import { textAt } from '../../repo/json.ts';
 import { HELM_RELEASE, isA, KUSTOMIZATION } from './api.ts';
 import type { Installation } from './installation.ts';
 import type { Applier } from './load.ts';
+import { isCreatedOnce } from './markers.ts';
 import { releaseNamespaceOf } from './release.ts';
 
 /** The account that a controller impersonates. It is always in the namespace of the object. */
@@ -19,11 +20,7 @@ export function accountOf({ flags }: Installation, { manifest, release, parent }
   const name = textAt(object, 'spec', 'serviceAccountName') || (controller && flags.defaultAccount(controller));
   if (!name || !namespace) return undefined;
   const origin = originOf(manifest, 'spec', 'serviceAccountName');
-  if (!isRelease) {
-    const isLeftAlone = (each: Manifest): boolean =>
-      /ifnotpresent/i.test(annotationOf(each.object, 'kustomize.toolkit.fluxcd.io/ssa') ?? '');
-    return { namespace, name, origin, verbsFor: (each) => (isLeftAlone(each) ? [] : ['patch']) };
-  }
+  if (!isRelease) return { namespace, name, origin, verbsFor: (each) => (isCreatedOnce(each.object) ? [] : ['patch']) };
   const storage = releaseNamespaceOf(object, 'storageNamespace');
   const crds = release?.chart.status === 'rendered' ? release.chart.crds : [];
   // Helm looks for each ordinary object first, to see who owns it.

@@ -2,16 +2,20 @@
 
 import { millisecondsOf } from '../../base/go-text.ts';
 import { groupKind, type KubeObject, namespaceOf, type ObjectRef, type ObjectType, refOf } from '../../kube/object.ts';
-import { listAt, textAt, valueAt } from '../../repo/json.ts';
+import { type JsonObject, listAt, textAt, valueAt } from '../../repo/json.ts';
 
 export const NEWEST = 9;
 
 export const KUSTOMIZATION = { apiVersion: 'kustomize.toolkit.fluxcd.io/v1', kind: 'Kustomization' } as const;
 export const HELM_RELEASE = { apiVersion: 'helm.toolkit.fluxcd.io/v2', kind: 'HelmRelease' } as const;
 export const RESOURCE_SET = { apiVersion: 'fluxcd.controlplane.io/v1', kind: 'ResourceSet' } as const;
+export const INSTANCE = { apiVersion: 'fluxcd.controlplane.io/v1', kind: 'FluxInstance' } as const;
 export const INPUT_PROVIDER = { apiVersion: 'fluxcd.controlplane.io/v1', kind: 'ResourceSetInputProvider' } as const;
 export const GENERATOR = { apiVersion: 'source.extensions.fluxcd.io/v1beta1', kind: 'ArtifactGenerator' } as const;
 export const SOURCE_API = 'source.toolkit.fluxcd.io/v1';
+
+/** source-controller checks this out where a GitRepository has no `ref`, whatever the server's default is. */
+export const DEFAULT_BRANCH = 'master';
 
 export function isA(type: ObjectType, object: ObjectType): boolean {
   return object.kind === type.kind && groupKind(object) === groupKind(type);
@@ -90,6 +94,11 @@ export function secondsAt(object: KubeObject, ...path: string[]): number | undef
   const length = millisecondsOf(textAt(object, ...path) ?? '');
   return length && length / 1000;
 }
+
+export const isSuspended = (object: JsonObject | undefined): boolean => valueAt(object, 'spec', 'suspend') === true;
+
+/** It is Ready only once all that it applies is. */
+export const waitsForAll = (object: KubeObject | undefined): boolean => valueAt(object, 'spec', 'wait') === true;
 
 /** It applies to another cluster. */
 export const isRemote = (object: KubeObject): boolean => !!valueAt(object, 'spec', 'kubeConfig');

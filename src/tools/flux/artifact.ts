@@ -4,6 +4,8 @@ import { posix } from 'node:path';
 import escapeRegExp from 'escape-string-regexp';
 import ignore, { type Ignore } from 'ignore';
 import { remember } from '../../base/collections.ts';
+import type { KubeObject } from '../../kube/object.ts';
+import { textAt, textsAt } from '../../repo/json.ts';
 import { entryAt, type FileTree, isWithin, joinPath, type TreeEntry } from '../../repo/tree.ts';
 
 const VERSION_CONTROL = '.git/ .gitignore .gitmodules .gitattributes'.split(' ');
@@ -46,12 +48,9 @@ const artifacts = new WeakMap<FileTree, Map<string, FileTree>>();
  * The tree without symbolic links and ignored files. `ignoreFiles` are the paths of its `.sourceignore` files,
  * outermost first. Equal requests get the same tree, so that clusters share builds.
  */
-export function artifactOf(
-  tree: FileTree,
-  ignoreFiles: readonly string[],
-  patterns = '',
-  sparse: readonly string[] = [],
-): FileTree {
+export function artifactOf(tree: FileTree, ignoreFiles: readonly string[], source: KubeObject | undefined): FileTree {
+  const patterns = textAt(source, 'spec', 'ignore') ?? '';
+  const sparse = textsAt(source, 'spec', 'sparseCheckout');
   const known = remember(artifacts, tree, () => new Map<string, FileTree>());
   return remember(known, JSON.stringify([patterns, sparse]), () => {
     const own = [

@@ -12,7 +12,7 @@ import { entryAt, joinPath } from '../../repo/tree.ts';
 import { isExported } from '../candidates.ts';
 import { sourceRefAt } from './api.ts';
 import type { FluxRoot } from './roots.ts';
-import { pathIn, syncFilesOf } from './roots.ts';
+import { appliedPathOf, ENTRY_NAME, syncFilesOf } from './roots.ts';
 
 const GROUP = 'source.toolkit.fluxcd.io';
 
@@ -29,7 +29,7 @@ function urlsOf({ survey }: Workspace, { kind, name }: ObjectRef): string[] {
     .flatMap(({ object }) => (object.metadata.name === name ? (textAt(object, 'spec', 'url') ?? []) : []));
 }
 
-export const pathOf = ({ object }: Pick<Manifest, 'object'>): string => pathIn(textAt(object, 'spec', 'path'));
+export const pathOf = ({ object }: Manifest): string => appliedPathOf(object);
 const sourceOf = ({ object }: Manifest): ObjectRef | undefined => sourceRefAt(object, 'spec', 'sourceRef');
 
 export interface LikelySource {
@@ -83,7 +83,10 @@ export function likelySource(workspace: Workspace): LikelySource | undefined {
   });
 }
 
-/** Whether a Kustomization, as it is written, applies a folder of this checkout. Every source has a `./`. */
+/**
+ * Whether a Kustomization, as it is written, applies a folder of this checkout. The path `./` exists in any source, so
+ * for that path the source's name decides.
+ */
 export function isLocal(workspace: Workspace, kustomization: Manifest): boolean {
   const path = pathOf(kustomization);
   if (path !== '.') return !!entryAt(workspace.tree, path);
@@ -110,7 +113,7 @@ export function apartFromPlatform(workspace: Workspace, root: FluxRoot): FluxRoo
   if (users.length === 0 || users.some((each) => isLocal(workspace, each))) return root;
   const named = (manifest: Manifest, ...path: string[]): Manifest => ({
     ...manifest,
-    object: withValue(manifest.object, [...path, 'name'], 'cluster-entry'),
+    object: withValue(manifest.object, [...path, 'name'], ENTRY_NAME),
   });
   return {
     ...root,

@@ -1,6 +1,7 @@
 // Writes one Flux cluster into the model.
 
 import { uniqueBy } from '../../base/collections.ts';
+import { trimPrefix } from '../../base/go-text.ts';
 import { describe, keyOf, type Manifest, originOf, refOf } from '../../kube/object.ts';
 import { type ClusterBuilder, standIns } from '../../model/builder.ts';
 import { exists, ready } from '../../model/facts.ts';
@@ -11,12 +12,12 @@ import { textAt } from '../../repo/json.ts';
 import { isWithin } from '../../repo/tree.ts';
 import { emptyCopyDefect } from '../../rules/wrong-path.ts';
 import { accountOf } from './account.ts';
-import { GENERATOR, HELM_RELEASE, isA, isRemote, KUSTOMIZATION, secondsAt } from './api.ts';
+import { GENERATOR, HELM_RELEASE, isA, isRemote, isSuspended, KUSTOMIZATION, secondsAt } from './api.ts';
 import { apartFromPlatform, likelySource } from './checkout.ts';
 import { describeFlux, installationOf } from './installation.ts';
 import { artifactsOf } from './known.ts';
 import { addKustomizationSteps } from './kustomization-steps.ts';
-import { type Applier, isSuspended, load } from './load.ts';
+import { type Applier, load } from './load.ts';
 import { expressionDefects } from './ready-expression.ts';
 import { chartSourceOf } from './release.ts';
 import { addReleaseSteps, releaseTraits } from './release-steps.ts';
@@ -43,9 +44,8 @@ export function addFluxCluster(workspace: Workspace, cluster: ClusterBuilder, fo
   ]);
 
   const checkout = sources.treeOf(refOf(root.source.object));
-  const offset = root.prefix === '.' ? 0 : root.prefix.length + 1;
   cluster.isInSource = (path) =>
-    isWithin(path, root.prefix) && 'value' in checkout && !!checkout.value.file(path.slice(offset));
+    isWithin(path, root.prefix) && 'value' in checkout && !!checkout.value.file(trimPrefix(path, `${root.prefix}/`));
 
   const units = new Map<Applier | undefined, Unit>();
   for (const node of nodes) {
@@ -60,7 +60,7 @@ function addUnit(context: FluxContext, node: Applier, parent?: Unit): Unit {
   const { cluster } = context;
   const { manifest, release, set } = node;
   const ref = refOf(manifest.object);
-  const suspended = isSuspended(manifest) ? originOf(manifest, 'spec', 'suspend') : undefined;
+  const suspended = isSuspended(manifest.object) ? originOf(manifest, 'spec', 'suspend') : undefined;
   const unit = cluster.unit({
     ...traitsOf(context, node),
     sources: addressesOf(context, node),

@@ -2,9 +2,9 @@
 
 import { keyOfManifest } from '../../kube/object.ts';
 import type { Workspace } from '../../render/workspace.ts';
-import { listAt, textAt } from '../../repo/json.ts';
 import { byteOrder } from '../../repo/tree.ts';
 import { isAlwaysAppliedWith } from '../candidates.ts';
+import { dependenciesIn } from './api.ts';
 import type { FluxRoot } from './roots.ts';
 
 const fileOf = ({ kustomization }: FluxRoot): string => kustomization.origin.file.path;
@@ -22,7 +22,7 @@ export function companionsOf(workspace: Workspace, root: FluxRoot, roots: readon
 
 /** Roots that only ever come together are one cluster, which goes by the first of them. */
 export function whyOnlyPart(workspace: Workspace, root: FluxRoot, roots: readonly FluxRoot[]): string | undefined {
-  const awaited = listAt(root.kustomization.object, 'spec', 'dependsOn').map((each) => textAt(each, 'name'));
+  const awaited = dependenciesIn(root.kustomization.object).map(({ target }) => target.name);
   const host = roots.find(
     (other) =>
       other.bootstrapped &&

@@ -1,9 +1,11 @@
 // How Flux words its errors and statuses.
 
 import { conditionIn } from '../../kube/conditions.ts';
-import { type JsonObject, textAt, valueAt } from '../../repo/json.ts';
+import { type JsonObject, textAt } from '../../repo/json.ts';
 import type { StatusReport, StatusRow, ToolErrors } from '../errors.ts';
+import { isSuspended } from './api.ts';
 import { partsOfKustomization, partsOfRelease, partsOfResourceSet, partsOfSource, rerunInFlux } from './live.ts';
+import { isCurrent } from './status.ts';
 
 const CONDITION = /^(True|False|Unknown)$/;
 /** A revision, a version or an age. */
@@ -97,13 +99,12 @@ function row(words: readonly string[], header: readonly string[]): StatusRow | u
 function statusOf(object: JsonObject): StatusReport {
   const [ready, stalled, released] = ['Ready', 'Stalled', 'Released'].map((type) => conditionIn(object, type));
   const path = textAt(object, 'spec', 'path');
-  const isCurrent = valueAt(object, 'status', 'observedGeneration') === valueAt(object, 'metadata', 'generation');
-  const isSuspended = valueAt(object, 'spec', 'suspend') === true;
-  if (textAt(ready, 'status') === 'True' && (isCurrent || isSuspended)) return { path, message: '', state: 'ready' };
+  if (textAt(ready, 'status') === 'True' && (isCurrent(object) || isSuspended(object)))
+    return { path, message: '', state: 'ready' };
   // Older releases say only "retries exhausted" under Ready, and keep the failure under Released.
   const failures = [ready, released].filter((condition) => condition && textAt(condition, 'status') !== 'True');
   const message = [...new Set(failures.flatMap((condition) => textAt(condition, 'message') ?? []))].join('; ');
-  if (isSuspended) return { path, message, state: 'suspended' };
+  if (isSuspended(object)) return { path, message, state: 'suspended' };
   const isSpent = /RetriesExceeded|MissingRollbackTarget/.test(textAt(stalled, 'reason') ?? '');
   if (isSpent && textAt(stalled, 'status') === 'True') return { path, message, state: 'gave-up' };
   return { path, message, state: textAt(ready, 'status') === 'False' ? undefined : 'progressing' };

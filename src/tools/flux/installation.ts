@@ -12,6 +12,7 @@ import type { Workspace } from '../../render/workspace.ts';
 import { listAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
 import { FLUX_KINDS, type FluxKind, fluxKindOf, NEWEST, servesVersion } from './api.ts';
 import { bootstrapVersion } from './instances.ts';
+import { isPartOfFlux } from './markers.ts';
 import type { FluxRoot } from './roots.ts';
 
 export const DEFAULT_COMPONENTS = [
@@ -111,7 +112,7 @@ export function installationOf(
   built: readonly Manifest[],
   all = built,
 ): Installation {
-  const installed = built.filter(({ object }) => labelOf(object, 'app.kubernetes.io/part-of') === 'flux');
+  const installed = built.filter(({ object }) => isPartOfFlux(object));
   const label = installed.map(({ object }) => labelOf(object, 'app.kubernetes.io/version')).find(Boolean);
   const version =
     settings.version ??

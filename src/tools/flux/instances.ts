@@ -9,6 +9,7 @@ import { type FieldPath, isObject, type Json, listAt, textAt, valueAt } from '..
 import { below, type Origin, type SourceFile } from '../../repo/source-file.ts';
 import { joinPath } from '../../repo/tree.ts';
 import { environmentIn, isExported, whySetAside } from '../candidates.ts';
+import { INSTANCE } from './api.ts';
 
 /** FluxInstances as written, and as the flux-instance chart makes them from values. */
 export function instancesOf({ survey, tree }: Workspace): Manifest[] {
@@ -33,8 +34,7 @@ function instanceValuesIn(value: Json, origin: Origin): Manifest[] {
     const spec = valueAt(value, ...place, 'instance');
     if (!isObject(spec) || !isObject(spec.sync)) return [];
     const object = {
-      apiVersion: 'fluxcd.controlplane.io/v1',
-      kind: 'FluxInstance',
+      ...INSTANCE,
       metadata: { name: 'flux', namespace: 'flux-system' },
       spec,
     };

@@ -6,7 +6,7 @@ import { after } from '../../model/links.ts';
 import type { StepDraft, Unit } from '../../model/types.ts';
 import { valueAt } from '../../repo/json.ts';
 import { checkScopeDefect } from '../../rules/endless-wait.ts';
-import { healthChecksOf } from './api.ts';
+import { healthChecksOf, waitsForAll } from './api.ts';
 import { buildDefects } from './build-defects.ts';
 import type { Applier } from './load.ts';
 import { isSkipped } from './markers.ts';
@@ -43,7 +43,7 @@ export function addKustomizationSteps(context: FluxContext, node: Applier, unit:
 
   const applied = addStages(context, manifest, manifests, built, flux.flags.customStage);
   const isReady = cluster.step(unit, 'is Ready', [after(applied)], { provides: [ready(refOf(manifest.object))] });
-  if (valueAt(manifest.object, 'spec', 'wait') === true) {
+  if (waitsForAll(manifest.object)) {
     const awaited = manifests.filter(({ object }) => !isSkipped(object));
     isReady.links.push(...waitLinks(context, manifest, awaited, originOf(manifest, 'spec', 'wait')));
   } else addHealthChecks(context, manifest, isReady);

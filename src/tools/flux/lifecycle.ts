@@ -1,18 +1,16 @@
 // What Flux updates and deletes on a running cluster.
 
 import type { KubeObject } from '../../kube/object.ts';
-import { annotationOf, keyOf, type Manifest } from '../../kube/object.ts';
+import { annotationOf, keyOf } from '../../kube/object.ts';
 import type { ClusterModel } from '../../model/cluster.ts';
 import type { Unit } from '../../model/types.ts';
 import { listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
 import type { Lifecycle } from '../../rules/running/lifecycle.ts';
 import { releaseLifecycle } from '../helm/install/lifecycle.ts';
 import { sourceRefAt } from './api.ts';
-import { hasMarker, isSkipped } from './markers.ts';
+import { hasMarker, isCreatedOnce, isPruneDisabled, isSkipped, PRUNE } from './markers.ts';
 import { releaseNameOf, releaseNamespaceOf } from './release.ts';
 import { awaitedBy } from './rewrite/units.ts';
-
-const isCreatedOnce = ({ object }: Manifest): boolean => hasMarker(object, 'ssa', 'ifnotpresent');
 
 export function kustomizationLifecycle(unit: Unit): Lifecycle {
   const prunes = valueAt(unit.manifest?.object, 'spec', 'prune') === true;
@@ -20,12 +18,13 @@ export function kustomizationLifecycle(unit: Unit): Lifecycle {
   return {
     prunes,
     cascades: policy === 'MirrorPrune' ? prunes : policy !== 'Orphan',
-    guard: () => 'kustomize.toolkit.fluxcd.io/prune: disabled',
-    spares: (_manifest, _occasion, live) =>
-      live.some((object) => hasMarker(object, 'prune', 'disabled') || isSkipped(object)),
+    guard: () => `${PRUNE}: disabled`,
+    spares: (_manifest, _occasion, live) => live.some((object) => isPruneDisabled(object) || isSkipped(object)),
     doubtsGuard: (manifest) =>
-      isCreatedOnce(manifest) ? 'with ssa: IfNotPresent, its guard holds only if it was created with it' : undefined,
-    freezes: isCreatedOnce,
+      isCreatedOnce(manifest.object)
+        ? 'with ssa: IfNotPresent, its guard holds only if it was created with it'
+        : undefined,
+    freezes: ({ object }) => isCreatedOnce(object),
     recreates({ object }, live) {
       if (valueAt(unit.manifest?.object, 'spec', 'force') === true)
         return { when: 'refused', setting: '`force: true`' };
@@ -34,10 +33,10 @@ export function kustomizationLifecycle(unit: Unit): Lifecycle {
     },
     doubtsUpdate: () =>
       listAt(unit.manifest?.object, 'spec', 'ignore').length > 0 ? '`spec.ignore` may leave the field out' : undefined,
-    overwrites: (manifest) => !isCreatedOnce(manifest),
+    overwrites: (manifest) => !isCreatedOnce(manifest.object),
     // It waits for its dependencies to apply the same revision, and then finds the object relabelled.
     yieldsTo: ({ step, manifest }, model) =>
-      !isCreatedOnce(manifest) && appliedBefore(unit, model).some(({ title }) => title === step.unit.title),
+      !isCreatedOnce(manifest.object) && appliedBefore(unit, model).some(({ title }) => title === step.unit.title),
   };
 }
 
@@ -64,7 +63,7 @@ export const resourceSetLifecycle = (): Lifecycle => ({
     [object, live].some((each) => annotationOf(each, 'fluxcd.controlplane.io/force') === 'enabled')
       ? { when: 'refused', setting: '`fluxcd.controlplane.io/force: enabled`' }
       : undefined,
-  overwrites: (manifest) => !isCreatedOnce(manifest),
+  overwrites: (manifest) => !isCreatedOnce(manifest.object),
 });
 
 export function helmReleaseLifecycle(unit: Unit): Lifecycle {

@@ -15,17 +15,22 @@ import {
   SOURCE_SECRET_FIELDS,
   secretRefAt,
   sourceRefAt,
+  waitsForAll,
 } from './api.ts';
 import { uninstallsOnFailure } from './lifecycle.ts';
+import { isPartOfFlux } from './markers.ts';
 import { settingsIn } from './settings.ts';
-import { inventoryOf } from './status.ts';
+import { inventoryOf, isCurrent } from './status.ts';
 import { VALUE_SOURCES } from './values.ts';
 import { VARIABLE_SOURCES } from './variables.ts';
 
 /** How Helm and the controller word a wait that goes on or has failed. */
 const AWAITS_OBJECTS =
   /timed out|timeout|deadline|not ready|stalled resources|(job|pod) \S+ failed|job failed|^Running '(install|upgrade|test)'|retries exhausted/i;
-const NOT_STARTED = /^(DependencyNotReady|SourceNotReady|ArtifactFailed)$/;
+
+const readyReasonOf = (object: KubeObject): string => textAt(conditionIn(object, 'Ready'), 'reason') ?? '';
+const hasStarted = (release: KubeObject): boolean =>
+  !/^(DependencyNotReady|SourceNotReady|ArtifactFailed)$/.test(readyReasonOf(release));
 
 /** The ConfigMaps and Secrets that it cannot do without. */
 const settingsAt = (object: KubeObject, list: readonly string[]): ObjectRef[] =>
@@ -34,9 +39,8 @@ const settingsAt = (object: KubeObject, list: readonly string[]): ObjectRef[] =>
 export function partsOfKustomization(object: KubeObject): LiveParts {
   const health = textAt(conditionIn(object, 'Healthy'), 'status');
   const isChecking =
-    (health === 'False' || health === 'Unknown') &&
-    /^(HealthCheckFailed|Progressing)/.test(textAt(conditionIn(object, 'Ready'), 'reason') ?? '');
-  const objects = valueAt(object, 'spec', 'wait') === true ? inventoryOf(object) : healthChecksOf(object);
+    (health === 'False' || health === 'Unknown') && /^(HealthCheckFailed|Progressing)/.test(readyReasonOf(object));
+  const objects = waitsForAll(object) ? inventoryOf(object) : healthChecksOf(object);
   return {
     uses: [
       ...[sourceRefAt(object, 'spec', 'sourceRef') ?? []].flat(),
@@ -58,7 +62,7 @@ export function partsOfRelease(object: KubeObject): LiveParts {
       ? { apiVersion: SOURCE_API, kind: 'HelmChart', namespace, name }
       : sourceRefAt(object, 'spec', 'chart', 'spec', 'sourceRef'));
   const isWaiting =
-    !NOT_STARTED.test(textAt(conditionIn(object, 'Ready'), 'reason') ?? '') &&
+    hasStarted(object) &&
     ['Ready', 'Released', 'TestSuccess'].some((type) => {
       const condition = conditionIn(object, type);
       return textAt(condition, 'status') !== 'True' && AWAITS_OBJECTS.test(textAt(condition, 'message') ?? '');
@@ -79,7 +83,7 @@ export function partsOfRelease(object: KubeObject): LiveParts {
 
 export function partsOfResourceSet(object: KubeObject): LiveParts {
   const objects = inventoryOf(object);
-  return { uses: [], awaits: valueAt(object, 'spec', 'wait') === true ? { objects } : undefined, prunes: objects };
+  return { uses: [], awaits: waitsForAll(object) ? { objects } : undefined, prunes: objects };
 }
 
 export function partsOfSource(object: KubeObject): LiveParts {
@@ -116,7 +120,7 @@ export function rerunInFlux(verb: Rerun, { kind, namespace, name }: Name, { flag
 export const liveFlux: LiveEngine = {
   declaresCharts: groupKind(HELM_RELEASE),
   versionIn: (workload) =>
-    workload.metadata.name === 'kustomize-controller' && labelOf(workload, 'app.kubernetes.io/part-of') === 'flux'
+    workload.metadata.name === 'kustomize-controller' && isPartOfFlux(workload)
       ? /^v?(2\.\d+\.\d+)/.exec(labelOf(workload, 'app.kubernetes.io/version') ?? '')?.[1]
       : undefined,
   chartSettingsOf: (release) => ({
@@ -125,9 +129,7 @@ export const liveFlux: LiveEngine = {
   }),
   installationOf(release) {
     if (isRemote(release)) return { whyNot: 'it installs into another cluster' };
-    const isCurrent = valueAt(release, 'status', 'observedGeneration') === release.metadata.generation;
-    const hasRun = !NOT_STARTED.test(textAt(conditionIn(release, 'Ready'), 'reason') ?? '');
-    return isCurrent && hasRun
+    return isCurrent(release) && hasStarted(release)
       ? { crdLabels: labelsOfRelease(release) }
       : { whyNot: 'Flux has not acted on its latest change' };
   },

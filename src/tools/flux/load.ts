@@ -9,7 +9,16 @@ import { withCommonMetadata } from '../../render/common-metadata.ts';
 import { type RenderedResourceSet, renderResourceSet } from '../../render/resource-set.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { valueAt } from '../../repo/json.ts';
-import { HELM_RELEASE, INPUT_PROVIDER, isA, isRemote, KUSTOMIZATION, RESOURCE_SET, sourceRefAt } from './api.ts';
+import {
+  HELM_RELEASE,
+  INPUT_PROVIDER,
+  isA,
+  isRemote,
+  isSuspended,
+  KUSTOMIZATION,
+  RESOURCE_SET,
+  sourceRefAt,
+} from './api.ts';
 import { type BuildContext, type Built, buildKustomization } from './build.ts';
 import { pathOf } from './checkout.ts';
 import type { Installation } from './installation.ts';
@@ -45,8 +54,6 @@ export interface Loaded {
 
 /** Yields each object that it would like to know before it goes on, or null to wait until all else is loaded. */
 type Loading = Generator<ObjectRef | null, void>;
-
-export const isSuspended = ({ object }: Manifest): boolean => valueAt(object, 'spec', 'suspend') === true;
 
 export function load(workspace: Workspace, cluster: ClusterBuilder, root: FluxRoot): Loaded {
   const known = new Known();
@@ -84,7 +91,7 @@ export function load(workspace: Workspace, cluster: ClusterBuilder, root: FluxRo
 
   function applies(node: Applier, manifests: readonly Manifest[]): void {
     node.manifests = manifests;
-    if (isSuspended(node.manifest)) return;
+    if (isSuspended(node.manifest.object)) return;
     known.add(manifests);
     for (const manifest of manifests) add(manifest, node);
   }
@@ -121,7 +128,7 @@ export function load(workspace: Workspace, cluster: ClusterBuilder, root: FluxRo
     if (!sources.isThisCheckout(node.source)) yield* awaitSource(node.source);
     const built = node.parent ? buildKustomization(context, node.manifest, node.source) : buildRoot(node, node.source);
     const references = settingsIn(node.manifest.object, VARIABLE_SOURCES);
-    if (references.length > 0 && !isSuspended(node.manifest))
+    if (references.length > 0 && !isSuspended(node.manifest.object))
       known.add(built.manifests.filter(({ object }) => object.apiVersion === 'v1'));
     for (const { target } of references) yield target;
     const variables = variablesOf(node.manifest, known);

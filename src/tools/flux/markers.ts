@@ -1,4 +1,6 @@
-import { annotationOf, type KubeObject, labelOf } from '../../kube/object.ts';
+import { annotationOf, type KubeObject, labelOf, type ObjectRef, type ObjectType } from '../../kube/object.ts';
+
+export const PRUNE = 'kustomize.toolkit.fluxcd.io/prune';
 
 /** Flux reads these as a label or an annotation, in any case. */
 export function hasMarker(object: KubeObject, name: string, value: string): boolean {
@@ -10,3 +12,17 @@ export function hasMarker(object: KubeObject, name: string, value: string): bool
 export function isSkipped(object: KubeObject): boolean {
   return hasMarker(object, 'reconcile', 'disabled') || hasMarker(object, 'ssa', 'ignore');
 }
+
+/** Flux creates it, and never updates it. */
+export const isCreatedOnce = (object: KubeObject): boolean => hasMarker(object, 'ssa', 'ifnotpresent');
+
+export const isPruneDisabled = (object: KubeObject): boolean => hasMarker(object, 'prune', 'disabled');
+
+/** The unit of this type that the labels `PREFIX/name` and `PREFIX/namespace` of a live object name. */
+export function labelledOwnerOf(object: KubeObject, prefix: string, type: ObjectType): ObjectRef | undefined {
+  const name = labelOf(object, `${prefix}/name`);
+  return name ? { ...type, namespace: labelOf(object, `${prefix}/namespace`), name } : undefined;
+}
+
+/** It is one of the objects that installing Flux creates. */
+export const isPartOfFlux = (object: KubeObject): boolean => labelOf(object, 'app.kubernetes.io/part-of') === 'flux';

@@ -11,7 +11,8 @@ import type { AdvisedWait, Dropped } from '../../rules/advised-order.ts';
 import { type AdvisedOrder, advisedOrderOf, mutualAdvice } from '../../rules/advised-order.ts';
 import type { Advice, Situation } from '../../rules/situation.ts';
 import { declarationOf, guardBeforeMoving, isProvider, lineageOf } from '../../rules/situation.ts';
-import { dependenciesOf, kustomizationOf, specOf } from './rewrite/units.ts';
+import { waitsForAll } from './api.ts';
+import { dependsOn, kustomizationOf } from './rewrite/units.ts';
 
 export const nameOf = (unit: Unit): string => unit.ref?.name ?? unit.title;
 
@@ -22,7 +23,7 @@ export function orderAdvice(situation: Situation, step: Step): Advice {
   const order = advisedOrderOf(situation);
   const unordered = `Nothing makes it wait for ${provider.title}.`;
   if (unit.type === 'flux-release' && provider.type === 'flux-release') {
-    return order.admits([dependsOn(order, unit, provider)])
+    return order.admits([waitOf(order, unit, provider)])
       ? { cause: unordered, help: byEditing(dependency(provider, unit)) }
       : mutualAdvice(situation);
   }
@@ -49,7 +50,7 @@ export function orderAdvice(situation: Situation, step: Step): Advice {
     !reason?.manifests.some((manifest) => manifest === lead || isProvider(manifest, situation.reason));
   if (!order.admits([{ steps: order.stepsOf(user).slice(0, 1), facts: [step.done] }], isLeftBehind))
     return mutualAdvice(situation);
-  const { steps, facts } = dependsOn(order, user, owner);
+  const { steps, facts } = waitOf(order, user, owner);
   const obstacle =
     order.heldUp(steps, new Set(facts)).length > 0
       ? `${nameOf(owner)} needs ${nameOf(user)} in turn, so \`dependsOn\` would deadlock.`
@@ -67,8 +68,8 @@ export function orderAdvice(situation: Situation, step: Step): Advice {
 /** `user` depends on `owner`, which is Ready only once `awaited` is. Undefined where that would be a cycle. */
 function layerAdvice(situation: Situation, user: Unit, owner: Unit, awaited: Manifest | undefined): Advice | undefined {
   const order = advisedOrderOf(situation);
-  const edge = dependsOn(order, user, owner);
-  if (!awaited || specOf(owner, 'wait') === true)
+  const edge = waitOf(order, user, owner);
+  if (!awaited || waitsForAll(owner.manifest?.object))
     return order.admits([edge]) ? { help: byEditing(dependency(owner, user)) } : undefined;
 
   const fits = (facts: Fact[]): boolean =>
@@ -78,7 +79,7 @@ function layerAdvice(situation: Situation, user: Unit, owner: Unit, awaited: Man
     ? 'set `wait: true`'
     : owner.manifests.includes(awaited) && fits([ready(target)]) && `add a health check for ${describe(target)}`;
   if (!action) return undefined;
-  const depends = dependenciesOf(user).some(({ name }) => name === owner.ref?.name);
+  const depends = owner.ref && dependsOn(user, owner.ref);
   if (!depends) return { help: byEditing(dependency(owner, user), `${action} on ${nameOf(owner)}`) };
   return {
     cause: `${nameOf(user)} depends on ${nameOf(owner)}, but without \`wait\` that is Ready as soon as its objects exist.`,
@@ -86,7 +87,8 @@ function layerAdvice(situation: Situation, user: Unit, owner: Unit, awaited: Man
   };
 }
 
-const dependsOn = (order: AdvisedOrder, user: Unit, { ref }: Unit): AdvisedWait => ({
+/** The wait that a `dependsOn` entry would add. */
+const waitOf = (order: AdvisedOrder, user: Unit, { ref }: Unit): AdvisedWait => ({
   steps: order.stepsOf(user).slice(0, 1),
   facts: ref ? [ready(ref)] : [],
 });

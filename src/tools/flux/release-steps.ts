@@ -12,7 +12,7 @@ import { addInstall, contentsOf, type Install } from '../helm/install/steps.ts';
 import { secondsAt } from './api.ts';
 import { hasHelm4Default, type Installation, since } from './installation.ts';
 import { chartSourceOf, type RenderedRelease } from './release.ts';
-import { VALUE_SOURCES } from './values.ts';
+import { unresolvedValuesError, VALUE_SOURCES } from './values.ts';
 import { type FluxContext, refuseCrossNamespace, settingsLinks, sourceLinks, startLinks } from './waits.ts';
 
 const DEFAULT_TIMEOUT = 300;
@@ -126,8 +126,7 @@ export function addReleaseSteps(context: FluxContext, manifest: Manifest, releas
   ];
   if (source) refuseCrossNamespace(context, unit, source.ref, sourceOrigin);
   if (release.valuesFailure) {
-    const { kind, namespace, name } = release.valuesFailure.target;
-    const clusterError = `could not resolve ${kind} chart values reference '${namespace}/${name}'`;
+    const clusterError = unresolvedValuesError(release.valuesFailure.target);
     cluster.defects.push({ ...valuesKeyDefect(unit, release.valuesFailure), clusterError });
   }
   if (source && valueAt(manifest.object, 'spec', 'chart')) {

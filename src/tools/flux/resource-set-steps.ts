@@ -6,6 +6,7 @@ import type { Link, Unit } from '../../model/types.ts';
 import type { RenderedResourceSet } from '../../render/resource-set.ts';
 import { listAt, textAt, valueAt } from '../../repo/json.ts';
 import { buildDefect } from '../../rules/build-error.ts';
+import { waitsForAll } from './api.ts';
 import { addStages } from './stages.ts';
 import { type FluxContext, waitLinks } from './waits.ts';
 
@@ -46,7 +47,7 @@ export function addResourceSetSteps(
     last = addStages(context, manifest, manifests, last, EARLY_KINDS);
     // Every step but the last is awaited, whatever `wait` says.
     const isLast = index === steps.length - 1;
-    if (isLast && valueAt(object, 'spec', 'wait') !== true) continue;
+    if (isLast && !waitsForAll(object)) continue;
     const origin = originOf(manifest, 'spec', ...(isLast ? ['wait'] : ['steps', index, 'name']));
     const waits = waitLinks(context, manifest, manifests, origin);
     last = cluster.step(unit, 'waits for its objects', [after(last), ...waits]);

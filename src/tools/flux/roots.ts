@@ -22,7 +22,7 @@ import type { Origin, SourceFile } from '../../repo/source-file.ts';
 import { entryAt, type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
 import { whySetAside } from '../candidates.ts';
 import type { Entry } from '../tool.ts';
-import { isA, KUSTOMIZATION, SOURCE_API, sourceRefAt } from './api.ts';
+import { dependenciesIn, isA, KUSTOMIZATION, SOURCE_API, sourceRefAt } from './api.ts';
 import { instancesOf } from './instances.ts';
 import { folderPushedTo } from './pushed.ts';
 
@@ -47,6 +47,8 @@ export interface FluxRoot {
 }
 
 const NAME = 'flux-system';
+/** For a guessed root or its source, where something real is called flux-system. */
+export const ENTRY_NAME = 'cluster-entry';
 
 export function syncFilesOf({ survey, tree }: Workspace): SourceFile[] {
   return survey.paths
@@ -74,7 +76,7 @@ function whyLeftBehind(tree: FileTree, { path, kustomization }: FluxRoot): strin
 /** The root that a Kustomization is, which someone applied by hand together with its source. */
 export function writtenRoot({ survey }: Workspace, written: Manifest): FluxRoot {
   const kustomization = inNamespace(written, NAME);
-  const path = pathIn(textAt(kustomization.object, 'spec', 'path'));
+  const path = appliedPathOf(kustomization.object);
   const implied = impliedRoot(path, written.origin);
   const wanted = sourceRefAt(kustomization.object, 'spec', 'sourceRef');
   if (!wanted) return implied;
@@ -88,7 +90,7 @@ export function writtenRoot({ survey }: Workspace, written: Manifest): FluxRoot 
       .sort((left, right) => distance(left) - distance(right)),
     ...standIns([{ apiVersion, kind, metadata }], written.origin),
   ];
-  const awaited = listAt(kustomization.object, 'spec', 'dependsOn').map((each) => textAt(each, 'name'));
+  const awaited = dependenciesIn(kustomization.object).map(({ target }) => target.name);
   const dependencies = survey
     .manifests('kustomize.toolkit.fluxcd.io', KUSTOMIZATION.kind)
     .filter(({ object }) => awaited.includes(object.metadata.name))
@@ -116,8 +118,8 @@ export function guessedRoot({ survey }: Workspace, path: string): FluxRoot {
   const namesakes = survey
     .manifests('kustomize.toolkit.fluxcd.io', KUSTOMIZATION.kind)
     .filter(({ object, origin }) => object.metadata.name === NAME && !origin.file.path.endsWith('gotk-sync.yaml'))
-    .map(({ object }) => pathIn(textAt(object, 'spec', 'path')));
-  return namesakes.length === 0 || namesakes.includes(path) ? root : renamed(root, 'cluster-entry');
+    .map(({ object }) => appliedPathOf(object));
+  return namesakes.length === 0 || namesakes.includes(path) ? root : renamed(root, ENTRY_NAME);
 }
 
 export function renamed(root: FluxRoot, name: string): FluxRoot {
@@ -135,9 +137,8 @@ function bootstrappedRoot(tree: FileTree, file: SourceFile): FluxRoot {
   if (!kustomization) return { ...implied, ...traits };
   const wanted = sourceRefAt(kustomization.object, 'spec', 'sourceRef');
   const source = manifests.find((manifest) => wanted && keyOfManifest(manifest) === keyOf(wanted));
-  const written = pathIn(textAt(kustomization.object, 'spec', 'path'));
-  // A repository checked out below the root keeps its own paths.
-  const prefix = implied.path.endsWith(`/${written}`) ? implied.path.slice(0, -written.length - 1) : '.';
+  const written = appliedPathOf(kustomization.object);
+  const prefix = prefixOf(implied.path, written);
   const metadata = wanted && { name: wanted.name, namespace: wanted.namespace };
   const standIn = wanted && metadata ? [{ ...implied.source.object, kind: wanted.kind, metadata }] : [];
   const [named = implied.source] = standIns(standIn, { file });
@@ -148,6 +149,12 @@ function bootstrappedRoot(tree: FileTree, file: SourceFile): FluxRoot {
 export function pathIn(written = '.'): string {
   return joinPath(posix.join('/', written).slice(1));
 }
+
+export const appliedPathOf = (kustomization: KubeObject): string => pathIn(textAt(kustomization, 'spec', 'path'));
+
+/** Where a source is rooted, if its path `written` is `folder` of this repository. It may be checked out below the top. */
+export const prefixOf = (folder: string, written: string): string =>
+  folder.endsWith(`/${written}`) ? folder.slice(0, -written.length - 1) : '.';
 
 function instanceRoot(workspace: Workspace, instance: Manifest): FluxRoot | undefined {
   const sync = objectAt(instance.object, 'spec', 'sync');
@@ -162,7 +169,7 @@ function instanceRoot(workspace: Workspace, instance: Manifest): FluxRoot | unde
     patches.length > 0 ? applyKustomizeFields(plain, { patches }, originOf(instance, 'spec', 'kustomize')) : {};
   const [source, kustomization] = ('manifests' in patched ? patched.manifests : plain) as Manifest[];
   if (!source || !kustomization) return undefined;
-  const path = pathIn(textAt(kustomization.object, 'spec', 'path'));
+  const path = appliedPathOf(kustomization.object);
   const { prefix, guess } = topOf(workspace, source, path, instance.origin.file.path);
   return { path: joinPath(prefix, path), kustomization, source, prefix, declared: true, instance, guess };
 }

@@ -2,6 +2,7 @@
 
 import { posix } from 'node:path';
 import { remember } from '../../base/collections.ts';
+import { trimPrefix } from '../../base/go-text.ts';
 import {
   describe,
   type KubeObject,
@@ -18,20 +19,17 @@ import { normaliseUrl } from '../../render/remote/url.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { shortRefOf } from '../../repo/git.ts';
 import { asCloned } from '../../repo/ignored.ts';
-import { type Json, listAt, objectAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
+import { type Json, listAt, textAt, valueAt } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { type FileTree, isWithin, joinPath, serialOf, subtree, treeOf, walkFiles } from '../../repo/tree.ts';
 import { doubtAboutRevision } from '../outside-input.ts';
 import { absentSubmodules, submodulesIn } from '../submodules.ts';
-import { SOURCE_API, sourceRefAt } from './api.ts';
+import { DEFAULT_BRANCH, SOURCE_API, sourceRefAt } from './api.ts';
 import { artifactOf } from './artifact.ts';
 import { type Assembled, aliasesIn, assembleArtifact } from './artifact-generator.ts';
 import { isOwnUrl, likelySource } from './checkout.ts';
 import type { Known } from './known.ts';
 import type { FluxRoot } from './roots.ts';
-
-/** source-controller checks this out where a GitRepository has no `ref`, whatever the server's default is. */
-const DEFAULT_BRANCH = 'master';
 
 const subtrees = new WeakMap<FileTree, Map<string, FileTree>>();
 const ignoreFiles = new WeakMap<FileTree, string[]>();
@@ -111,8 +109,7 @@ export class Sources {
     const files = this.isThisCheckout(ref) ? { value: this.#checkout(ref) } : this.#fetch(ref, source);
     if ('unseen' in files) return files;
     const tree = files.value;
-    const spec = objectAt(source?.object, 'spec');
-    const own = artifactOf(tree, this.#ignoreFilesOf(tree), textAt(spec, 'ignore'), textsAt(spec, 'sparseCheckout'));
+    const own = artifactOf(tree, this.#ignoreFilesOf(tree), source?.object);
     return source ? this.#withIncludes(source.object, own) : { value: own };
   }
 
@@ -126,7 +123,7 @@ export class Sources {
       outermostFirst(
         this.workspace.survey.paths
           .filter((path) => isWithin(path, prefix))
-          .map((path) => (prefix === '.' ? path : path.slice(prefix.length + 1))),
+          .map((path) => trimPrefix(path, `${prefix}/`)),
       ),
     );
     return top;

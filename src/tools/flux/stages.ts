@@ -1,6 +1,14 @@
 import { groupBy } from '../../base/collections.ts';
 import { isCrd } from '../../kube/crd.ts';
-import { groupKind, type KubeObject, type Manifest, namespaceOf, originOf, refOf } from '../../kube/object.ts';
+import {
+  groupKind,
+  type KubeObject,
+  type Manifest,
+  namespaceOf,
+  type ObjectType,
+  originOf,
+  refOf,
+} from '../../kube/object.ts';
 import { after } from '../../model/links.ts';
 import type { StepDraft, Unit } from '../../model/types.ts';
 import { doubtsAboutRelease } from '../../render/old-releases.ts';
@@ -17,10 +25,13 @@ const TITLES = [
 ];
 const AWAITED_STAGES = 2;
 
+/** Flux goes by the kind's name alone, so a custom resource can be one. */
+export const isClass = ({ kind }: ObjectType): boolean => kind.endsWith('Class');
+
 function stageOf(object: KubeObject, early: readonly string[]): number {
   const type = groupKind(object);
   if (isCrd(object) || type === 'Namespace' || type === 'rbac.authorization.k8s.io/ClusterRole') return 0;
-  if (object.kind.endsWith('Class')) return 1;
+  if (isClass(object)) return 1;
   return early.includes(type) ? 2 : 3;
 }
 

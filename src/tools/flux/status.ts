@@ -1,6 +1,6 @@
 // What Flux writes into the status of its objects.
 import type { KubeObject, ObjectRef } from '../../kube/object.ts';
-import { listAt, textAt } from '../../repo/json.ts';
+import { type JsonObject, listAt, textAt, valueAt } from '../../repo/json.ts';
 
 /** An entry's id is `namespace_name_group_Kind`, with `__` for a colon in the name. */
 export function inventoryOf(object: KubeObject): ObjectRef[] {
@@ -12,3 +12,7 @@ export function inventoryOf(object: KubeObject): ObjectRef[] {
       : [];
   });
 }
+
+/** The status is about the object as it is now. */
+export const isCurrent = (object: JsonObject): boolean =>
+  valueAt(object, 'status', 'observedGeneration') === valueAt(object, 'metadata', 'generation');

@@ -1,19 +1,28 @@
 // How the work of Flux and Flux Operator shows on a running cluster.
 
+import { FLUX_GROUPS } from '../../catalog/engines.ts';
 import { conditionIn } from '../../kube/conditions.ts';
 import { isCrd } from '../../kube/crd.ts';
 import { managersOf } from '../../kube/managed-fields.ts';
 import type { KubeObject, ObjectRef, ObjectType } from '../../kube/object.ts';
-import { groupOf, labelOf, namespaceOf } from '../../kube/object.ts';
+import { groupOf, namespaceOf } from '../../kube/object.ts';
 import type { FieldPath } from '../../repo/json.ts';
 import { textAt } from '../../repo/json.ts';
 import { releaseRef } from '../helm/install/command-line.ts';
 import type { Traces } from '../traces.ts';
-import { fluxKindOf, HELM_RELEASE, isA, KUSTOMIZATION, RESOURCE_SET, SOURCE_API, SOURCE_SECRET_FIELDS } from './api.ts';
+import {
+  fluxKindOf,
+  HELM_RELEASE,
+  INSTANCE,
+  isA,
+  KUSTOMIZATION,
+  RESOURCE_SET,
+  SOURCE_API,
+  SOURCE_SECRET_FIELDS,
+} from './api.ts';
+import { isPartOfFlux, labelledOwnerOf } from './markers.ts';
 import { releaseNameOf, releaseNamespaceOf } from './release.ts';
 import { inventoryOf } from './status.ts';
-
-const OPERATOR_API = RESOURCE_SET.apiVersion;
 
 /**
  * The prefix of the labels `name` and `namespace` that each kind of unit puts on its objects, and who writes them. For
@@ -23,7 +32,7 @@ const OPERATOR_API = RESOURCE_SET.apiVersion;
 const MARKS: readonly (readonly [prefix: string, type: ObjectType, manager: string])[] = [
   ['kustomize.toolkit.fluxcd.io', KUSTOMIZATION, 'kustomize-controller'],
   ['resourceset.fluxcd.controlplane.io', RESOURCE_SET, 'flux-operator'],
-  ['fluxcd.controlplane.io', { apiVersion: OPERATOR_API, kind: 'FluxInstance' }, 'flux-operator'],
+  ['fluxcd.controlplane.io', INSTANCE, 'flux-operator'],
 ];
 /** Helm does not mark what it applies from a chart's crds/ folder, but helm-controller does. */
 const CRD_MARK = ['helm.toolkit.fluxcd.io', HELM_RELEASE, 'helm-controller'] as const;
@@ -40,11 +49,11 @@ export const fluxTraces: Traces = {
   controllers: /^(kustomize-controller|helm-controller|flux-operator)$/,
   creators: /^flux(-operator-ctl)?$/,
   editors: /^flux(-operator-ctl)?$/,
-  groups: /fluxcd\.(controlplane\.)?io$/,
+  groups: FLUX_GROUPS,
   markOf(object, managers) {
     for (const [prefix, type, manager] of isCrd(object) ? [...MARKS, CRD_MARK] : MARKS) {
-      const [name, namespace] = [labelOf(object, `${prefix}/name`), labelOf(object, `${prefix}/namespace`)];
-      if (name && (managers.length === 0 || managers.includes(manager))) return { ...type, namespace, name };
+      const owner = labelledOwnerOf(object, prefix, type);
+      if (owner && (managers.length === 0 || managers.includes(manager))) return owner;
     }
     return undefined;
   },
@@ -62,7 +71,7 @@ export const fluxTraces: Traces = {
       .flatMap((path) => textAt(object.spec, ...path) ?? [])
       .map((name) => ({ apiVersion: 'v1', kind: 'Secret', namespace: namespaceOf(object), name })),
   isOwn: (object) =>
-    labelOf(object, 'app.kubernetes.io/part-of') === 'flux' ||
+    isPartOfFlux(object) ||
     isChartOfRelease(object) ||
     isOperatorsOwn(object) ||
     (isCrd(object) && object.metadata.name.endsWith('.toolkit.fluxcd.io')),

@@ -1,6 +1,6 @@
 // A HelmRelease's values: `valuesFrom` in order, then `values`.
 
-import { describe, type Manifest, originOf } from '../../kube/object.ts';
+import { describe, type Manifest, type ObjectRef, originOf } from '../../kube/object.ts';
 import { isCiphertext, isOpaque, opaqueValue } from '../../kube/opaque.ts';
 import { isSecretKey, scalarsIn, secretPathsBelow } from '../../kube/secret-paths.ts';
 import { applySet } from '../../render/set-values.ts';
@@ -51,6 +51,9 @@ export function valuesOf(release: Manifest, known: Known): Values {
   const secretPaths = [...kept, ...secretPathsBelow(release, 'spec', 'values')];
   return { ...referenced, values, doubt, secretPaths, secretKeys };
 }
+
+export const unresolvedValuesError = ({ kind, namespace, name }: ObjectRef): string =>
+  `could not resolve ${kind} chart values reference '${namespace}/${name}'`;
 
 /** An encrypted file cannot stand in for one value. */
 const readable = (text: string | undefined, targetPath?: string): string | undefined =>
@@ -118,6 +121,7 @@ function setValue(values: JsonObject, path: string, text: string, entry: unknown
   return 'values' in result ? result.values : undefined;
 }
 
+/** Unlike `helm --values`, Flux reads only the first document. */
 function parseValues(text: string, name: string): JsonObject | undefined {
   const { documents, error } = parseYaml(text, 'kubectl', name);
   const value = documents[0]?.value ?? {};

@@ -20,9 +20,7 @@ import { unmappedError } from '../helm/install/voice.ts';
 import { nameOf, orderAdvice } from './order-advice.ts';
 import { releaseNameOf, releaseNamespaceOf } from './release.ts';
 import { kustomizationOf } from './rewrite/units.ts';
-
-/** Flux names an object as the config does. */
-const pathOf = configNameOf;
+import { unresolvedValuesError } from './values.ts';
 
 export const kustomizationVoice: Voice = {
   verb: 'apply',
@@ -31,7 +29,7 @@ export const kustomizationVoice: Voice = {
     if (reason.purpose === 'variables')
       return `post build failed for '...': substitute from '${reason.target.kind}/${reason.target.name}' error: ${serverError}`;
     if (!manifest || situation.fault.step.background || !serverError) return waitError(situation) ?? serverError;
-    const object = pathOf(model.inventory.refOf(manifest));
+    const object = configNameOf(model.inventory.refOf(manifest));
     if (reason.type === 'rights' && reason.purpose) return `${object} dry-run failed (Forbidden): ${serverError}`;
     if (reason.type === 'namespace' || reason.type === 'rights') return `${object} not found: ${serverError}`;
     return `${object} dry-run failed${reason.type === 'webhook' ? ' (InternalError)' : ''}: ${serverError}`;
@@ -62,8 +60,7 @@ export const releaseVoice: Voice = {
   clusterError(situation, serverError) {
     const { reason, unit, fault, manifest } = situation;
     const { kind, namespace, name } = reason.target;
-    if (reason.purpose === 'values')
-      return `could not resolve ${kind} chart values reference '${namespace}/${name}' with key '...': ${serverError}`;
+    if (reason.purpose === 'values') return `${unresolvedValuesError(reason.target)} with key '...': ${serverError}`;
     if (reason.type === 'dependency')
       return isMissing(situation) ? `unable to get '${namespace}/${name}' dependency` : waitError(situation);
     if (reason.type === 'source') return `could not get Source object: ${kind} "${name}" not found`;
@@ -126,7 +123,7 @@ const isOfNeedsAlone = ({ cycle = [] }: Situation['fault']): boolean =>
   cycle.every(({ link: { reason } }) => reason?.type !== 'dependency' && reason?.type !== 'health');
 
 const hookTimeout = (hook: ObjectRef): string =>
-  `failed post-install: timeout waiting for: [${pathOf(hook)} status: 'Unknown': ${noMatchesFor(hook, 'group')}]`;
+  `failed post-install: timeout waiting for: [${configNameOf(hook)} status: 'Unknown': ${noMatchesFor(hook, 'group')}]`;
 
 const keepingFailedInstall = (release: Unit): Help =>
   byEditing({
@@ -169,7 +166,7 @@ function waitError(situation: Situation): string | undefined {
   const object = awaited ?? (first && refOf(first.object));
   return (
     object &&
-    `timeout waiting for: [${pathOf(object)} status: '${awaited && fault.type === 'absent' ? 'NotFound' : 'InProgress'}']`
+    `timeout waiting for: [${configNameOf(object)} status: '${awaited && fault.type === 'absent' ? 'NotFound' : 'InProgress'}']`
   );
 }
 

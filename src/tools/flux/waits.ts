@@ -11,9 +11,9 @@ import type { Workspace } from '../../render/workspace.ts';
 import { listAt, textAt } from '../../repo/json.ts';
 import type { Origin } from '../../repo/source-file.ts';
 import { crossNamespaceDefect } from '../../rules/missing-dependency.ts';
-import { dependenciesIn, GENERATOR, HELM_RELEASE, isA, RESOURCE_SET, secretRefAt } from './api.ts';
+import { dependenciesIn, GENERATOR, HELM_RELEASE, isA, isSuspended, RESOURCE_SET, secretRefAt } from './api.ts';
 import type { Installation } from './installation.ts';
-import { isSuspended, type Loaded } from './load.ts';
+import type { Loaded } from './load.ts';
 import { meaningOf, unknownStatusFieldIn } from './ready-expression.ts';
 import { settingsIn } from './settings.ts';
 
@@ -52,7 +52,11 @@ export function sourceLinks({ known, sources }: FluxContext, ref: ObjectRef, ori
     const awaited: Link = { fact: exists(target), role: 'wait', category: 'unit', reason };
     if (!source) return [awaited];
     // A source that is created suspended never gets an artifact. An OCI HelmRepository needs none.
-    if (isSuspended(source) && textAt(source.object, 'spec', 'type') !== 'oci' && !isA(GENERATOR, source.object)) {
+    if (
+      isSuspended(source.object) &&
+      textAt(source.object, 'spec', 'type') !== 'oci' &&
+      !isA(GENERATOR, source.object)
+    ) {
       const suspension = { ...reason, origin: originOf(source, 'spec', 'suspend'), purpose: 'suspended' };
       return [{ fact: NEVER, role: 'wait', reason: suspension }];
     }
@@ -93,7 +97,7 @@ export function healthLink(
   const isFlux = groupOf(target.apiVersion).includes('fluxcd.');
   const release = isA(HELM_RELEASE, target) ? known.get(target) : undefined;
   // A suspended release, and a ResourceSet that has no status yet, both read as ready.
-  const readyAtOnce = (release && isSuspended(release)) || (isA(RESOURCE_SET, target) && !hasExpression);
+  const readyAtOnce = (release && isSuspended(release.object)) || (isA(RESOURCE_SET, target) && !hasExpression);
   const fact = readyAtOnce ? exists(target) : hasExpression && !isFlux ? reconciled(target) : ready(target);
   const link = awaitsHealth(target, { manifests, origin }, fact);
   return isFlux ? { ...link, category: 'unit' } : link;

@@ -3,10 +3,10 @@ import { type CrdSwitches, crdProposals, inHelmCharts } from '../../../edit/left
 import type { Repair } from '../../../edit/repair.ts';
 import type { Unit } from '../../../model/types.ts';
 import { textAt } from '../../../repo/json.ts';
-import { isKustomization, isRelease, specOf } from '../rewrite/units.ts';
+import { isKustomizationOrRelease, isRelease, specOf } from '../rewrite/units.ts';
 
 const SWITCHES: CrdSwitches<Unit> = {
-  owns: (unit): unit is Unit => unit.type === 'kubectl' || isRelease(unit) || isKustomization(unit),
+  owns: (unit): unit is Unit => unit.type === 'kubectl' || isKustomizationOrRelease(unit),
   onlyAdds: (unit) => isRelease(unit) && textAt(specOf(unit, 'upgrade'), 'crds') !== 'CreateReplace',
   folder(unit, leftOut, chart, reason) {
     if (!isRelease(unit)) return inHelmCharts(chart, ['includeCRDs'], reason);

@@ -2,7 +2,7 @@ import { removeField, setField } from '../../../edit/edits.ts';
 import { type EditSet, type Intent, type Repair, single } from '../../../edit/repair.ts';
 import { describe } from '../../../kube/object.ts';
 import { valueAt } from '../../../repo/json.ts';
-import { isKustomization, isRelease } from '../rewrite/units.ts';
+import { isKustomization, isKustomizationOrRelease } from '../rewrite/units.ts';
 
 /** A health check has a namespace that its kind does not take, or lacks one that it needs. */
 export const correctHealthCheck: Repair = ({ rule, unit, defect }) => {
@@ -17,7 +17,7 @@ export const correctHealthCheck: Repair = ({ rule, unit, defect }) => {
 
 /** A dependency, source or health check names an object that lives in one other namespace. */
 export const correctNamespace: Repair = ({ unit, faults = [] }, { cluster }) => {
-  if (!isKustomization(unit) && !isRelease(unit)) return [];
+  if (!isKustomizationOrRelease(unit)) return [];
   const changes = faults.flatMap(({ type, link: { reason } }): EditSet[] => {
     if (type !== 'absent' || !reason || !['dependency', 'source', 'health'].includes(reason.type)) return [];
     const { origin, target } = reason;

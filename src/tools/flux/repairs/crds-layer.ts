@@ -22,7 +22,7 @@ import { joinPath } from '../../../repo/tree.ts';
 import type { AnalysedCluster, Problem } from '../../../rules/index.ts';
 import { lineageOf } from '../../../rules/situation.ts';
 import { homeBeside } from '../rewrite/files.ts';
-import { missingFor, runAgain, showAnnotation } from '../rewrite/followed.ts';
+import { clearanceOf, runAgain, showAnnotation } from '../rewrite/followed.ts';
 import { type Handover, handoverOf } from '../rewrite/handover.ts';
 import { dependOn } from '../rewrite/order.ts';
 import { placeKey } from '../rewrite/pieces.ts';
@@ -84,19 +84,10 @@ async function layered(context: Context, rank: number): Promise<Candidate> {
   if (guards.length > 0)
     return { ...candidate, first: { changes: guards, next: `Commit and push this. ${runAgain(context)}` } };
   const kept = all.flatMap((handover) => handover.kept ?? []);
-  const clearance = async (evidence: Evidence): Promise<Clearance> => {
-    const missing = await missingFor(context, evidence, kept);
-    if (missing.length > 0) return { missing, next: runAgain(context) };
-    if (kept.length === 0 || evidence.live.length > 0) return { missing };
-    const command = showAnnotation(
-      kept.flatMap(({ crds }) => crds),
-      KEEP,
-    );
-    return {
-      missing,
-      next: `The mark is pushed, but Git cannot show that the release was upgraded, and without it Helm deletes the CRDs with their objects. Before you push this, each must show \`keep\` on every cluster: ${command}. With \`--live\`, coldstart checks that itself.`,
-    };
-  };
+  const crds = kept.flatMap((each) => each.crds);
+  const confirmByHand = `The mark is pushed, but Git cannot show that the release was upgraded, and without it Helm deletes the CRDs with their objects. Before you push this, each must show \`keep\` on every cluster: ${showAnnotation(crds, KEEP)}. With \`--live\`, coldstart checks that itself.`;
+  const clearance = (evidence: Evidence): Promise<Clearance> =>
+    clearanceOf(context, evidence, kept, kept.length > 0 && evidence.live.length === 0 ? confirmByHand : undefined);
   return { ...candidate, clearance };
 }
 

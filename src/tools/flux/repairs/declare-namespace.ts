@@ -9,7 +9,7 @@ import type { Problem } from '../../../rules/index.ts';
 import { lineageOf } from '../../../rules/situation.ts';
 import { dormantProvider } from '../../../rules/unapplied.ts';
 import { isA, KUSTOMIZATION } from '../api.ts';
-import { PRUNE } from '../rewrite/guard.ts';
+import { PRUNE } from '../markers.ts';
 import { folderAt } from '../rewrite/pieces.ts';
 import { folderOf, isKustomization, kustomizationOf, unitsBefore } from '../rewrite/units.ts';
 

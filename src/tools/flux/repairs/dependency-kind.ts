@@ -2,13 +2,12 @@ import { listed } from '../../../base/words.ts';
 import { appendToField, removeField } from '../../../edit/edits.ts';
 import type { Candidate, Edit, Repair } from '../../../edit/repair.ts';
 import { decline, single } from '../../../edit/repair.ts';
-import { keyOf } from '../../../kube/object.ts';
 import { valueAt } from '../../../repo/json.ts';
 import { lineageOf } from '../../../rules/situation.ts';
 import { dependOn } from '../rewrite/order.ts';
 import { referenceTo } from '../rewrite/sibling.ts';
 import {
-  dependenciesOf,
+  dependencyIndex,
   dependsOn,
   isKustomization,
   isRelease,
@@ -21,7 +20,7 @@ import {
 export const correctDependencyKind: Repair = ({ rule, unit, faults = [] }, { cluster: { model } }) => {
   if (rule !== 'missing-dependency' || !isRelease(unit)) return [];
   const target = faults.find(({ link }) => link.reason?.type === 'dependency')?.link.reason?.target;
-  const index = dependenciesOf(unit).findIndex((ref) => target && keyOf(ref) === keyOf(target));
+  const index = target ? dependencyIndex(unit, target) : -1;
   if (!target || index < 0 || unitAt(model, target)) return [];
   const namesakes = model.units.filter(isKustomization).filter(({ ref }) => ref.name === target.name);
   const meant = namesakes.length > 1 ? namesakes.find(({ ref }) => ref.namespace === target.namespace) : namesakes[0];

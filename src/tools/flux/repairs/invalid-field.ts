@@ -1,7 +1,7 @@
 import { listed } from '../../../base/words.ts';
 import { describeManifest, setField } from '../../../edit/edits.ts';
 import { decline, type Edit, type Repair, single } from '../../../edit/repair.ts';
-import { keyOf, type Manifest, refOf } from '../../../kube/object.ts';
+import { keyOf, keyOfManifest, type Manifest, refOf } from '../../../kube/object.ts';
 import { type FieldPath, type Json, valueAt } from '../../../repo/json.ts';
 import type { Problem } from '../../../rules/index.ts';
 import { isA, KUSTOMIZATION, sourceRefAt } from '../api.ts';
@@ -10,7 +10,7 @@ import { type FluxUnit, kustomizationOf, specOf } from '../rewrite/units.ts';
 
 function rejectedIn({ rule, unit, objects: [ref] }: Problem): Manifest | undefined {
   return rule === 'invalid-object' && ref
-    ? unit?.manifests.find(({ object }) => keyOf(refOf(object)) === keyOf(ref))
+    ? unit?.manifests.find((each) => keyOfManifest(each) === keyOf(ref))
     : undefined;
 }
 

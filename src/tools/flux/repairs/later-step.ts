@@ -6,6 +6,7 @@ import { decline, type Edit, type Repair, single } from '../../../edit/repair.ts
 import { linesOf } from '../../../edit/yaml/splice.ts';
 import { styleOf } from '../../../edit/yaml/style.ts';
 import { originOf } from '../../../kube/object.ts';
+import { chartsOf } from '../../../model/units.ts';
 import { type FieldPath, listAt, textAt } from '../../../repo/json.ts';
 
 const STEPS_SINCE = '0.53.0';
@@ -38,9 +39,7 @@ export const laterStep: Repair = ({ unit, faults = [] }, { cluster }) => {
     appendToField(set, ['spec', 'steps'], { name: title, resources: members.map(itemAt) });
   if (steps.length > 0)
     return [() => single(reason, [step(name, fields), ...fields.map((field) => removeField(set, field))])];
-  const { version } =
-    cluster.model.units.flatMap(({ charts = [] }) => charts).find(({ chart }) => chart.name === 'flux-operator')
-      ?.chart ?? {};
+  const version = chartsOf(cluster.model.units).find((chart) => chart.name === 'flux-operator')?.version;
   if (isOlder(version, STEPS_SINCE))
     decline(`steps need Flux Operator ${STEPS_SINCE}, and the cluster runs ${version}`);
   const others = listAt(set.object, 'spec', 'resources')

@@ -6,8 +6,9 @@ import { describe, keyOf, type ObjectRef } from '../../../kube/object.ts';
 import type { Step } from '../../../model/types.ts';
 import type { Hop } from '../../../order/model.ts';
 import type { Problem } from '../../../rules/index.ts';
+import { waitsForAll } from '../api.ts';
 import { canHoldUp, healthCheckOf } from '../rewrite/order.ts';
-import { type FluxUnit, isKustomization, specOf } from '../rewrite/units.ts';
+import { type FluxUnit, isKustomization } from '../rewrite/units.ts';
 
 const RUNNING = new Set(['HelmRelease', 'Deployment', 'StatefulSet', 'DaemonSet', 'Job']);
 
@@ -49,7 +50,7 @@ function narrow(
     keyOf,
   );
   const reason = `Stop ${unit.title} waiting for ${listed(dropped.map(describe))}, which can only become ready after it.`;
-  if (specOf(unit, 'wait') !== true) {
+  if (!waitsForAll(unit.manifest.object)) {
     const intent: Intent = { ...changeIn(unit.ref.kind, ['spec', 'healthChecks']), name: unit.ref.name };
     const checks = reasons.flatMap(({ origin }) =>
       origin?.path?.includes('healthChecks') ? { ...origin, path: origin.path.slice(0, -1) } : [],

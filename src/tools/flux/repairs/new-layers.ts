@@ -10,9 +10,10 @@ import type { Manifest, ObjectRef } from '../../../kube/object.ts';
 import { describe, refOf } from '../../../kube/object.ts';
 import type { ClusterModel } from '../../../model/cluster.ts';
 import { lineageOf } from '../../../rules/situation.ts';
+import { waitsForAll } from '../api.ts';
 import { canHoldUp, dependOn } from '../rewrite/order.ts';
 import type { FluxUnit } from '../rewrite/units.ts';
-import { dependsOn, isKustomization, kustomizationOf, specOf, unitAt, unitsBefore } from '../rewrite/units.ts';
+import { dependsOn, isKustomization, kustomizationOf, unitAt, unitsBefore } from '../rewrite/units.ts';
 
 function newLayersOf({ cluster: { model }, original }: Context): FluxUnit[] {
   const before = modelAmong(original, model);
@@ -55,7 +56,7 @@ export function orderNewLayers(context: Context): Candidate[] {
 export function waitInNewLayers(context: Context): Candidate[] {
   const { units } = context.cluster.model;
   return newLayersOf(context)
-    .filter((layer) => specOf(layer, 'wait') !== true && layer.manifests.some(canHoldUp))
+    .filter((layer) => !waitsForAll(layer.manifest.object) && layer.manifests.some(canHoldUp))
     .filter((layer) => units.some((unit) => dependsOn(unit, layer.ref)))
     .map(({ title, manifest }) =>
       single(`Make ${title} wait for its objects, because others depend on it.`, [

@@ -17,6 +17,7 @@ import { relocationsOf } from '../rewrite/relocate.ts';
 import { referenceTo } from '../rewrite/sibling.ts';
 import { movesOf, namesOf, type Ordering, type SplitPlan, splitOff } from '../rewrite/split.ts';
 import { dependsOn, type FluxUnit, folderOf, isKustomization, unitsBefore } from '../rewrite/units.ts';
+import { isClass } from '../stages.ts';
 import { releasesBehind } from './crds-layer.ts';
 import { usedBy } from './new-layers.ts';
 
@@ -64,7 +65,7 @@ function offencesIn({ faults = [] }: Problem): Offence[] {
         reason.manifests.some(({ object }) => runsPods(object) || object.kind === 'Service')
       )
         return false;
-      return role === 'need' ? index === 0 : reason.type === 'health' && reason.target.kind.endsWith('Class');
+      return role === 'need' ? index === 0 : reason.type === 'health' && isClass(reason.target);
     });
     const hop = cycle[at];
     const provider =

@@ -1,6 +1,5 @@
-import { setField } from '../../../edit/edits.ts';
+import { describeManifest, setField } from '../../../edit/edits.ts';
 import { decline, type Edit, type Proposal, type Repair, single } from '../../../edit/repair.ts';
-import { describe, refOf } from '../../../kube/object.ts';
 import type { Step } from '../../../model/types.ts';
 import type { Fault } from '../../../order/model.ts';
 import { hookEventsOf } from '../../../render/chart.ts';
@@ -41,7 +40,7 @@ export const keepFailedInstall: Repair = ({ outcome, unit: failing, faults = [] 
   const skipped = unit.manifests.find(
     (each) => hookEventsOf(each).includes('post-install') && !hookEventsOf(each).includes('post-upgrade'),
   );
-  if (skipped) decline(`a retry is an upgrade, which would skip the hook ${describe(refOf(skipped.object))}`);
+  if (skipped) decline(`a retry is an upgrade, which would skip the hook ${describeManifest(skipped)}`);
   const because = undone
     ? 'each uninstall removes what another unit needs'
     : 'its chart needs its own webhook to answer';

@@ -1,12 +1,20 @@
 import { removeField } from '../../../edit/edits.ts';
 import type { Candidate, Context, Repair } from '../../../edit/repair.ts';
-import { keyOf } from '../../../kube/object.ts';
 import { runsPods } from '../../../kube/pod.ts';
 import type { Step } from '../../../model/types.ts';
 import type { Hop } from '../../../order/model.ts';
 import { lineageOf } from '../../../rules/situation.ts';
 import { dependOn, signalFor } from '../rewrite/order.ts';
-import { dependenciesOf, dependsOn, type FluxUnit, isKustomization, isRelease, unitAt } from '../rewrite/units.ts';
+import {
+  dependenciesOf,
+  dependencyIndex,
+  dependsOn,
+  type FluxUnit,
+  isKustomization,
+  isKustomizationOrRelease,
+  isRelease,
+  unitAt,
+} from '../rewrite/units.ts';
 
 /** A unit depends on one that needs it. In a cycle of `dependsOn` alone nothing shows which entry is wrong. */
 export const reverseDependency = reversing(false);
@@ -31,7 +39,7 @@ function reversing(doubtful: boolean): Repair {
     const edges = fromNeed.filter(({ link }) => link.reason?.type === 'dependency');
     return edges.flatMap(({ step: { unit }, link: { reason } }) => {
       const other = reason && unitAt(context.cluster.model, reason.target);
-      if (!other || !(isKustomization(unit) || isRelease(unit))) return [];
+      if (!other || !isKustomizationOrRelease(unit)) return [];
       return (edges.length > 1 || (runsSomething(unit) && runsSomething(other))) === doubtful
         ? [() => reversed(context, unit, other, fromNeed)]
         : [];
@@ -46,7 +54,7 @@ function reversed(
   [need, provider]: readonly Hop<Step>[],
 ): Candidate {
   const { model } = context.cluster;
-  const index = dependenciesOf(unit).findIndex((ref) => keyOf(ref) === keyOf(other.ref));
+  const index = dependencyIndex(unit, other.ref);
   const reason = need?.link.reason;
   const isOwn = isKustomization(unit) && reason && provider && lineageOf(provider.step.unit).includes(unit);
   const kept = dependenciesOf(other).filter((ref) => !dependsOn(unit, ref));

@@ -6,7 +6,7 @@ import { type Context, decline, type Edit } from '../../../edit/repair.ts';
 import { groupKind } from '../../../kube/object.ts';
 import type { ClusterModel } from '../../../model/cluster.ts';
 import { kustomizationIn } from '../../../render/survey.ts';
-import { listAt, textAt, textsAt } from '../../../repo/json.ts';
+import { listAt, textAt } from '../../../repo/json.ts';
 import type { SourceFile } from '../../../repo/source-file.ts';
 import { entryAt, type FileTree, isWithin, joinPath, overlay, subtree, walkFiles } from '../../../repo/tree.ts';
 import { GENERATOR, sourceRefAt } from '../api.ts';
@@ -80,16 +80,15 @@ export function homeBeside(
 function isLetIn(tree: FileTree, model: ClusterModel, folder: string): boolean {
   const root = model.units.find(isKustomization);
   const source = root && sourceOf(model, root);
-  const probe = joinPath(folder, 'kustomization.yaml');
   const top = sourceFolder(model);
-  const files = subtree(overlay(tree, new Map([[probe, '']])), top);
-  const artifact = artifactOf(
-    files,
-    ['.sourceignore'],
-    textAt(source, 'spec', 'ignore'),
-    textsAt(source, 'spec', 'sparseCheckout'),
-  );
-  return !!artifact.file(posix.relative(top, probe));
+  const { probe, files } = withProbe(tree, top, folder);
+  return !!artifactOf(files, ['.sourceignore'], source).file(posix.relative(top, probe));
+}
+
+/** The source at `top`, with an empty file in a folder that is not written yet, to see where that ends up. */
+function withProbe(tree: FileTree, top: string, folder: string): { probe: string; files: FileTree } {
+  const probe = joinPath(folder, 'kustomization.yaml');
+  return { probe, files: subtree(overlay(tree, new Map([[probe, '']])), top) };
 }
 
 /** The path at which a Kustomization's source has a folder of the repository, once that is written. */
@@ -103,8 +102,8 @@ export function pathInSource(tree: FileTree, model: ClusterModel, { manifest }: 
     .find((each) => textAt(each, 'name') === source?.name);
   if (!rules) return posix.relative(top, folder);
   // Like `cp`, a generator may put a folder one level deeper than its rule reads.
-  const probe = joinPath(folder, 'kustomization.yaml');
-  const artifact = assembleArtifact(rules, () => ({ value: subtree(overlay(tree, new Map([[probe, '']])), top) }));
+  const { probe, files } = withProbe(tree, top, folder);
+  const artifact = assembleArtifact(rules, () => ({ value: files }));
   const copy =
     'value' in artifact && [...walkFiles(artifact.value)].find((path) => artifact.value.file(path)?.path === probe);
   return copy ? posix.dirname(copy) : posix.relative(top, folder);

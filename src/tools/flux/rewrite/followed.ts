@@ -1,18 +1,19 @@
 // Looks for an earlier commit's effect on a running cluster, or else in the branch that the cluster follows.
 
 import { groupBy, uniqueBy } from '../../../base/collections.ts';
-import type { Branch, Evidence, History, LiveCluster } from '../../../edit/evidence.ts';
+import type { Branch, Clearance, Evidence, History, LiveCluster } from '../../../edit/evidence.ts';
 import type { Context } from '../../../edit/repair.ts';
 import type { KubeObject, ObjectRef } from '../../../kube/object.ts';
-import { describe, keyOf, labelOf, qualifiedKind, refOf } from '../../../kube/object.ts';
+import { describe, keyOf, qualifiedKind, refOf } from '../../../kube/object.ts';
 import { isOpaque } from '../../../kube/opaque.ts';
 import type { ClusterModel } from '../../../model/cluster.ts';
 import { commandLine } from '../../../render/placeholders.ts';
 import { normaliseUrl } from '../../../render/remote/url.ts';
-import { objectAt, textAt, valueAt } from '../../../repo/json.ts';
+import { objectAt, textAt } from '../../../repo/json.ts';
 import { lineageOf } from '../../../rules/situation.ts';
-import { KUSTOMIZATION } from '../api.ts';
-import { pathOf } from '../checkout.ts';
+import { DEFAULT_BRANCH, isSuspended, KUSTOMIZATION } from '../api.ts';
+import { labelledOwnerOf } from '../markers.ts';
+import { appliedPathOf } from '../roots.ts';
 import type { FluxUnit } from './units.ts';
 import { isKustomization, kustomizationOf, readsArtifact, sourceOf, unitAt, unitsBefore } from './units.ts';
 
@@ -24,6 +25,17 @@ export interface Requirement {
   inBranch(model: ClusterModel, unit: FluxUnit): string | undefined;
   /** `unit` is the unit's own object. */
   onCluster(cluster: LiveCluster, unit: KubeObject): Promise<string | undefined>;
+}
+
+/** For a step that deletes data unless its guards have arrived. `next` is what to do once they have. */
+export async function clearanceOf(
+  context: Context,
+  evidence: Evidence,
+  guards: readonly Requirement[],
+  next: string | undefined,
+): Promise<Clearance> {
+  const missing = await missingFor(context, evidence, guards);
+  return { missing, next: missing.length > 0 ? runAgain(context) : next };
 }
 
 export async function missingFor(
@@ -55,7 +67,7 @@ async function lackOnClusters(
   return isRead ? undefined : `No context that was read runs ${model.entry}: add --context for its cluster.`;
 }
 
-const pathAt = (object?: KubeObject): string | undefined => object && pathOf({ object });
+const pathAt = (object?: KubeObject): string | undefined => object && appliedPathOf(object);
 
 /** Whether a live cluster is the one that a model describes. Any other one would prove nothing. */
 async function runs(
@@ -88,8 +100,7 @@ async function runs(
 
 /** The Kustomization that last applied a live object. */
 export function applierOf(object: KubeObject): ObjectRef | undefined {
-  const [name, namespace] = ['name', 'namespace'].map((key) => labelOf(object, `kustomize.toolkit.fluxcd.io/${key}`));
-  return name ? { ...KUSTOMIZATION, name, namespace } : undefined;
+  return labelledOwnerOf(object, 'kustomize.toolkit.fluxcd.io', KUSTOMIZATION);
 }
 
 async function lackInBranches(history: History, { model, unit, inBranch }: Requirement): Promise<string | undefined> {
@@ -114,7 +125,7 @@ function suspendedFor(model: ClusterModel, unit: FluxUnit): string | undefined {
     each.manifest?.object,
     isKustomization(each) ? sourceOf(model, each) : undefined,
   ]);
-  const halted = objects.find((object) => valueAt(object, 'spec', 'suspend') === true);
+  const halted = objects.find(isSuspended);
   return halted && describe(refOf(halted));
 }
 
@@ -145,7 +156,7 @@ function branchesOf(history: History, source: KubeObject | undefined): readonly 
   if (!url) return history.branchesOf(undefined);
   if (isOpaque(objectAt(source, 'spec'))) return 'its source depends on a value that we cannot know';
   const field = ['commit', 'name', 'semver', 'tag'].find((each) => textAt(source, 'spec', 'ref', each));
-  const value = textAt(source, 'spec', 'ref', field ?? 'branch') || 'master';
+  const value = textAt(source, 'spec', 'ref', field ?? 'branch') || DEFAULT_BRANCH;
   if (!field) return history.branchesOf({ url, branch: value });
   if (field === 'name' && value.startsWith('refs/heads/'))
     return history.branchesOf({ url, branch: value.slice('refs/heads/'.length) });

@@ -12,14 +12,13 @@ import { annotationOf, describe, groupKind, keyOf, type Manifest, originOf, refO
 import type { ClusterModel } from '../../../model/cluster.ts';
 import { textAt, valueAt } from '../../../repo/json.ts';
 import { below, type Origin } from '../../../repo/source-file.ts';
-import { hasMarker, isSkipped } from '../markers.ts';
+import { isCreatedOnce, isPruneDisabled, isSkipped, PRUNE } from '../markers.ts';
 import { inventoryOf } from '../status.ts';
 import type { Requirement } from './followed.ts';
-import { applierOf, missingFor, runAgain, showAnnotation } from './followed.ts';
+import { applierOf, clearanceOf, missingFor, runAgain, showAnnotation } from './followed.ts';
 import { isFromGenerator, type Split } from './pieces.ts';
 import { type FluxUnit, isKustomization, specOf } from './units.ts';
 
-export const PRUNE = 'kustomize.toolkit.fluxcd.io/prune';
 /** Names the Kustomizations that a guarded object is to leave, and so tells our guards from the user's own marks. */
 const LEAVING = 'coldstart/leaving';
 
@@ -34,8 +33,8 @@ export function guarded(context: Context, splits: readonly Split[], move: Candid
         `Flux never updates ${describeManifest(frozen)}, so no guard would reach it. Push \`prune: false\` on ${owner.title} first, and run this again when every cluster has it`,
       );
   }
-  const unmarked = pruned.flatMap(({ manifests }) => manifests).filter(({ object }) => !isMarked(object));
-  if (unmarked.length === 0) return { ...move, clearance: (evidence) => clearanceOf(context, evidence, splits) };
+  const unmarked = pruned.flatMap(({ manifests }) => manifests).filter(({ object }) => !isPruneDisabled(object));
+  if (unmarked.length === 0) return { ...move, clearance: (evidence) => clearanceOfMove(context, evidence, splits) };
   const owners = [...new Set(splits.map(({ owner }) => owner.ref.name))];
   const taken = unmarked.find(
     (manifest) => annotationOf(manifest.object, PRUNE) ?? writtenAt(placeOfMark(manifest, PRUNE)),
@@ -52,33 +51,25 @@ export function guarded(context: Context, splits: readonly Split[], move: Candid
   return { ...move, first: { changes: [{ reason, edits }], next: `Commit and push this. ${runAgain(context)}` } };
 }
 
-const isFrozen = (object: KubeObject): boolean => isSkipped(object) || hasMarker(object, 'ssa', 'ifnotpresent');
-const isMarked = (object: KubeObject): boolean => hasMarker(object, 'prune', 'disabled');
+const isFrozen = (object: KubeObject): boolean => isSkipped(object) || isCreatedOnce(object);
 
-async function clearanceOf(context: Context, evidence: Evidence, splits: readonly Split[]): Promise<Clearance> {
-  const missing = await missingFor(context, evidence, splits.map(protectionOf));
-  if (missing.length > 0) return { missing, next: runAgain(context) };
+function clearanceOfMove(context: Context, evidence: Evidence, splits: readonly Split[]): Promise<Clearance> {
   const guards = splits.flatMap(({ model, manifests }) =>
     manifests.filter((manifest) => guardedFrom(manifest).length > 0).map((each) => model.inventory.refOf(each)),
   );
-  if (guards.length === 0) return { missing };
-  const lift = 'Once the move has arrived, `coldstart fix --write` lifts the guards.';
-  if (evidence.live.length > 0)
-    return { missing, next: `The cluster has the guards, so this is safe to push. ${lift}` };
-  return {
-    missing,
-    next: `${confirmByHand(guards)} ${lift}`,
-  };
+  const check =
+    evidence.live.length > 0 ? 'The cluster has the guards, so this is safe to push.' : confirmByHand(guards);
+  const next = `${check} Once the move has arrived, \`coldstart fix --write\` lifts the guards.`;
+  return clearanceOf(context, evidence, splits.map(protectionOf), guards.length > 0 ? next : undefined);
 }
 
 /** The second half of a move that `fix --base` has guarded. */
 export function finishMoves(context: Context): Candidate[] {
-  return dropKeptCopies(context, 'flux-kustomization', async (evidence, guarded) => {
+  return dropKeptCopies(context, 'flux-kustomization', (evidence, guarded) => {
     const moves = guarded.flatMap(({ owner, ...rest }) => (isKustomization(owner) ? [{ ...rest, owner }] : []));
-    const missing = await missingFor(context, evidence, moves.map(protectionOf));
-    if (missing.length > 0) return { missing, next: runAgain(context) };
     const refs = moves.flatMap(({ model, manifests }) => manifests.map((each) => model.inventory.refOf(each)));
-    return { missing, next: evidence.live.length > 0 ? undefined : confirmByHand(refs) };
+    const next = evidence.live.length > 0 ? undefined : confirmByHand(refs);
+    return clearanceOf(context, evidence, moves.map(protectionOf), next);
   });
 }
 
@@ -100,7 +91,7 @@ function protectionOf({ model, owner, manifests }: Omit<Split, 'pieces'>): Requi
     unit: owner,
     inBranch(pushed, unit) {
       if (keepsAll && specOf(unit, 'prune') === false) return undefined;
-      const marked = unit.manifests.filter(({ object }) => isMarked(object) && !isFrozen(object));
+      const marked = unit.manifests.filter(({ object }) => isPruneDisabled(object) && !isFrozen(object));
       const keys = new Set(marked.map((manifest) => keyOf(pushed.inventory.refOf(manifest))));
       return lackOf(refs.filter((ref) => !keys.has(keyOf(ref))));
     },
@@ -116,7 +107,8 @@ function protectionOf({ model, owner, manifests }: Omit<Split, 'pieces'>): Requi
           // What we do not find may still be there: under a substituted name, or on a cluster that this one manages.
           if (!object) return others.some((other) => groupKind(other) === groupKind(ref));
           return (
-            !isMarked(object) || !['labels', 'annotations'].some((map) => isFromGit(object, ['metadata', map, PRUNE]))
+            !isPruneDisabled(object) ||
+            !['labels', 'annotations'].some((map) => isFromGit(object, ['metadata', map, PRUNE]))
           );
         }),
       );

@@ -7,6 +7,7 @@ import { describe, keyOf, type Manifest, type ObjectRef, refOf } from '../../../
 import type { ClusterModel } from '../../../model/cluster.ts';
 import type { Reason, Step, Unit } from '../../../model/types.ts';
 import { type JsonObject, valueAt } from '../../../repo/json.ts';
+import { waitsForAll } from '../api.ts';
 import { mayBeUnready } from '../waits.ts';
 import { emptyKustomization, homeBeside } from './files.ts';
 import { addSibling, BASICS, freeRef, referenceTo } from './sibling.ts';
@@ -49,7 +50,7 @@ export function signalFor(
   const target = awaitedFor(model, provider, reason);
   if (!target || awaits(owner, target)) return { ref: owner.ref, changes: [] };
   if (!owner.parent) return gateFor(context, model, owner, target);
-  if (specOf(owner, 'wait') === true)
+  if (waitsForAll(owner.manifest.object))
     decline(`${owner.title} has wait: true, so it would ignore a health check of ${describe(target)}`);
   const others = owner.manifests.filter((each) => canHoldUp(each) && !leaving.includes(each));
   const isTarget = (manifest: Manifest): boolean => keyOf(model.inventory.refOf(manifest)) === keyOf(target);

@@ -8,14 +8,17 @@ import type { Unit } from '../../../model/types.ts';
 import { type Json, textAt, valueAt } from '../../../repo/json.ts';
 import { joinPath } from '../../../repo/tree.ts';
 import { lineageOf } from '../../../rules/situation.ts';
-import { dependenciesIn, healthChecksOf, sourceRefAt } from '../api.ts';
+import { dependenciesIn, healthChecksOf, sourceRefAt, waitsForAll } from '../api.ts';
 import { pathOf } from '../checkout.ts';
+import { prefixOf } from '../roots.ts';
 
 export type FluxUnit = Unit & { readonly manifest: Manifest; readonly ref: ObjectRef };
 
 export const isKustomization = (unit?: Unit): unit is FluxUnit & { type: 'flux-kustomization' } =>
   unit?.type === 'flux-kustomization';
 export const isRelease = (unit?: Unit): unit is FluxUnit & { type: 'flux-release' } => unit?.type === 'flux-release';
+
+export const isKustomizationOrRelease = (unit?: Unit): unit is FluxUnit => isKustomization(unit) || isRelease(unit);
 
 /** The unit itself, or the nearest Kustomization above it. */
 export const kustomizationOf = (unit?: Unit): FluxUnit | undefined => lineageOf(unit).find(isKustomization);
@@ -47,13 +50,16 @@ export function awaitedBy(model: ClusterModel, { manifest }: Unit): Unit[] {
   return dependencies.flatMap(({ target, readyExpr }) => (!readyExpr && unitAt(model, target)) || []);
 }
 
-export const dependsOn = (unit: Unit, other: ObjectRef): boolean =>
-  dependenciesOf(unit).some((each) => keyOf(each) === keyOf(other));
+/** The entry of its `dependsOn` that names the other, or -1. */
+export const dependencyIndex = (unit: Unit, other: ObjectRef): number =>
+  dependenciesOf(unit).findIndex((each) => keyOf(each) === keyOf(other));
+
+export const dependsOn = (unit: Unit, other: ObjectRef): boolean => dependencyIndex(unit, other) >= 0;
 
 /** Whether a Kustomization is Ready only once this object is. */
 export function awaits(unit: Unit, { kind, namespace, name }: ObjectRef): boolean {
   const checked = unit.manifest ? healthChecksOf(unit.manifest.object) : [];
-  const named = specOf(unit, 'wait') === true ? unit.manifests.map(({ object }) => refOf(object)) : checked;
+  const named = waitsForAll(unit.manifest?.object) ? unit.manifests.map(({ object }) => refOf(object)) : checked;
   return named.some((each) => each.kind === kind && each.name === name && (!namespace || each.namespace === namespace));
 }
 
@@ -75,8 +81,7 @@ const writtenFolder = ({ manifest }: Unit): string => (manifest ? pathOf(manifes
 /** The folder of the repository at which the cluster's source is rooted. */
 export function sourceFolder(model: ClusterModel): string {
   const root = model.units.find(isKustomization);
-  const written = root ? writtenFolder(root) : '.';
-  return model.entry.endsWith(`/${written}`) ? model.entry.slice(0, -written.length - 1) : '.';
+  return prefixOf(model.entry, root ? writtenFolder(root) : '.');
 }
 
 /** The folder of the repository that a Kustomization builds. */
