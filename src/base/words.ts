@@ -55,3 +55,6 @@ export function withoutIndent(text: string): string {
   const least = indents.reduce((shortest, { length }) => Math.min(shortest, length), text.length);
   return text.replace(new RegExp(`^[ \\t]{${least}}(?=.*\\S)`, 'gm'), '');
 }
+
+/** The letters and digits of a text, in lower case and with a dash for each gap. It fits in an object's name. */
+export const slugOf = (text: string): string => (text.toLowerCase().match(/[a-z\d]+/g) ?? []).join('-');

@@ -48,3 +48,9 @@ export function gitBranchOf(root: string): string {
 
 /** A branch or tag by its name alone. */
 export const shortRefOf = (ref: string): string => ref.replace(/^refs\/(heads|tags)\//, '');
+
+/** A source that names no revision, or `HEAD`, follows the default branch. */
+export const isDefaultBranch = (revision: string): boolean => revision === '' || revision === 'HEAD';
+
+/** The default branch, or one of the names that it usually has. */
+export const isMainLine = (revision: string): boolean => isDefaultBranch(revision) || /^(main|master)$/.test(revision);

@@ -7,6 +7,7 @@ import type { BuildFailure } from '../render/kustomize/types.ts';
 import { filesMentioning, isInstructions } from '../render/shell/files.ts';
 import { isOnlyValidAsTemplate } from '../render/survey.ts';
 import type { Workspace } from '../render/workspace.ts';
+import { isMainLine, shortRefOf } from '../repo/git.ts';
 
 /** For a build that runs in a working copy, where a person or a script can first write the file that it lacks. */
 export function inWorkingCopy(workspace: Workspace, failure: BuildFailure): BuildFailure {
@@ -30,8 +31,8 @@ function doubtAboutWorkingCopy(workspace: Workspace, { missing, origin }: BuildF
 
 /** An engine reads the `revision` that its source names, which we take this checkout for. */
 export function doubtAboutRevision({ gitBranch }: Workspace, revision = ''): string | undefined {
-  const name = revision.replace(/^refs\/(heads|tags)\//, '');
-  if (['', 'HEAD', 'main', 'master'].includes(name) || name === gitBranch()) return undefined;
+  const name = shortRefOf(revision);
+  if (isMainLine(name) || name === gitBranch()) return undefined;
   return `its source is at ${name}, which may differ from this checkout`;
 }
 

@@ -180,6 +180,12 @@ describe.skipIf(!program('helm4'))('Helm', () => {
     expect((await checkWithHelm(shop({ helm }, switched))).reported.join()).toBe(reported);
   });
 
+  it('names a values file at a URL without its login and query', async () => {
+    const helm = { valueFiles: ['https://ann:hunter22@files.example/values.yaml?token=abc'] };
+    const { clusters } = await checkWithHelm(shop({ helm }, chart('{{ fail "no values" }}')));
+    expect(JSON.stringify(clusters)).toContain('we cannot read the values file https://files.example/values.yaml"');
+  });
+
   it('a plugin that is helm template gets its flags', async () => {
     const files = { ...switched, 'shop/crds/queue.yaml': CRD };
     const verdictOf = async (flags: string) =>

@@ -9,6 +9,7 @@ import {
   originOf,
 } from '../../kube/object.ts';
 import type { OciSource } from '../../render/remote/types.ts';
+import { isDefaultBranch } from '../../repo/git.ts';
 import {
   type FieldPath,
   isObject,
@@ -26,6 +27,9 @@ export const WAVE = 'argocd.argoproj.io/sync-wave';
 export const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 export const SKIP_DRY_RUN = 'SkipDryRunOnMissingResource=true';
 export const SERVER_SIDE = 'ServerSideApply=true';
+export const REPLACE = 'Replace=true';
+export const CREATE_NAMESPACE = 'CreateNamespace=true';
+export const USUAL_NAMESPACE = 'argocd';
 
 const DEFAULT_RETRIES = 5;
 
@@ -33,6 +37,11 @@ export const isApplication = (object: KubeObject): boolean => groupKind(object) 
 export const isApplicationSet = (object: KubeObject): boolean => groupKind(object) === 'argoproj.io/ApplicationSet';
 export const isProject = (object: KubeObject): boolean => groupKind(object) === 'argoproj.io/AppProject';
 export const isDeployer = (object: KubeObject): boolean => isApplication(object) || isApplicationSet(object);
+
+/** An Application itself, or the template of a set. */
+export function applicationIn(deployer: KubeObject): Json | undefined {
+  return isApplicationSet(deployer) ? valueAt(deployer, 'spec', 'template') : deployer;
+}
 
 export function projectRef(name: string, namespace: string): ObjectRef {
   return { apiVersion: API_VERSION, kind: 'AppProject', namespace, name };
@@ -82,11 +91,16 @@ export function artifactIn(fields: JsonObject): OciSource | undefined {
   const revision = revisionOf(fields);
   if (isRange(revision)) return { type: 'oci', url, semver: revision };
   if (revision.includes(':')) return { type: 'oci', url, digest: revision };
-  return { type: 'oci', url, tag: revision === 'HEAD' ? undefined : revision || undefined };
+  return { type: 'oci', url, tag: isDefaultBranch(revision) ? undefined : revision };
 }
 
 export function syncsWith(application: KubeObject, option: string): boolean {
   return textsAt(application, 'spec', 'syncPolicy', 'syncOptions').includes(option);
+}
+
+/** The namespace that `CreateNamespace=true` makes. */
+export function namespaceCreatedBy(application: KubeObject): string | undefined {
+  return syncsWith(application, CREATE_NAMESPACE) ? destinationNamespaceOf(application) : undefined;
 }
 
 export function listedIn(object: KubeObject, annotation: string): string[] {
@@ -101,7 +115,7 @@ const isSetFor = (application: KubeObject, object: KubeObject, option: string): 
 
 /** How an Application sends one of its objects. Replace comes first, and an object can opt out of a server-side apply. */
 export function writeModeOf(application: KubeObject, object: KubeObject): 'replace' | 'server-side' | 'client-side' {
-  if (isSetFor(application, object, 'Replace=true')) return 'replace';
+  if (isSetFor(application, object, REPLACE)) return 'replace';
   return isSetFor(application, object, SERVER_SIDE) && !hasOption(object, 'ServerSideApply=false')
     ? 'server-side'
     : 'client-side';

@@ -6,7 +6,7 @@ import { chartsProviding } from '../../catalog/known-chart.ts';
 import { groupOf, type Manifest, type ObjectRef } from '../../kube/object.ts';
 import { mayProvide, providedBy } from '../../model/builder.ts';
 import { kindSuggester, Mentions } from '../../model/kinship.ts';
-import { documentsIn, isChartFile, manifestsIn } from '../../render/survey.ts';
+import { fieldsOf, isChartFile, manifestsIn } from '../../render/survey.ts';
 import { listAt, textAt } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { isInEnvironments, whySetAside } from '../candidates.ts';
@@ -15,9 +15,7 @@ import type { ArgoContext } from './context.ts';
 const topFolderOf = (path: string): string => path.split('/')[0] ?? path;
 
 const dependenciesOf = (file: SourceFile): string[] =>
-  listAt(documentsIn(file)[0]?.value, 'dependencies').map(
-    (each) => `${textAt(each, 'name')} ${textAt(each, 'repository')}`,
-  );
+  listAt(fieldsOf(file), 'dependencies').map((each) => `${textAt(each, 'name')} ${textAt(each, 'repository')}`);
 
 const wrapsArgo = (file: SourceFile): boolean => dependenciesOf(file).some((each) => each.startsWith('argo-cd '));
 

@@ -8,7 +8,7 @@ import type { Lookup } from '../../render/pending.ts';
 import type { Remotes } from '../../render/remote/types.ts';
 import { normaliseUrl, withoutCredentials } from '../../render/remote/url.ts';
 import type { Workspace } from '../../render/workspace.ts';
-import { shortRefOf } from '../../repo/git.ts';
+import { isDefaultBranch, isMainLine, shortRefOf } from '../../repo/git.ts';
 import { asCloned } from '../../repo/ignored.ts';
 import { childrenOf, isObject, type Json, type JsonObject, listAt, textAt, textsAt } from '../../repo/json.ts';
 import { entryAt, type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
@@ -28,8 +28,6 @@ interface Mention {
 }
 
 const PLACEHOLDER = /\{\{|\$\{/;
-const isDefaultBranch = (revision: string): boolean => revision === '' || revision === 'HEAD';
-const isMainLine = (revision: string): boolean => isDefaultBranch(revision) || /^(main|master)$/.test(revision);
 
 /** Tools such as idpbuilder rewrite an address with a scheme of their own before Argo CD sees it. */
 const hasOwnScheme = (url: string): boolean => /^(?!(https?|ssh|git|git\+ssh|oci|file):)[a-z][\w+.-]*:\/\//i.test(url);

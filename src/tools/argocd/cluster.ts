@@ -2,16 +2,17 @@
 
 import { posix } from 'node:path';
 import { remember } from '../../base/collections.ts';
-import { describe, refOf } from '../../kube/object.ts';
+import { describe, type Manifest, refOf } from '../../kube/object.ts';
 import { type ClusterBuilder, standIns } from '../../model/builder.ts';
 import { inherently } from '../../model/links.ts';
 import type { Guess, Link, Unseen } from '../../model/types.ts';
 import type { Workspace } from '../../render/workspace.ts';
+import { settingsFor } from '../../repo/config.ts';
 import { listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
-import { isWithin, joinPath } from '../../repo/tree.ts';
+import { isWithin } from '../../repo/tree.ts';
 import { buildDefect } from '../../rules/build-error.ts';
 import { inWorkingCopy } from '../outside-input.ts';
-import { attemptsOf, contentOrigin, isProject, sourcesOf } from './api.ts';
+import { applicationIn, attemptsOf, contentOrigin, isProject, sourcesOf } from './api.ts';
 import { addAppliedByHand } from './by-hand.ts';
 import { environmentsOf } from './candidates.ts';
 import { type ArgoContext, installed, synced } from './context.ts';
@@ -74,9 +75,9 @@ export function addArgoCluster(
 
   const units = new Map<Deployer | undefined, ArgoUnit>();
   for (const node of seed.nodes.values()) {
-    // A doubt about a root is one about its children too.
-    const doubtful = [node, node.parent].find((each) => each && !each.parent);
-    const doubt = (doubtful && doubtAboutRoot(doubtful, strays)) ?? doubtAboutLineage(workspace, node);
+    // A doubt about a root is one about its direct children too.
+    const above = node.parent ?? node;
+    const doubt = (above.parent ? undefined : doubtAboutRoot(above, strays)) ?? doubtAboutLineage(workspace, node);
     units.set(node, addUnit(context, node, units.get(node.parent), doubt));
   }
   const layer = guessOfLayer([...units.values()]);
@@ -104,7 +105,7 @@ function guessOfValues(workspace: Workspace, path: string): Guess | undefined {
   const environments = environmentsOf(workspace, root.chart);
   if (environments.length === 0) return guessOfBlanks(workspace, root);
   const isChosen = root.chart !== path;
-  const isConfigured = workspace.config.cluster?.some(({ entry }) => joinPath(entry) === path);
+  const isConfigured = !!settingsFor(workspace.config.cluster, path);
   if (isChosen && (environments.length > 1 || isConfigured)) return undefined;
   const tables = environments.map((entry) => `{ entry = ${JSON.stringify(entry)}, engine = "argocd" }`);
   const what = `nothing says which values files chart ${root.chart} is rendered with`;
@@ -121,6 +122,12 @@ function guessOfBlanks({ tree }: Workspace, root: RootChart): Guess | undefined 
     affects: 'all',
   };
 }
+
+/** What is there from the start, and all that Argo CD goes on to apply. */
+const everythingIn = ({ given, nodes }: Seed): Manifest[] => [
+  ...given,
+  ...[...nodes.values()].flatMap(({ manifests }) => manifests),
+];
 
 function contextOf(
   workspace: Workspace,
@@ -139,7 +146,7 @@ function contextOf(
     workspace.survey,
     cluster.seen?.engineVersion,
   );
-  const everything = [...given, ...[...nodes.values()].flatMap(({ manifests }) => manifests)];
+  const everything = everythingIn(seed);
   // Of two projects with one name, the first wins.
   const projects = everything.filter(({ object }) => isProject(object)).reverse();
   const installers = [...nodes.values()].filter((node) => labelOf(seed, node) === undefined && installsArgo(node));
@@ -187,10 +194,10 @@ function isLate(
 }
 
 function addInstallation(context: ArgoContext, strays: readonly string[]): void {
-  const { cluster, namespace, given, output, path, nodes, failedPaths } = context;
-  const managed = [...given, ...[...nodes.values()].flatMap(({ manifests }) => manifests)];
+  const { cluster, namespace, given, output, path, failedPaths } = context;
+
   const tool = cluster.tool ?? '';
-  cluster.given(tool, standIns(installedObjects(namespace, managed), tool));
+  cluster.given(tool, standIns(installedObjects(namespace, everythingIn(context)), tool));
   const { unit } = cluster.given(path, given);
   for (const failure of output.failures) {
     const title = failedPaths.get(failure) ?? path;
@@ -228,7 +235,7 @@ function addUnit(context: ArgoContext, node: Deployer, parent: ArgoUnit | undefi
   return unit;
 }
 
-/** A set's unit, which an Application's adds to. */
+/** The fields here are those of a set. `asApplication` replaces the ones that differ for an Application. */
 function unitOf(context: ArgoContext, node: Deployer): ArgoUnit {
   const { version, settings, checks, isHub } = context;
   const { manifest } = node;
@@ -292,18 +299,14 @@ function doubtAboutLineage(workspace: Workspace, node: Deployer): string | undef
 function doubtAboutRoot({ manifest, type }: Deployer, strays: readonly string[]): string | undefined {
   const { path } = manifest.origin.file;
   if (strays.some((stray) => isWithin(path, stray))) return unusedDoubt(posix.basename(path));
-  const application = type === 'set' ? valueAt(manifest.object, 'spec', 'template') : manifest.object;
+  const application = applicationIn(manifest.object);
   const spec = objectAt(application, 'spec');
-  const places = [spec.source, ...listAt(spec, 'sources')].map((source) => [
-    valueAt(source, 'path'),
-    valueAt(source, 'helm', 'valueFiles'),
-  ]);
+  const sources = [spec.source, ...listAt(spec, 'sources')];
+  const places = sources.map((source) => [valueAt(source, 'path'), valueAt(source, 'helm', 'valueFiles')]);
   const names = JSON.stringify([valueAt(application, 'metadata', 'name'), spec.project, spec.destination, places]);
   // Argo CD itself fills in its own variables, and the braces of a set's template.
   const isTemplate =
-    [spec.source, ...listAt(spec, 'sources')].some((source) =>
-      /^[A-Z_]{6,}$/.test(textAt(source, 'targetRevision') ?? ''),
-    ) ||
+    sources.some((source) => /^[A-Z_]{6,}$/.test(textAt(source, 'targetRevision') ?? '')) ||
     /\$(?!\{?ARGOCD_)(\{|[A-Z][A-Z_]{2})|<[\w-]+>|__[A-Z_]+__/.test(names) ||
     (type === 'application' && names.includes('{{')) ||
     (isInsideValues(manifest) && JSON.stringify(manifest.object).includes('{{'));

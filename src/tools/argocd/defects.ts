@@ -26,7 +26,7 @@ import type { ApplicationNode, Deployer } from './load.ts';
 import { projectDefects } from './projects.ts';
 import { syncerOf } from './start.ts';
 import { neverSyncs } from './sync-steps.ts';
-import { describeWave, isHook } from './tasks.ts';
+import { describeWave, isHook, tasksIn } from './tasks.ts';
 import { type ArgoUnit, isArgoUnit } from './unit.ts';
 import { since } from './version.ts';
 import { applicationVoice } from './voice.ts';
@@ -65,7 +65,7 @@ function isDeletedOnSuccess({ object }: Manifest): boolean {
 /** Hooks that never run, and hooks that are deleted while an ordinary workload needs them. */
 function hookDefects(node: ApplicationNode, unit: ArgoUnit, inventory: Inventory): Defect[] {
   const { waves, output } = node;
-  const tasks = waves.flatMap((wave) => wave.tasks);
+  const tasks = tasksIn(waves);
   const hooks = tasks.filter((task) => task.isHook).map(({ manifest }) => manifest);
   const unique = hooks.filter(({ object }) => !runsPods(object) && inventory.find(refOf(object)).length === 1);
   if (neverSyncs(node, unit)) {

@@ -4,8 +4,8 @@ import { groupKind, type KubeObject, labelOf, type Manifest, namespaceOf } from 
 import { isOpaque } from '../../kube/opaque.ts';
 import type { Survey } from '../../render/survey.ts';
 import { manifestsIn } from '../../render/survey.ts';
-import { textAt, valueAt } from '../../repo/json.ts';
-import { isApplication, isApplicationSet } from './api.ts';
+import { textAt } from '../../repo/json.ts';
+import { applicationIn, isApplication } from './api.ts';
 
 export const IN_CLUSTER = { name: 'in-cluster', server: 'https://kubernetes.default.svc' };
 export const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
@@ -55,13 +55,13 @@ export function destinationOf(application: KubeObject, registered: readonly Dest
   return known ?? (isInCluster({ name, server }) ? IN_CLUSTER : { name, server });
 }
 
+/** Going by the Application alone, with no Secret to give Argo CD's own cluster another name. */
+export const deploysInCluster = (application: KubeObject): boolean => isInCluster(destinationOf(application, []));
+
 /** The Secrets, anywhere in the repository, that give Argo CD's own cluster the name which a root deploys to. */
 export function ownNamesOf(survey: Survey, roots: readonly Manifest[]): Destination[] {
   const names = new Set(
-    roots.flatMap(({ object }) => {
-      const application = isApplicationSet(object) ? valueAt(object, 'spec', 'template') : object;
-      return textAt(application, 'spec', 'destination', 'name') || [];
-    }),
+    roots.flatMap(({ object }) => textAt(applicationIn(object), 'spec', 'destination', 'name') || []),
   );
   names.delete(IN_CLUSTER.name);
   if (names.size === 0) return [];

@@ -13,6 +13,7 @@ const SECTIONS = new Map([
   ['additionalProjects', 'AppProject'],
 ]);
 
+/** Whether an entry has the shape of its kind. Other charts have sections of the same names. */
 const FITS: Record<string, (entry: JsonObject) => boolean> = {
   Application: (entry) => isObject(entry.destination) && (isObject(entry.source) || Array.isArray(entry.sources)),
   ApplicationSet: (entry) => Array.isArray(entry.generators) && isObject(entry.template),

@@ -2,6 +2,7 @@
 
 import { posix } from 'node:path';
 import { UsageError } from '../../base/errors.ts';
+import { slugOf } from '../../base/words.ts';
 import { manifestFiles } from '../../render/read-files.ts';
 import { chartFileIn, documentsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
@@ -73,10 +74,7 @@ export function rootChartAt({ tree, config, flags }: Workspace, path: string): R
 }
 
 /** The name of a root chart's release is ours to make up, so it must be one that Helm accepts. */
-export function releaseNameOf(chart: string): string {
-  const name = posix.basename(chart).toLowerCase();
-  return name.match(/[a-z0-9]+/g)?.join('-') ?? 'root';
-}
+export const releaseNameOf = (chart: string): string => slugOf(posix.basename(chart)) || 'root';
 
 /** A value that the chart's templates print as it is, and that its defaults leave for the installer to give. */
 export function blankValueOf(tree: FileTree, chart: string): string | undefined {

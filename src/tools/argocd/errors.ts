@@ -2,15 +2,17 @@
 
 import { conditionIn, conditionsOf } from '../../kube/conditions.ts';
 import { groupOf, type KubeObject } from '../../kube/object.ts';
-import { type JsonObject, listAt, textAt, valueAt } from '../../repo/json.ts';
+import { type JsonObject, textAt, valueAt } from '../../repo/json.ts';
 import type { StatusReport, StatusRow, ToolErrors } from '../errors.ts';
 import { isAutomated } from './api.ts';
-import { partsOfApplication, rerunInArgocd, staysOutOfSync } from './live.ts';
+import { operationOf, partsOfApplication, refusalsOf, rerunInArgocd, resourcesOf, staysOutOfSync } from './live.ts';
 
 const SYNC = /^(Synced|OutOfSync|Unknown)$/;
 const HEALTH = /^(Healthy|Progressing|Degraded|Suspended|Missing|Unknown)$/;
 
-export const notValid = (why: string): string => `one or more synchronization tasks are not valid: ${why}`;
+export const NOT_VALID = 'one or more synchronization tasks are not valid';
+
+export const notValid = (why: string): string => `${NOT_VALID}: ${why}`;
 export const undiscovered = (apiVersion: string): string =>
   `failed to discover server resources for group version ${apiVersion}: the server could not find the requested resource`;
 /** What the repository server says comes after the number of the source, and the words of its own transport. */
@@ -72,19 +74,17 @@ function row(words: readonly string[], header: readonly string[], namesNeed: () 
 function statusOf(object: JsonObject): StatusReport {
   const status = valueAt(object, 'status');
   const [sync, health] = ['sync', 'health'].map((field) => textAt(status, field, 'status'));
-  const operation = valueAt(status, 'operationState');
+  const operation = operationOf(object);
   const phase = textAt(operation, 'phase');
   // Hooks count for neither status, so a sync may still hang on one.
   if (sync === 'Synced' && health === 'Healthy' && phase !== 'Running') return { message: '', state: 'ready' };
   const errors = conditionsOf(object).filter((condition) => textAt(condition, 'type')?.endsWith('Error'));
-  const refused = listAt(operation, 'syncResult', 'resources').filter(
-    (each) => textAt(each, 'status') === 'SyncFailed',
-  );
+  const refused = refusalsOf(object);
   const messages = [...errors, ...(phase === 'Succeeded' ? [] : [operation, ...refused])];
   const message =
     [...new Set(messages.flatMap((each) => textAt(each, 'message') ?? []))].join('; ') ||
     `${sync ?? 'Unknown'}, ${health ?? 'Unknown'}`;
-  const waitsFor = listAt(status, 'resources')
+  const waitsFor = resourcesOf(object)
     .filter((each) => textAt(each, 'kind') === 'Application' && textAt(each, 'health', 'status') !== 'Healthy')
     .filter((each) => valueAt(each, 'health'))
     .map((each) => ({ kind: 'Application', namespace: textAt(each, 'namespace'), name: textAt(each, 'name') ?? '' }));

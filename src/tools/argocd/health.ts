@@ -28,6 +28,7 @@ import { hasOption, isApplication, isDeployer, SKIP_DRY_RUN, syncsWith } from '.
 import { type ArgoContext, childOf, installed, readsHealthy } from './context.ts';
 import type { ApplicationNode, Deployer } from './load.ts';
 import type { SyncTask } from './tasks.ts';
+import { tasksIn } from './tasks.ts';
 import { addDegradingNeeds, lastingDriftLinks, suspensionLinks } from './unhealthy.ts';
 import type { ArgoUnit } from './unit.ts';
 import { taskBehind, taskOf } from './unit.ts';
@@ -37,6 +38,7 @@ const needsAddress = (object: KubeObject): boolean =>
   groupKind(object) === 'networking.k8s.io/Ingress' ||
   (groupKind(object) === 'Service' && textAt(object, 'spec', 'type') === 'LoadBalancer');
 
+/** The kinds whose health check is compiled into Argo CD. Any other kind has a Lua script, or no check. */
 const CHECKED_IN_GO = new Set([
   'apps/Deployment',
   'apps/StatefulSet',
@@ -140,7 +142,7 @@ export function addApplicationHealth(
   const writesOf = (tasks: readonly SyncTask[]): StepDraft[] => tasks.flatMap((task) => writes.get(task) ?? []);
   const counts = ({ manifest }: SyncTask): boolean =>
     annotationOf(manifest.object, 'argocd.argoproj.io/ignore-healthcheck') !== 'true';
-  const all = node.waves.flatMap(({ tasks }) => tasks).filter(({ isHook }) => !isHook);
+  const all = tasksIn(node.waves).filter(({ isHook }) => !isHook);
   const whole = add('is Synced and Healthy', installed(node), [rendered, ...writesOf(all)].map(after));
   awaitTasks(context, node, whole, all.filter(counts));
   if (checks.application.demands !== 'health') return;
@@ -168,6 +170,7 @@ export function addApplicationHealth(
   });
 }
 
+/** A wait for whichever of these steps succeeds first. */
 function anyOf(steps: readonly StepDraft[]): Link {
   const fact = milestone();
   for (const { provides } of steps) provides.push(fact);

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { isKustomizationFile, kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
+import { settingsFor } from '../../repo/config.ts';
 import { isWithin, joinPath } from '../../repo/tree.ts';
 import type { Entry, Tool } from '../tool.ts';
 import { isDeployer } from './api.ts';
@@ -60,7 +61,7 @@ function guessedEntries(workspace: Workspace): Entry[] {
 /** What is applied at a path, if that holds a root; else the roots below it. */
 function rootsAt(workspace: Workspace, named: string): ArgoRoot[] {
   const path = isKustomizationFile(named) ? posix.dirname(named) : named;
-  const isConfigured = workspace.config.cluster?.some(({ entry }) => joinPath(entry) === path);
+  const isConfigured = !!settingsFor(workspace.config.cluster, path);
   const environments = isConfigured ? [] : environmentsOf(workspace, path);
   const chart = rootChartAt(workspace, path)?.chart;
   const holdsRoot = (each: string): boolean =>

@@ -6,7 +6,7 @@ import type { Unit } from '../../model/types.ts';
 import { isKept } from '../../render/chart.ts';
 import { listAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
 import type { Lifecycle, Occasion, Recreation } from '../../rules/running/lifecycle.ts';
-import { hasOption, isAutomated, syncsWith, writeModeOf } from './api.ts';
+import { hasOption, isAutomated, REPLACE, syncsWith, writeModeOf } from './api.ts';
 import { isHook } from './tasks.ts';
 import { type ArgoUnit, setOf } from './unit.ts';
 import { since } from './version.ts';
@@ -68,7 +68,7 @@ function isSpared(object: KubeObject, occasion: Occasion): boolean {
 function recreationOf(application: KubeObject, object: KubeObject, live: KubeObject): Recreation | undefined {
   if (isHook(object)) return { when: 'run', setting: 'its hook annotation' };
   const isMarked = (option: string): boolean => hasOption(object, option) || hasOption(live, option);
-  const mode = isMarked('Replace=true') ? 'replace' : writeModeOf(application, object);
+  const mode = isMarked(REPLACE) ? 'replace' : writeModeOf(application, object);
   // Force is read from the object alone, and CRDs and Namespaces are always updated in place.
   if (!isMarked('Force=true') || isCrd(object) || object.kind === 'Namespace') return undefined;
   if (mode === 'replace')

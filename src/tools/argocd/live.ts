@@ -4,11 +4,11 @@ import type { KubeObject, ObjectRef } from '../../kube/object.ts';
 import { imagesOf } from '../../kube/pod.ts';
 import { commandLine } from '../../render/placeholders.ts';
 import type { Json } from '../../repo/json.ts';
-import { isObject, listAt, objectAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
+import { isObject, type JsonObject, listAt, objectAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
 import type { Aim, LiveParts, Name, Rerun, Suggestion } from '../errors.ts';
 import type { LiveEngine } from '../live.ts';
 import { artifactIn, destinationNamespaceOf, healsItself, sourcePathsOf, syncsWith } from './api.ts';
-import { destinationOf, isInCluster } from './destinations.ts';
+import { deploysInCluster } from './destinations.ts';
 
 /** An entry of `status.resources`, or of the result of a sync. */
 export function refOfEntry(entry: Json): ObjectRef {
@@ -20,30 +20,37 @@ export function refOfEntry(entry: Json): ObjectRef {
   };
 }
 
-const operationOf = (application: KubeObject | undefined): Json | undefined =>
+export const resourcesOf = (application: JsonObject): Json[] => listAt(application, 'status', 'resources');
+
+export const operationOf = (application: JsonObject | undefined): Json | undefined =>
   valueAt(application, 'status', 'operationState');
-const resultsOf = (application: KubeObject | undefined): Json[] =>
+const resultsOf = (application: JsonObject | undefined): Json[] =>
   listAt(operationOf(application), 'syncResult', 'resources');
+
+const isRefused = (result: Json): boolean => textAt(result, 'status') === 'SyncFailed';
+
+/** The results of the last sync for the objects that could not be applied. */
+export const refusalsOf = (application: JsonObject | undefined): Json[] => resultsOf(application).filter(isRefused);
 
 /** Argo CD 3 keeps no object's health in the Application, so any of them may be the unhealthy one. */
 export function partsOfApplication(object: KubeObject): LiveParts {
   const unfinished = resultsOf(object).filter(
-    (each) => textAt(each, 'status') !== 'SyncFailed' && /^(Running|Failed)$/.test(textAt(each, 'hookPhase') ?? ''),
+    (each) => !isRefused(each) && /^(Running|Failed)$/.test(textAt(each, 'hookPhase') ?? ''),
   );
   const isSettled = /^(Succeeded|)$/.test(textAt(operationOf(object), 'phase') ?? '');
   const isUnwell = isSettled && textAt(object, 'status', 'health', 'status') !== 'Healthy';
   // A child Application counts for its parent's health only by a check that someone has added.
-  const objects = (isSettled ? listAt(object, 'status', 'resources') : unfinished)
+  const objects = (isSettled ? resourcesOf(object) : unfinished)
     .map(refOfEntry)
     .filter(({ kind }) => kind !== 'Application' && kind !== 'ApplicationSet');
   return {
     uses: [],
     mayAwait: isUnwell
-      ? listAt(object, 'status', 'resources')
+      ? resourcesOf(object)
           .map(refOfEntry)
           .filter(({ kind }) => kind === 'Application')
       : [],
-    awaits: isInCluster(destinationOf(object, [])) && objects.length > 0 ? { objects } : undefined,
+    awaits: deploysInCluster(object) && objects.length > 0 ? { objects } : undefined,
     destroysBy: syncsWith(object, 'Force=true') ? '`Force=true`' : undefined,
   };
 }
@@ -70,7 +77,7 @@ export function rerunInArgocd(verb: Rerun, { kind, namespace, name }: Name, { ob
   };
   if (verb === 'reset' || verb === 'resume' || (verb === 'retry' && staysOutOfSync(object))) return [sync];
   // A sync has no timeout, keeps its commit, and does not apply a refused object again while it waits.
-  const hasRefusal = resultsOf(object).some((each) => textAt(each, 'status') === 'SyncFailed');
+  const hasRefusal = refusalsOf(object).length > 0;
   if (textAt(operationOf(object), 'phase') !== 'Running' || (verb === 'retry' && !hasRefusal)) return [];
   const when = verb === 'refresh' ? 'run it once the fix is pushed; ' : '';
   return [
@@ -107,7 +114,7 @@ export const liveArgocd: LiveEngine = {
     namespace: destinationNamespaceOf(application),
   }),
   installationOf(application, chart) {
-    if (!isInCluster(destinationOf(application, []))) return { whyNot: 'it deploys to another cluster' };
+    if (!deploysInCluster(application)) return { whyNot: 'it deploys to another cluster' };
     const sync = objectAt(application, 'status', 'sync');
     if (sync.status !== 'Synced') return { whyNot: 'it is not Synced' };
     const sources = writtenSourcesOf(application);
@@ -116,7 +123,7 @@ export const liveArgocd: LiveEngine = {
       !!textAt(source, 'chart') || !!artifactIn(objectAt(source));
     const index = sources.findIndex((source) => textAt(source, 'chart')?.split('/').at(-1) === chart.split('/').at(-1));
     const applied = {
-      objects: listAt(application, 'status', 'resources')
+      objects: resourcesOf(application)
         .filter((each) => !valueAt(each, 'hook') && !valueAt(each, 'requiresPruning'))
         .map(refOfEntry),
       hooks: resultsOf(application)

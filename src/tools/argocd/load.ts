@@ -71,6 +71,7 @@ export function load(context: RenderContext, roots: readonly Manifest[], given: 
     if (queued.has(key)) return;
     if (queued.add(key).size > LIMITS.unitsPerCluster)
       throw new LimitError('the number of Applications', 'unitsPerCluster');
+    // A chart that holds an Application of itself, under ever new names, would never end.
     const own = placesOf(manifest);
     if (places.has(own)) repeats += repeatsOf(own, parent?.parent);
     places.add(own);

@@ -8,7 +8,7 @@ import { isDeclared } from '../../model/preinstalled.ts';
 import type { Defect } from '../../model/types.ts';
 import { valueAt } from '../../repo/json.ts';
 import { overwrittenNamespaceDefect } from '../../rules/two-owners.ts';
-import { hasOption, healsItself, SERVER_SIDE, syncsWith } from './api.ts';
+import { hasOption, healsItself, REPLACE, SERVER_SIDE, syncsWith } from './api.ts';
 import { waitingFor } from './errors.ts';
 import { isHook } from './tasks.ts';
 import type { ArgoUnit } from './unit.ts';
@@ -45,7 +45,7 @@ export function* overwrittenNamespaces({ preinstalled }: ClusterBuilder, invento
 
 /** A client-side apply removes only what an earlier one wrote, and Replace only ever creates. */
 function overwrites(creator: Applied, owner: Applied): boolean {
-  if (syncsWith(applicationOf(creator), 'Replace=true')) return false;
+  if (syncsWith(applicationOf(creator), REPLACE)) return false;
   if (managesMetadata(creator) || syncsWith(applicationOf(creator), SERVER_SIDE)) return true;
   return !syncsWith(applicationOf(owner), SERVER_SIDE) && !hasOption(owner.manifest.object, SERVER_SIDE);
 }

@@ -1,15 +1,17 @@
 // What a person has to do for an Application during a recovery.
 
+import { slugOf } from '../../base/words.ts';
 import type { ObjectRef } from '../../kube/object.ts';
 import { describe } from '../../kube/object.ts';
 import { isOpaque } from '../../kube/opaque.ts';
 import type { Procedure } from '../../model/types.ts';
 import { commandLine, readable } from '../../render/placeholders.ts';
+import { USUAL_NAMESPACE } from './api.ts';
 import { SECRET_TYPE } from './destinations.ts';
 
 /** It sets `operation`, as Argo CD's own command does, and so needs no login. Nothing is pruned. */
 export function syncProcedure(application: ObjectRef): Procedure {
-  const { name, namespace = 'argocd' } = application;
+  const { name, namespace = USUAL_NAMESPACE } = application;
   const title = `Sync ${describe(application)} by hand`;
   if (isOpaque([name, namespace])) return { title, isLate: true };
   const target = [`--namespace=${namespace}`, `applications.argoproj.io/${name}`];
@@ -30,10 +32,7 @@ const CLUSTER_LABEL = `${SECRET_TYPE}=cluster`;
 export function registrationProcedure(name: string, namespace: string, server?: string): Procedure {
   const title = `Register cluster ${readable(name)} with Argo CD`;
   if (isOpaque([name, namespace])) return { title };
-  const secret = `cluster-${name
-    .toLowerCase()
-    .replace(/[^a-z\d]+/g, '-')
-    .replace(/^-|-$/g, '')}`;
+  const secret = `cluster-${slugOf(name)}`;
   const scope = `--namespace=${namespace}`;
   const keys = [
     `--from-literal=name=${name}`,

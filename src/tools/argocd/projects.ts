@@ -106,6 +106,7 @@ function objectRefusals(
   );
 }
 
+/** The name of the project's list that forbids this object's kind. */
 function listThatRefuses(
   project: KubeObject,
   object: KubeObject,
@@ -122,6 +123,7 @@ function listThatRefuses(
 
 const isDenial = (pattern: string): boolean => pattern.startsWith('!');
 
+/** A pattern that starts with `!` lets pass what it does not match. */
 function passes(pattern: string, text: string, inSegments = false): boolean {
   return (
     pattern === '*' || matchesGlob(pattern.replace(/^!/, ''), text, inSegments ? 'path' : 'text') !== isDenial(pattern)

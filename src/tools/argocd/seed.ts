@@ -9,20 +9,20 @@ import type { BuildFailure } from '../../render/kustomize/types.ts';
 import { manifestFiles } from '../../render/read-files.ts';
 import { chartFileIn, isKustomizationFile, kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
-import { mergeMaps } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import type { FileTree } from '../../repo/tree.ts';
 import { entryAt, isWithin, joinPath } from '../../repo/tree.ts';
 import { isMadeByHand } from '../paths.ts';
-import { isDeployer, isProject } from './api.ts';
+import { isDeployer, isProject, USUAL_NAMESPACE } from './api.ts';
 import { Checkout } from './checkout.ts';
 import { secretTypeOf } from './destinations.ts';
 import type { RootChart } from './environments.ts';
-import { environmentFiles, rootChartAt } from './environments.ts';
+import { environmentFiles, releaseNameOf, rootChartAt } from './environments.ts';
 import { holdsArgo } from './installation.ts';
 import { type Deployer, filesOf, type Loaded, load } from './load.ts';
 import { type Settings, settingsFor } from './settings.ts';
-import { readValues } from './sources/helm.ts';
+import { unseenJsonnet } from './sources/directory.ts';
+import { mergedValues, readValues } from './sources/helm.ts';
 import { Output, type RenderContext } from './sources/types.ts';
 import { faultOf, filesWithDeployers, objectsIn } from './written.ts';
 
@@ -55,12 +55,7 @@ export function readEntry(workspace: Workspace, path: string): Output {
   const rootChart = rootChartAt(workspace, path);
   const program = path.endsWith('.jsonnet') && tree.file(path);
   if (program) {
-    output.unseen.push({
-      what: path,
-      why: 'coldstart does not evaluate Jsonnet',
-      origin: { file: program },
-      isUnsupported: true,
-    });
+    output.unseen.push({ ...unseenJsonnet(program), isUnsupported: true });
     return output;
   }
   if (kustomizationIn(tree, path)) {
@@ -103,15 +98,8 @@ function renderRootChart({ tree, charts }: Workspace, { chart: path, values: fil
   const origin = { file: chartFileIn(tree, path) as SourceFile };
   const layers = files.flatMap((file) => readValues({ output }, file));
   if (output.failures.length > 0) return;
-  const values = layers.reduce((all, layer) => mergeMaps(all, layer.values), {});
-  // The name is ours to make up, so it must be one that Helm accepts.
-  const releaseName = (
-    posix
-      .basename(path)
-      .toLowerCase()
-      .match(/[a-z0-9]+/g) ?? ['root']
-  ).join('-');
-  const request = { releaseName, namespace: 'argocd', values, templateOnly: true, origin };
+  const values = mergedValues(layers);
+  const request = { releaseName: releaseNameOf(path), namespace: USUAL_NAMESPACE, values, templateOnly: true, origin };
   const chart = charts.render({ ...request, chart: { type: 'tree', tree, path } });
   const used = files.map((file) => file.path).join(', ') || 'its default values';
   const unseen = whyUnrendered(chart, `it does not render with ${used}`);
@@ -156,7 +144,7 @@ export function loadSeed(
   const folder = chart ?? (isFile ? posix.dirname(path) : path);
   const beside = isFile ? companionsIn(workspace, folder).filter(({ origin }) => origin.file.path !== path) : [];
   const written = output.manifests.filter(({ object }) => isDeployer(object));
-  const namespace = written.map(({ object }) => namespaceOf(object)).find(Boolean) ?? 'argocd';
+  const namespace = written.map(({ object }) => namespaceOf(object)).find(Boolean) ?? USUAL_NAMESPACE;
   const placed = (manifests: readonly Manifest[]): Manifest[] =>
     manifests.map((manifest) => inNamespace(manifest, namespace));
   const candidates = uniqueBy(placed(written), keyOfManifest);

@@ -84,6 +84,7 @@ interface Found {
   readonly plugins: Plugin[];
 }
 
+/** A text with none of these holds no settings, and is not parsed. */
 const WORDS =
   /argocd-cm|ConfigManagementPlugin|^ *(kind: *ArgoCD\b|configs:|resource\.customizations|kustomize\.buildOptions)/m;
 const isMapName = (name: unknown): name is MapName => name === 'argocd-cm' || name === 'argocd-cmd-params-cm';
@@ -100,6 +101,7 @@ export function settingsFor(workspace: Workspace, folder: string, given: readonl
   return new Settings([...own.maps, ...nearestFirst(others)], [...own.plugins, ...nearestFirst(all.plugins)]);
 }
 
+/** How many leading folders a file's path shares with `folder`. */
 function nearness({ file }: Origin, folder: string): number {
   const segments = folder.split('/');
   return file.path.split('/').findIndex((segment, index) => segment !== segments[index]);

@@ -12,12 +12,12 @@ import type { Link, StepDraft } from '../../model/types.ts';
 import type { RenderedChart } from '../../render/chart.ts';
 import { valueAt } from '../../repo/json.ts';
 import { addNetworkPlugin } from '../helm/install/steps.ts';
-import { destinationNamespaceOf, hasOption, healsItself, isDeployer, SKIP_DRY_RUN, syncsWith } from './api.ts';
+import { hasOption, healsItself, isDeployer, namespaceCreatedBy, SKIP_DRY_RUN, syncsWith } from './api.ts';
 import { type ArgoContext, synced } from './context.ts';
 import { notGenerated } from './errors.ts';
 import { addApplicationHealth, awaitTasks } from './health.ts';
 import { type ApplicationNode, descendsFrom } from './load.ts';
-import { describeWave, type SyncTask, type Wave } from './tasks.ts';
+import { describeWave, type SyncTask, tasksIn, type Wave } from './tasks.ts';
 import { markHeldUpWrites } from './unhealthy.ts';
 import type { ArgoUnit } from './unit.ts';
 import { since } from './version.ts';
@@ -33,21 +33,24 @@ export function addSyncSteps(
 
 /** Hooks do not count towards the sync status, so automation never syncs an Application that holds nothing else. */
 export function neverSyncs({ waves, output }: ApplicationNode, { syncedBy }: ArgoUnit): boolean {
-  const isWhole = output.unseen.length + output.failures.length + output.wrongPaths.length === 0;
-  const tasks = waves.flatMap((wave) => wave.tasks);
+  const isWhole = output.unseen.length === 0 && !output.hasFailed;
+  const tasks = tasksIn(waves);
   return isWhole && syncedBy === 'automation' && tasks.length > 0 && tasks.every(({ isHook }) => isHook);
 }
 
 /** The namespace that CreateNamespace makes, unless the Application holds it. */
 export function createdNamespaceOf({ manifest, manifests }: ApplicationNode): Manifest | undefined {
-  const name = destinationNamespaceOf(manifest.object);
-  if (!name || !syncsWith(manifest.object, 'CreateNamespace=true')) return undefined;
+  const name = namespaceCreatedBy(manifest.object);
+  if (!name) return undefined;
   if (manifests.some(({ object }) => groupKind(object) === 'Namespace' && object.metadata.name === name))
     return undefined;
   const labels = valueAt(manifest.object, 'spec', 'syncPolicy', 'managedNamespaceMetadata', 'labels');
   const object = { apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels } };
   return standIns([object], originOf(manifest, 'spec', 'destination', 'namespace'))[0];
 }
+
+/** Without the namespace, which an object may get only after the chart has rendered it. */
+const apiAndName = ({ object }: Manifest): string => `${apiOf(object)} ${object.metadata.name}`;
 
 class Sync {
   readonly #isJudged: boolean;
@@ -67,7 +70,7 @@ class Sync {
     this.#doubt = output.anyDoubt;
     this.#ownKinds = new Set(manifests.map(({ object }) => kindDefinedBy(object)));
     const gated = output.charts.flatMap(({ chart }) => chart.gated.flatMap((each) => each.manifests));
-    this.#gated = new Set(gated.map(({ object }) => `${apiOf(object)} ${object.metadata.name}`));
+    this.#gated = new Set(gated.map(apiAndName));
   }
 
   add(start: readonly Link[]): void {
@@ -93,8 +96,8 @@ class Sync {
     return rendered;
   }
 
-  #isGated({ object }: Manifest): boolean {
-    return this.#gated.has(`${apiOf(object)} ${object.metadata.name}`);
+  #isGated(manifest: Manifest): boolean {
+    return this.#gated.has(apiAndName(manifest));
   }
 
   /** Whether Argo CD skips the look-up of this object's kind, whatever the Application's options. */
@@ -127,14 +130,14 @@ class Sync {
   /** Argo CD does not look up a kind whose CRD is in the same sync. An unread part may hold one, so it counts first. */
   #addBlindSpots(rendered: StepDraft): void {
     const { cluster } = this.context;
-    const { unseen, failures, wrongPaths, charts } = this.node.output;
+    const { unseen, hasFailed, charts } = this.node.output;
     for (const part of unseen) {
       cluster.cannotSee(rendered, part);
       const { chart: name } = part;
       if (name && isNetworkPlugin(name))
         addNetworkPlugin(cluster, this.unit, { status: 'unseen', name, why: part.why });
     }
-    if (failures.length + wrongPaths.length > 0) mayProvide(rendered, `${this.unit.title}, which does not render`);
+    if (hasFailed) mayProvide(rendered, `${this.unit.title}, which does not render`);
     else if (this.#doubt) mayProvide(rendered, `${this.unit.title} (${this.#doubt})`);
     for (const { chart } of charts) {
       if (chart.from === 'catalogue')

@@ -19,6 +19,7 @@ const HELM_PHASES = new Map<string, Phase>([
   ['post-upgrade', 'PostSync'],
 ]);
 
+/** The order of kinds within a wave. Any other kind comes last. */
 const KINDS = (
   'Namespace NetworkPolicy ResourceQuota LimitRange PodSecurityPolicy PodDisruptionBudget ServiceAccount Secret ' +
   'ConfigMap StorageClass PersistentVolume PersistentVolumeClaim CustomResourceDefinition ClusterRole ' +
@@ -40,6 +41,9 @@ export interface Wave {
   /** In the order applied. */
   readonly tasks: readonly SyncTask[];
 }
+
+/** In the order applied. */
+export const tasksIn = (waves: readonly Wave[]): SyncTask[] => waves.flatMap(({ tasks }) => tasks);
 
 export function isHook(object: KubeObject): boolean {
   const helm = annotationOf(object, HELM_HOOK);

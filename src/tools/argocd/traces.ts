@@ -3,11 +3,11 @@
 import { isCrd } from '../../kube/crd.ts';
 import { annotationOf, labelOf, namespaceOf, namespaceRef, refOf } from '../../kube/object.ts';
 import { podReferences } from '../../kube/pod.ts';
-import { listAt, textAt, valueAt } from '../../repo/json.ts';
+import { textAt, valueAt } from '../../repo/json.ts';
 import type { Traces } from '../traces.ts';
-import { API_VERSION, destinationNamespaceOf, isApplication, isProject, syncsWith } from './api.ts';
-import { destinationOf, isInCluster, secretTypeOf } from './destinations.ts';
-import { refOfEntry } from './live.ts';
+import { API_VERSION, isApplication, isProject, namespaceCreatedBy } from './api.ts';
+import { deploysInCluster, secretTypeOf } from './destinations.ts';
+import { refOfEntry, resourcesOf } from './live.ts';
 
 const CONTROLLERS = /^argocd-(application-)?controller$/;
 /** Users label their own Secrets and ConfigMaps as a part of Argo CD too, so those are told by their names. */
@@ -31,9 +31,9 @@ export const argocdTraces: Traces = {
   },
   contentsOf(unit) {
     if (!isApplication(unit)) return undefined;
-    const isLocal = isInCluster(destinationOf(unit, []));
-    const created = syncsWith(unit, 'CreateNamespace=true') && destinationNamespaceOf(unit);
-    const refs = listAt(unit, 'status', 'resources')
+    const isLocal = deploysInCluster(unit);
+    const created = namespaceCreatedBy(unit);
+    const refs = resourcesOf(unit)
       .filter((resource) => valueAt(resource, 'requiresPruning') !== true)
       .map(refOfEntry);
     return {

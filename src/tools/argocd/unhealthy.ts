@@ -19,7 +19,7 @@ import { after, needsObject } from '../../model/links.ts';
 import type { Link, Reason, StepDraft } from '../../model/types.ts';
 import type { FieldPath } from '../../repo/json.ts';
 import { listAt, textAt, valueAt } from '../../repo/json.ts';
-import { isApplicationSet, projectOf, syncsWith } from './api.ts';
+import { isApplicationSet, projectOf, SERVER_SIDE, syncsWith } from './api.ts';
 import type { ArgoContext } from './context.ts';
 import { childOf } from './context.ts';
 import type { ApplicationNode, Deployer } from './load.ts';
@@ -107,7 +107,7 @@ export function lastingDriftLinks({ version, settings }: ArgoContext, child: Dep
     annotationOf(application, 'argocd.argoproj.io/compare-options')?.includes('ServerSideDiff=true') ||
     settings.get('argocd-cmd-params-cm', 'controller.diff.server.side');
   if (diffsOnServer || ignored.some((text) => text.includes(DROPPED_FIELD))) return [];
-  const isCertain = since(version, 300) && !syncsWith(application, 'ServerSideApply=true');
+  const isCertain = since(version, 300) && !syncsWith(application, SERVER_SIDE);
   const target = refOf(application);
   const reason: Reason = {
     type: 'health',

@@ -12,15 +12,23 @@ import {
   describeCycle,
   guardBeforeMoving,
   healthWaitIn,
-  lineageOf,
   type Situation,
   type Voice,
 } from '../../rules/situation.ts';
-import { destinationNamespaceOf, SKIP_DRY_RUN, SYNC_OPTIONS, syncsWith } from './api.ts';
+import { CREATE_NAMESPACE, destinationNamespaceOf, SKIP_DRY_RUN, SYNC_OPTIONS, syncsWith } from './api.ts';
 import { notValid, undiscovered, waitingFor } from './errors.ts';
 import { APPLICATION_HEALTH_KEY } from './health-checks.ts';
-import { describeWave, isHook, type SyncTask, waveOrder } from './tasks.ts';
-import { type ArgoUnit, isArgoUnit, setOf, taskBehind, taskOf } from './unit.ts';
+import { describeWave, isHook, type SyncTask, tasksIn, waveOrder } from './tasks.ts';
+import {
+  type ArgoUnit,
+  childTowards,
+  commonAncestor,
+  isArgoUnit,
+  setOf,
+  taskBehind,
+  taskOf,
+  tasksOnCycle,
+} from './unit.ts';
 import { since } from './version.ts';
 import { admitsAfter, childrenTooEarly, tasksNeeding } from './wave-order.ts';
 
@@ -109,9 +117,7 @@ function namespaceAdvice(unit: ArgoUnit, name: string): Advice {
   const { manifest, title } = unit;
   if (destinationNamespaceOf(manifest.object) === name)
     return { help: byEditing(settingOf(unit, 'add CreateNamespace=true to spec.syncPolicy.syncOptions')) };
-  const note = syncsWith(manifest.object, 'CreateNamespace=true')
-    ? ', since CreateNamespace makes only the destination'
-    : '';
+  const note = syncsWith(manifest.object, CREATE_NAMESPACE) ? ', since CreateNamespace makes only the destination' : '';
   return { help: `add a Namespace ${name} to the sources of ${title}${note}` };
 }
 
@@ -146,9 +152,8 @@ function cycleAdvice(situation: Situation, unit: ArgoUnit, provider: Step): Advi
     };
   }
   // Somewhere on the cycle, one Application's wave waits for a later one of its own.
-  for (const owner of new Set(fault.cycle?.map(({ step }) => step.unit).filter(isArgoUnit))) {
-    const tasks = fault.cycle?.flatMap(({ step }) => taskBehind(owner, step) ?? []) ?? [];
-    const all = owner.waves.flatMap((wave) => wave.tasks);
+  for (const { owner, tasks } of tasksOnCycle(fault)) {
+    const all = tasksIn(owner.waves);
     const sorted = tasks.toSorted((left, right) => all.indexOf(left) - all.indexOf(right));
     const [early, late] = [sorted[0], sorted.at(-1)];
     if (early && late && waveName(early) !== waveName(late)) return waveAdvice(situation, owner, early, late);
@@ -168,11 +173,9 @@ function waveAdvice(situation: Situation, owner: ArgoUnit, early: SyncTask, late
   const cause = `${nameOf(early)} is in ${waveName(early)}, and cannot finish without ${nameOf(late)}. That is in ${waveName(late)}${late.phase === 'Sync' && early.phase !== 'Sync' ? ' of the Sync phase' : ''}, which starts only afterwards.`;
   if (early.phase === late.phase) {
     // What `late` needs in turn has to come forward with it.
-    const moved = owner.waves
-      .flatMap(({ tasks }) => tasks)
-      .filter(
-        (task) => waveOrder(task, early) > 0 && task !== late && tasksNeeding(situation, owner, task).includes(late),
-      );
+    const moved = tasksIn(owner.waves).filter(
+      (task) => waveOrder(task, early) > 0 && task !== late && tasksNeeding(situation, owner, task).includes(late),
+    );
     return { cause, help: `put ${namesOf([late, ...moved])} in the same wave as ${nameOf(early)}, or an earlier one` };
   }
   const hook = early.isHook ? early : late;
@@ -230,8 +233,8 @@ function betweenTwo(situation: Situation, unit: ArgoUnit, provider: Unit): Parti
       help: byEditing(settingOf(provider, 'set spec.syncPolicy.automated')),
     };
   }
-  const parent = lineageOf(unit).find((each) => lineageOf(provider).includes(each));
-  const [ours, theirs] = [unit, provider].map((each) => lineageOf(each).find((link) => link.parent === parent));
+  const parent = commonAncestor(unit, provider);
+  const [ours, theirs] = [unit, provider].map((each) => childTowards(parent, each));
   if (!isArgoUnit(parent) || !theirs || theirs.type === 'argocd-application-set') return { cause: unordered };
   if (parent.type === 'argocd-application-set') {
     // A rollout waits for the set's own Applications, and not for those that they generate in turn.

@@ -11,7 +11,7 @@ import { advisedOrderOf } from '../../rules/advised-order.ts';
 import type { SolvedCluster } from '../../rules/situation.ts';
 import { isApplication } from './api.ts';
 import type { SyncTask } from './tasks.ts';
-import { waveOrder } from './tasks.ts';
+import { tasksIn, waveOrder } from './tasks.ts';
 import type { ArgoUnit } from './unit.ts';
 import { isArgoUnit } from './unit.ts';
 
@@ -34,7 +34,7 @@ function awaitedBy({ model }: SolvedCluster, owner: ArgoUnit): Awaited {
     );
     const healthOf = ({ manifest }: SyncTask): Fact =>
       children.get(manifest)?.whenHealthy ?? reconciled(model.inventory.refOf(manifest));
-    const factOf = new Map(owner.waves.flatMap(({ tasks }) => tasks).map((task) => [task, healthOf(task)]));
+    const factOf = new Map(tasksIn(owner.waves).map((task) => [task, healthOf(task)]));
     return { factOf, facts: new Set(factOf.values()), tasks: new Map([...factOf].map(([task, fact]) => [fact, task])) };
   });
 }
@@ -42,7 +42,8 @@ function awaitedBy({ model }: SolvedCluster, owner: ArgoUnit): Awaited {
 const writesOf = ({ model }: SolvedCluster, owner: ArgoUnit, { manifest }: SyncTask): Step[] =>
   model.prospects.providersOf(exists(model.inventory.refOf(manifest))).filter(({ unit }) => unit === owner);
 
-const wavesOf =
+/** The links that an Application's present waves make. Advice that rearranges those waves leaves them out. */
+const waveLinksOf =
   (owner: ArgoUnit): Dropped =>
   ({ unit, background }, { inherent, reason }) =>
     unit === owner && !background && (!!inherent || reason?.type === 'health');
@@ -51,7 +52,7 @@ const wavesOf =
 export function tasksNeeding(cluster: SolvedCluster, owner: ArgoUnit, task: SyncTask): SyncTask[] {
   const { facts, tasks } = awaitedBy(cluster, owner);
   return advisedOrderOf(cluster)
-    .heldUp(writesOf(cluster, owner, task), facts, wavesOf(owner))
+    .heldUp(writesOf(cluster, owner, task), facts, waveLinksOf(owner))
     .flatMap((fact) => tasks.get(fact) ?? [])
     .filter((other) => other !== task);
 }
@@ -59,7 +60,7 @@ export function tasksNeeding(cluster: SolvedCluster, owner: ArgoUnit, task: Sync
 /** Whether `task` can go into a later wave than `earlier`. If so, later advice has to fit in with that. */
 export function admitsAfter(cluster: SolvedCluster, owner: ArgoUnit, task: SyncTask, earlier: SyncTask): boolean {
   const facts = [awaitedBy(cluster, owner).factOf.get(earlier) ?? []].flat();
-  return advisedOrderOf(cluster).admits([{ steps: writesOf(cluster, owner, task), facts }], wavesOf(owner));
+  return advisedOrderOf(cluster).admits([{ steps: writesOf(cluster, owner, task), facts }], waveLinksOf(owner));
 }
 
 const misplaced = new WeakMap<ClusterModel, SyncTask[]>();
@@ -71,10 +72,9 @@ export function childrenTooEarly(cluster: SolvedCluster): SyncTask[] {
       .filter(isArgoUnit)
       .filter(({ waves, manifests }) => waves.length > 1 && manifests.some(({ object }) => isApplication(object)))
       .flatMap((owner) =>
-        owner.waves
-          .slice(1)
-          .flatMap(({ tasks }) => tasks)
-          .flatMap((late) => tasksNeeding(cluster, owner, late).filter((task) => waveOrder(task, late) < 0)),
+        tasksIn(owner.waves.slice(1)).flatMap((late) =>
+          tasksNeeding(cluster, owner, late).filter((task) => waveOrder(task, late) < 0),
+        ),
       );
     return [...new Set(early)].filter(({ manifest }) => isApplication(manifest.object));
   });

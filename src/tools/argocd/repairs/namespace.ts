@@ -3,7 +3,7 @@ import { namespaceIn } from '../../../edit/files.ts';
 import { type Context, type Proposal, type Repair, ruleInputOf, single } from '../../../edit/repair.ts';
 import type { Manifest } from '../../../kube/object.ts';
 import { dormantProvider } from '../../../rules/unapplied.ts';
-import { destinationNamespaceOf, SYNC_OPTIONS } from '../api.ts';
+import { CREATE_NAMESPACE, destinationNamespaceOf, SYNC_OPTIONS } from '../api.ts';
 import { type ArgoSituation, situationsIn, withSyncOption } from './fields.ts';
 
 const isDestination = ({ unit, reason }: ArgoSituation): boolean =>
@@ -19,7 +19,7 @@ export const applicationNamespace: Repair = (problem, context) => {
   const own = situations.filter(isDestination);
   const because = 'nothing is sure to create its destination first';
   const create: Proposal = () => ({
-    changes: own.map(({ unit }) => withSyncOption(unit, 'CreateNamespace=true', because)),
+    changes: own.map(({ unit }) => withSyncOption(unit, CREATE_NAMESPACE, because)),
     partial: own.length < situations.length,
   });
   if (own.length > 0) return [create];

@@ -6,10 +6,9 @@ import type { Candidate } from '../../../edit/repair.ts';
 import { type Edit, type Repair, single } from '../../../edit/repair.ts';
 import { originOf } from '../../../kube/object.ts';
 import { runsPods } from '../../../kube/pod.ts';
-import { lineageOf } from '../../../rules/situation.ts';
 import { isDeployer, WAVE } from '../api.ts';
 import type { SyncTask } from '../tasks.ts';
-import { isArgoUnit, taskBehind, taskOf } from '../unit.ts';
+import { commonAncestor, isArgoUnit, taskBehind, taskOf, tasksOnCycle } from '../unit.ts';
 import { type ArgoSituation, situationsIn, templateIntents, waveChange } from './fields.ts';
 
 /** Two tasks of one Application, of which `user` cannot finish without `maker`. */
@@ -19,10 +18,10 @@ export interface WavePair {
 }
 
 /** Somewhere on the cycle, a wave waits for a later one of the same Application. */
-function pairsOnCycle({ fault: { cycle = [] } }: ArgoSituation): WavePair[] {
-  return [...new Set(cycle.map(({ step }) => step.unit).filter(isArgoUnit))].flatMap((owner) => {
-    const tasks = cycle.flatMap(({ step }) => taskBehind(owner, step) ?? []).sort((a, b) => a.wave - b.wave);
-    const [user, maker] = [tasks[0], tasks.at(-1)];
+function pairsOnCycle({ fault }: ArgoSituation): WavePair[] {
+  return tasksOnCycle(fault).flatMap(({ tasks }) => {
+    const sorted = tasks.toSorted((left, right) => left.wave - right.wave);
+    const [user, maker] = [sorted[0], sorted.at(-1)];
     return user && maker && user.phase === maker.phase && user.wave < maker.wave ? { user, maker } : [];
   });
 }
@@ -30,13 +29,14 @@ function pairsOnCycle({ fault: { cycle = [] } }: ArgoSituation): WavePair[] {
 /** The tasks that stand for both sides of a race, in the nearest Application above both. */
 export function pairsInRace({ fault, unit, provider, reason }: ArgoSituation): WavePair[] {
   if (!provider || (fault.type !== 'race' && fault.type !== 'late')) return [];
-  const owner = lineageOf(unit).find((each) => lineageOf(provider.unit).includes(each));
+  const owner = commonAncestor(unit, provider.unit);
   const maker = isArgoUnit(owner) && taskBehind(owner, provider);
   if (!maker) return [];
   const users = owner === unit ? reason.manifests.map((each) => taskOf(unit, each)) : [taskBehind(owner, fault.step)];
   return users.flatMap((user) => (user && user !== maker && user.phase === maker.phase ? { user, maker } : []));
 }
 
+/** Moves one side of each pair, so that the user comes `gap` waves after the maker. */
 export function moving(side: keyof WavePair, pairs: readonly WavePair[], gap: number): () => Candidate {
   return () => ({
     changes: [...groupBy(pairs, (pair) => pair[side]).values()].map((own) => {

@@ -76,6 +76,7 @@ export function expandSet(
 
 function instantiate(set: Manifest, ownTemplate: FieldPath, parameters: JsonObject, syntax: Syntax): Manifest {
   const edits: FieldEdit[] = [...(set.edits ?? []).flatMap(insideTemplate)];
+  // Merges `over` into `under`, and records where each field that it sets is written.
   const lay = (
     under: JsonObject,
     over: JsonObject,

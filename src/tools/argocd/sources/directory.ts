@@ -3,11 +3,16 @@
 import { posix } from 'node:path';
 import { matchesGlob } from '../../../base/glob.ts';
 import { expandLists, isKubeObject, type Manifest } from '../../../kube/object.ts';
+import type { Unseen } from '../../../model/types.ts';
 import { isObject, type Json, objectAt, textAt, withValue } from '../../../repo/json.ts';
 import type { Origin, SourceFile } from '../../../repo/source-file.ts';
 import { walkFiles } from '../../../repo/tree.ts';
-import { notValid, undiscovered } from '../errors.ts';
+import { NOT_VALID, notValid, undiscovered } from '../errors.ts';
 import type { Folder, SourceContext, SourceFailure } from './types.ts';
+
+export function unseenJsonnet(file: SourceFile): Unseen {
+  return { what: file.path, why: 'coldstart does not evaluate Jsonnet', origin: { file } };
+}
 
 export function readDirectory(job: SourceContext, { tree, path }: Folder): void {
   const { source, output } = job;
@@ -20,8 +25,7 @@ export function readDirectory(job: SourceContext, { tree, path }: Folder): void 
     const file = tree.file(each);
     if (!file || file.text.includes('+argocd:skip-file-rendering')) continue;
     output.files.push(file);
-    if (each.endsWith('.jsonnet'))
-      output.unseen.push({ what: file.path, why: 'coldstart does not evaluate Jsonnet', origin: { file } });
+    if (each.endsWith('.jsonnet')) output.unseen.push(unseenJsonnet(file));
     else readFile(job, file);
   }
 }
@@ -70,7 +74,7 @@ function notAnObject({ source }: SourceContext, value: Json, origin: Origin): So
     const field = textAt(value, 'apiVersion') ? 'metadata.name' : 'apiVersion';
     return {
       message: `a ${kind} in ${path} has no ${field}`,
-      toolError: 'one or more synchronization tasks are not valid',
+      toolError: NOT_VALID,
       isBare: true,
       origin,
       help: 'complete it, or leave the file out with directory.exclude',

@@ -6,7 +6,9 @@ import type { ChartRequest, ChartSource } from '../../../render/chart.ts';
 import { whyUnrendered } from '../../../render/chart.ts';
 import { doubtsAboutHelm } from '../../../render/old-releases.ts';
 import { syntaxFailure } from '../../../render/read-files.ts';
+import { withoutCredentials } from '../../../render/remote/url.ts';
 import { applySet } from '../../../render/set-values.ts';
+import { isDefaultBranch } from '../../../repo/git.ts';
 import {
   isObject,
   type JsonObject,
@@ -29,6 +31,10 @@ interface Layer {
   readonly values: JsonObject;
   readonly origin: Origin;
 }
+
+/** Later layers win. */
+export const mergedValues = (layers: readonly Layer[]): JsonObject =>
+  layers.reduce<JsonObject>((all, layer) => mergeMaps(all, layer.values), {});
 
 /** Renders a chart into the output. `crdsLeftOut` is the line that keeps its `crds/` folder out. */
 export function addChart(
@@ -95,8 +101,7 @@ export function renderHelmSource(job: SourceContext, folder: Folder | undefined)
   });
   layers.push(...inlineValues(job, helm));
   if (output.failures.length > failures) return;
-  const fromFiles = layers.reduce((all, layer) => mergeMaps(all, layer.values), {});
-  const values = withParameters(job, helm, fromFiles);
+  const values = withParameters(job, helm, mergedValues(layers));
   const request: ChartRequest = {
     chart: folder ? { type: 'tree', ...folder } : (artifactIn(source.fields) ?? repositoryChart(source.fields)),
     releaseName: textAt(helm, 'releaseName') || application.object.metadata.name,
@@ -120,7 +125,7 @@ function repositoryChart(fields: JsonObject): ChartSource {
     type: 'repository',
     url: url.includes('://') ? url : `oci://${url}`,
     name: textAt(fields, 'chart') ?? '',
-    version: version === 'HEAD' ? undefined : version || undefined,
+    version: isDefaultBranch(version) ? undefined : version,
   };
 }
 
@@ -166,7 +171,7 @@ function valuesFile(job: SourceContext, folder: Folder | undefined, name: string
     place = 'value' in found ? { tree: found.value, path: joinPath(...rest) } : undefined;
   }
   if (!place || absentSubmodules(place.tree).some((submodule) => isWithin(place.path, submodule))) {
-    output.doubt ??= `we cannot read the values file ${name.replace(/\/\/[^/]*@|\?.*/g, '')}`;
+    output.doubt ??= `we cannot read the values file ${withoutCredentials(name)}`;
     return [];
   }
   const files = filesAt(place.tree, place.path);

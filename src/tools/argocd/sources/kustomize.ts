@@ -5,6 +5,7 @@ import { joinPath } from '../../../repo/tree.ts';
 import type { Source } from '../api.ts';
 import type { Folder, SourceContext, SourceFailure } from './types.ts';
 
+/** The fields of a source's `kustomize` block that a kustomization has under the same name. */
 const COPIED = ['namePrefix', 'nameSuffix', 'namespace', 'commonAnnotations', 'commonLabels', 'patches', 'components'];
 
 export function renderKustomizeSource(job: SourceContext, folder: Folder): void {

@@ -7,11 +7,11 @@ import { applySet } from '../../../render/set-values.ts';
 import { CommandFlags } from '../../../render/shell/flags.ts';
 import { soleCommandOf } from '../../../render/shell/line.ts';
 import { chartFileIn } from '../../../render/survey.ts';
-import { type JsonObject, listAt, mergeMaps, objectAt, textAt, textsAt, valueAt } from '../../../repo/json.ts';
+import { listAt, objectAt, textAt, textsAt, valueAt } from '../../../repo/json.ts';
 import { below, type Origin } from '../../../repo/source-file.ts';
 import { joinPath, walkFiles } from '../../../repo/tree.ts';
 import type { Plugin } from '../settings.ts';
-import { addChart, buildEnvironment, readValues } from './helm.ts';
+import { addChart, buildEnvironment, mergedValues, readValues } from './helm.ts';
 import { renderHelmfile } from './helmfile.ts';
 import { buildFolder, flagsOf } from './kustomize.ts';
 import type { Folder, SourceContext } from './types.ts';
@@ -130,9 +130,7 @@ function renderHelm(job: SourceContext, { tree, path }: Folder, words: readonly 
     .all('f', 'values')
     .flatMap((each) => each.split(',').map((name) => tree.file(joinPath(path, name))));
   if (!files.every((file) => file !== undefined)) return false;
-  let values = files
-    .flatMap((file) => readValues(job, file))
-    .reduce<JsonObject>((all, layer) => mergeMaps(all, layer.values), {});
+  let values = mergedValues(files.flatMap((file) => readValues(job, file)));
   for (const flag of ['set', 'set-string']) {
     for (const expression of parsed.all(flag)) {
       const result = applySet(values, expression, { strings: flag === 'set-string' });

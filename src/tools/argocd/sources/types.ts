@@ -45,6 +45,11 @@ export class Output {
     return this.doubt ?? this.charts.map(({ chart }) => chart.doubt).find(Boolean);
   }
 
+  /** One of its sources does not render. */
+  get hasFailed(): boolean {
+    return this.failures.length + this.wrongPaths.length > 0;
+  }
+
   add(manifests: Iterable<Manifest>): void {
     for (const manifest of manifests) this.manifests.push(manifest);
   }
