@@ -17,7 +17,7 @@ import type { BlindSpot, Category, Unit, Unseen } from '../model/types.ts';
 import { ANYTHING } from '../model/types.ts';
 import { chartsOf } from '../model/units.ts';
 import type { AppliedRelease, AppliedSource } from '../render/applied-sources.ts';
-import { chartNameOf, chartSource, ReleaseValues } from '../render/applied-sources.ts';
+import { chartNameOf, chartSource, ReleaseValues, unseenPlatform } from '../render/applied-sources.ts';
 import type { ChartResult, RenderedChart } from '../render/chart.ts';
 import { whyUnrendered } from '../render/chart.ts';
 import type { UnseenPart } from '../render/kustomize/types.ts';
@@ -256,11 +256,9 @@ export class Contents {
   /** The config's `platform` says what it provides. */
   #addPlatform(name: string): void {
     if (this.target.cluster.settings.platform) return;
-    const why = 'it may come with add-ons of its own';
     const objects = platformObjects(name);
-    const settledBy = `platform = "${objects ? name : 'NAME'}"`;
     if (objects) this.#addObjects(objects, name);
-    else this.unseen.push({ what: `the cluster that ${name} creates`, why, origin: this.origin, settledBy });
+    else this.unseen.push({ ...unseenPlatform(name), origin: this.origin });
   }
 }
 

@@ -14,10 +14,6 @@ import { CONFIG_MAPS, SECRETS } from './discovery.ts';
 import type { Listed } from './listing.ts';
 import { listKinds } from './listing.ts';
 
-/** The annotations by which an object names its release. */
-export const RELEASE_NAME = 'meta.helm.sh/release-name';
-export const RELEASE_NAMESPACE = 'meta.helm.sh/release-namespace';
-
 export interface ReleaseName {
   readonly name: string;
   readonly namespace: string;

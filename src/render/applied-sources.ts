@@ -206,3 +206,10 @@ export function pathOfSource(source: AppliedSource): string | undefined {
 
 /** The distribution whose install script a command or an address fetches. */
 export const platformFetchedBy = (text: string): string | undefined => /get\.(k3s|rke2)\.io/.exec(text)?.[1];
+
+/** What we cannot see of a cluster that a program creates. */
+export const unseenPlatform = (creator: string): { what: string; why: string; settledBy: string } => ({
+  what: `the cluster that ${creator} creates`,
+  why: 'it may come with add-ons of its own',
+  settledBy: 'platform = "NAME"',
+});

@@ -146,6 +146,10 @@ export function markedValuesOf({ values, unknownPaths = [] }: ChartRequest): Jso
 /** It comes from the lock file or the catalogue, which keep only what the model reads. */
 export const isOutline = ({ from }: RenderedChart): boolean => from !== 'helm';
 
+/** The annotations by which an object names its release. */
+export const RELEASE_NAME = 'meta.helm.sh/release-name';
+export const RELEASE_NAMESPACE = 'meta.helm.sh/release-namespace';
+
 export const KEEP = 'helm.sh/resource-policy';
 
 /** An upgrade and Argo CD take only this very spelling. */

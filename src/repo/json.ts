@@ -32,6 +32,11 @@ export function listAt(root: unknown, ...path: FieldPath): Json[] {
   return Array.isArray(value) ? value : [];
 }
 
+/** The path of each item of the list at `path`. */
+export function itemPathsAt(root: unknown, ...path: FieldPath): FieldPath[] {
+  return listAt(root, ...path).map((_, index) => [...path, index]);
+}
+
 export function textsAt(root: unknown, ...path: FieldPath): string[] {
   return listAt(root, ...path).filter((item) => typeof item === 'string');
 }

@@ -81,3 +81,7 @@ export function below(origin: Origin, ...path: FieldPath): Origin {
   const { file, document } = origin;
   return document ? { file, document, path: origin.path?.concat(path) ?? path } : origin;
 }
+
+/** Equal for two origins of one place, even where the file was read twice. */
+export const placeKey = ({ file, document, path, offset }: Origin): string =>
+  JSON.stringify([file.path, document?.offset ?? offset, path]);

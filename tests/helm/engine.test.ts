@@ -39,6 +39,18 @@ describe.skipIf(!program('helm4'))('a chart', () => {
     ]);
   });
 
+  it('has no early hook for a volume that no container mounts', async () => {
+    const using = async (volumeMounts: object[]) => {
+      const containers = [{ name: 'main', image: 'example.com/main', volumeMounts }];
+      const volumes = [{ name: 'settings', configMap: { name: 'settings' } }];
+      const migrate = { ...core('Pod', 'migrate'), spec: { restartPolicy: 'Never', containers, volumes } };
+      const templates = [core('ConfigMap', 'settings'), hook('pre-install', migrate)];
+      return (await check(chart('app', { templates }))).outline;
+    };
+    expect(await using([{ name: 'settings', mountPath: '/settings' }])).toEqual(['gives-up', 'error early-hook']);
+    expect((await using([])).join()).not.toContain('error');
+  });
+
   it('meets its own webhook', async () => {
     const files = chart('app', { crds: [crd()], templates: [...webhook('x', 'default'), widget()] });
     expect((await check({ ...files, ...pinned('3') })).outline).toEqual(['gives-up', 'warning webhook-not-ready']);

@@ -56,6 +56,17 @@ describe('the order of resources', () => {
   });
 });
 
+it.each([
+  ['true', 'clean'],
+  ['"true"', 'clean'],
+  ['false', 'stuck'],
+  ['"false"', 'stuck'],
+])('reads create_namespace = %s as Terraform does', async (value, verdict) => {
+  const text = CERTS.replace('{', `{\n  namespace = "certs"\n  create_namespace = ${value}`);
+  const config = '[[cluster]]\nentry = "."\nengine = "terraform"\n';
+  expect((await checked({ 'main.tf': text, 'coldstart.toml': config })).verdict).toBe(verdict);
+});
+
 describe('a kind that is looked up while planning', () => {
   it('is no error where the README applies a part first', async () => {
     expect((await checked(files(CERTS + PLANNED))).brief).toEqual(['error missing-kind ClusterIssuer/self']);

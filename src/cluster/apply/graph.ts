@@ -1,4 +1,4 @@
-import { addTo } from '../../base/collections.ts';
+import { addTo, reachableFrom } from '../../base/collections.ts';
 import type { ObjectRef } from '../../kube/object.ts';
 import type { ClusterModel } from '../../model/cluster.ts';
 import type { Fact } from '../../model/facts.ts';
@@ -60,9 +60,7 @@ export class TaskGraph {
 
   /** These tasks and all that must come before them. */
   upTo(tasks: readonly ApplyTask[]): Set<ApplyTask> {
-    const found = new Set(tasks);
-    for (const task of found) for (const earlier of this.#earlier.get(task) ?? []) found.add(earlier);
-    return found;
+    return reachableFrom(tasks, (task) => this.#earlier.get(task) ?? []);
   }
 
   /** `through` are the further tasks without which the wait would never end. */

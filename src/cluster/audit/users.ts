@@ -1,6 +1,6 @@
 // What uses an object, among all that a rebuild brings back.
 
-import { addTo } from '../../base/collections.ts';
+import { addTo, reachableFrom } from '../../base/collections.ts';
 import type { Manifest, ObjectRef } from '../../kube/object.ts';
 import { groupKind, originOf } from '../../kube/object.ts';
 import { isOutlined, isWritten } from '../../model/inventory.ts';
@@ -64,8 +64,7 @@ export class Users {
 
   /** A person knows the Deployment, and not its ReplicaSets and Pods. */
   #topOf(live: LiveObject): LiveObject {
-    const chain = new Set([live]);
-    for (const each of chain) chain.add(this.snapshot.ownerOf(each) ?? each);
+    const chain = reachableFrom([live], (each) => [this.snapshot.ownerOf(each) ?? each]);
     return [...chain].at(-1) ?? live;
   }
 

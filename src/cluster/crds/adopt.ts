@@ -4,12 +4,12 @@ import { remember } from '../../base/collections.ts';
 import { messageOf, UsageError } from '../../base/errors.ts';
 import { definitionOf } from '../../kube/crd.ts';
 import { annotationOf, isKubeObject, type KubeObject, labelOf } from '../../kube/object.ts';
-import { isKeptOnUninstall, KEEP } from '../../render/chart.ts';
+import { isKeptOnUninstall, KEEP, RELEASE_NAME, RELEASE_NAMESPACE } from '../../render/chart.ts';
 import { listAt, textAt, withValue } from '../../repo/json.ts';
 import type { ClusterClient } from '../client.ts';
 import { crdPath } from '../discovery.ts';
 import { hasCode, isTransient } from '../errors.ts';
-import { RELEASE_NAME, RELEASE_NAMESPACE, type ReleaseName, releaseExists } from '../releases.ts';
+import { type ReleaseName, releaseExists } from '../releases.ts';
 
 const MANAGED_BY = 'app.kubernetes.io/managed-by';
 

@@ -16,6 +16,7 @@ import { Rbac } from '../../kube/rbac.ts';
 import { serviceAt, serviceRef } from '../../kube/webhook.ts';
 import type { ClusterModel } from '../../model/cluster.ts';
 import { type Inventory, isWritten } from '../../model/inventory.ts';
+import { RELEASE_NAME, RELEASE_NAMESPACE } from '../../render/chart.ts';
 import type { RecordedCluster, RecordedOperator } from '../../render/lock/live.ts';
 import { operatorKeyOf } from '../../render/lock/live.ts';
 import { listAt, objectAt, valueAt } from '../../repo/json.ts';
@@ -25,7 +26,6 @@ import { programsOf } from '../audit/uses.ts';
 import { writersOf } from '../audit/writers.ts';
 import { DEFINITIONS, NAMESPACES, WEBHOOK_CONFIGURATIONS } from '../discovery.ts';
 import type { Found, LiveObjects } from '../live-objects.ts';
-import { RELEASE_NAME, RELEASE_NAMESPACE } from '../releases.ts';
 import { compare } from './compare.ts';
 import { outlineOf } from './storable.ts';
 

@@ -5,7 +5,7 @@ import type { Manifest } from '../../kube/object.ts';
 import { isScript } from '../../render/shell/files.ts';
 import { chartFileIn, documentsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
-import { type FieldPath, isObject, type Json, listAt, textAt, valueAt } from '../../repo/json.ts';
+import { type FieldPath, isObject, itemPathsAt, type Json, textAt, valueAt } from '../../repo/json.ts';
 import { below, type Origin, type SourceFile } from '../../repo/source-file.ts';
 import { joinPath } from '../../repo/tree.ts';
 import { environmentIn, isExported, whySetAside } from '../candidates.ts';
@@ -26,9 +26,7 @@ function instanceValuesIn(value: Json, origin: Origin): Manifest[] {
   const places: FieldPath[] = [
     [],
     ['spec', 'values'],
-    ...listAt(value, 'releases').flatMap((release, at) =>
-      listAt(release, 'values').map((_, index) => ['releases', at, 'values', index]),
-    ),
+    ...itemPathsAt(value, 'releases').flatMap((release) => itemPathsAt(value, ...release, 'values')),
   ];
   return places.flatMap((place) => {
     const spec = valueAt(value, ...place, 'instance');

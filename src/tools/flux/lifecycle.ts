@@ -1,5 +1,6 @@
 // What Flux updates and deletes on a running cluster.
 
+import { reachableFrom } from '../../base/collections.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { annotationOf, keyOf } from '../../kube/object.ts';
 import type { ClusterModel } from '../../model/cluster.ts';
@@ -46,11 +47,8 @@ function appliedBefore(unit: Unit, model: ClusterModel): Unit[] {
     const ref = manifest && sourceRefAt(manifest.object, 'spec', 'sourceRef');
     return ref && keyOf(ref);
   };
-  const reached = new Set([unit]);
-  for (const each of reached)
-    for (const dependency of awaitedBy(model, each))
-      if (sourceOf(dependency) === sourceOf(unit)) reached.add(dependency);
-  return [...reached];
+  const next = (each: Unit): Unit[] => awaitedBy(model, each).filter((other) => sourceOf(other) === sourceOf(unit));
+  return [...reachableFrom([unit], next)];
 }
 
 export const resourceSetLifecycle = (): Lifecycle => ({

@@ -9,6 +9,7 @@ import { withCommonMetadata } from '../../render/common-metadata.ts';
 import { type RenderedResourceSet, renderResourceSet } from '../../render/resource-set.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { valueAt } from '../../repo/json.ts';
+import { placeKey } from '../../repo/source-file.ts';
 import {
   HELM_RELEASE,
   INPUT_PROVIDER,
@@ -80,7 +81,7 @@ export function load(workspace: Workspace, cluster: ClusterBuilder, root: FluxRo
     if (nodes.has(key) || isSkipped(object)) return;
     const what = (): string => `${describe(refOf(object))} in ${manifest.origin.file.path}`;
     if (nodes.size >= LIMITS.unitsPerCluster) throw new LimitError(what(), 'unitsPerCluster');
-    const declaration = declarationOf(manifest);
+    const declaration = placeKey(manifest.origin);
     if (declarations.has(declaration) && repeatsAbove(declaration, parent) > LIMITS.repeatedSources)
       throw new LimitError(what(), 'repeatedSources');
     declarations.add(declaration);
@@ -183,13 +184,9 @@ export function load(workspace: Workspace, cluster: ClusterBuilder, root: FluxRo
   return { nodes: [...nodes.values()], known, sources };
 }
 
-function declarationOf({ origin: { file, document, path, offset } }: Manifest): string {
-  return `${file.path} ${document?.offset ?? offset} ${path}`;
-}
-
 /** With variables in its name, a Kustomization of its own folder makes a new one each time, without end. */
 function repeatsAbove(declaration: string, parent: Applier | undefined): number {
   let count = 0;
-  for (let node = parent; node; node = node.parent) count += Number(declarationOf(node.manifest) === declaration);
+  for (let node = parent; node; node = node.parent) count += Number(placeKey(node.manifest.origin) === declaration);
   return count;
 }

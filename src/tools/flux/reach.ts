@@ -1,7 +1,7 @@
 // Which folders' builds hold a file, told from the files as they are written.
 
 import { posix } from 'node:path';
-import { groupBy, remember } from '../../base/collections.ts';
+import { groupBy, reachableFrom, remember } from '../../base/collections.ts';
 import type { Manifest } from '../../kube/object.ts';
 import type { Survey } from '../../render/survey.ts';
 import { kustomizationIn } from '../../render/survey.ts';
@@ -24,9 +24,7 @@ function includersOf({ survey, tree }: Workspace, path: string): readonly string
 
 /** The path, and every folder whose build by Flux holds it. */
 export function holdersOf(workspace: Workspace, path: string): Set<string> {
-  const holders = new Set([path]);
-  for (const each of holders) for (const includer of includersOf(workspace, each)) holders.add(includer);
-  return holders;
+  return reachableFrom([path], (each) => includersOf(workspace, each));
 }
 
 const byPath = new WeakMap<Survey, Map<string, Manifest[]>>();

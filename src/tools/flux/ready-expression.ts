@@ -4,7 +4,7 @@ import { isOpaque } from '../../kube/opaque.ts';
 import type { Defect, Unit } from '../../model/types.ts';
 import type { Pending } from '../../render/pending.ts';
 import type { FieldPath, Json } from '../../repo/json.ts';
-import { listAt, textAt } from '../../repo/json.ts';
+import { itemPathsAt, textAt } from '../../repo/json.ts';
 import { expressionSyntaxDefect } from '../../rules/endless-wait.ts';
 
 const condition = (status: string): Json => ({ type: 'Ready', status, observedGeneration: 1 });
@@ -78,7 +78,7 @@ function syntaxMistakeIn(expression: string): string | undefined {
 
 export function expressionDefects(unit: Unit, manifest: Manifest): Defect[] {
   const pathsIn = (list: string, ...fields: string[]): FieldPath[] =>
-    listAt(manifest.object, 'spec', list).flatMap((_, index) => fields.map((field) => ['spec', list, index, field]));
+    itemPathsAt(manifest.object, 'spec', list).flatMap((item) => fields.map((field) => [...item, field]));
   const paths = [
     ...pathsIn('healthCheckExprs', 'current', 'failed', 'inProgress'),
     ...pathsIn('dependsOn', 'readyExpr'),

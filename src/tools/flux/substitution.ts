@@ -19,8 +19,8 @@ import { type Substituted, substitute } from '../../render/envsubst/index.ts';
 import {
   childrenOf,
   type FieldPath,
+  itemPathsAt,
   type Json,
-  listAt,
   objectAt,
   textAt,
   valueAt,
@@ -213,8 +213,7 @@ function textFieldsOf(object: KubeObject): FieldPath[] {
     return ['data', 'stringData'].flatMap((field) => Object.keys(objectAt(object, field)).map((key) => [field, key]));
   }
   const template = podTemplatePath(object);
-  const items = (...path: FieldPath): FieldPath[] => listAt(object, ...path).map((_, index) => [...path, index]);
-  return (template ? items(...template, 'spec', 'containers') : []).flatMap((container) =>
-    items(...container, 'env').map((variable) => [...variable, 'value']),
+  return (template ? itemPathsAt(object, ...template, 'spec', 'containers') : []).flatMap((container) =>
+    itemPathsAt(object, ...container, 'env').map((variable) => [...variable, 'value']),
   );
 }

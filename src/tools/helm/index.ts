@@ -89,11 +89,16 @@ function topCharts({ survey, tree }: Workspace): string[] {
   );
 }
 
-function launchOf({ tree, flags }: Workspace, path: string): Launch {
+function releaseAt({ tree, flags }: Workspace, path: string): { name: string; namespace: string; origin: Origin } {
   const { value, origin } = metadataOf(tree, path);
-  const [name, namespace] = [nameOfLocal({ path, metadata: value }), `--namespace=${flags.namespace ?? 'default'}`];
-  const command = commandLine('helm upgrade --install --create-namespace', namespace, '--', name, `./${path}`);
-  return { title: `Install chart ${path}`, command, check: commandLine('helm status', namespace, '--', name), origin };
+  return { name: nameOfLocal({ path, metadata: value }), namespace: flags.namespace ?? 'default', origin };
+}
+
+function launchOf(workspace: Workspace, path: string): Launch {
+  const { name, namespace, origin } = releaseAt(workspace, path);
+  const flag = `--namespace=${namespace}`;
+  const command = commandLine('helm upgrade --install --create-namespace', flag, '--', name, `./${path}`);
+  return { title: `Install chart ${path}`, command, check: commandLine('helm status', flag, '--', name), origin };
 }
 
 function chartsAt(workspace: Workspace, path: string): string[] {
@@ -117,10 +122,9 @@ function entryOf(workspace: Workspace, path: string, named: boolean): Entry {
   return { engine: 'helm', path, build: (cluster) => addChart(workspace, cluster, path, named) };
 }
 
-function addChart({ tree, flags, charts }: Workspace, cluster: ClusterBuilder, path: string, named: boolean): Link[] {
-  const { value, origin } = metadataOf(tree, path);
-  const name = nameOfLocal({ path, metadata: value });
-  const namespace = flags.namespace ?? 'default';
+function addChart(workspace: Workspace, cluster: ClusterBuilder, path: string, named: boolean): Link[] {
+  const { tree, flags, charts } = workspace;
+  const { name, namespace, origin } = releaseAt(workspace, path);
   const result = charts.render({
     chart: { type: 'tree', tree, path },
     releaseName: name,

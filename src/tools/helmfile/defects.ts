@@ -11,11 +11,7 @@ import type { Workspace } from '../../render/workspace.ts';
 import { stateDefect } from '../../rules/build-error.ts';
 import { needsCycleDefect } from '../../rules/dependency-cycle.ts';
 import { missingReleaseDefect } from '../../rules/missing-dependency.ts';
-import { releaseRef } from '../helm/install/command-line.ts';
-import { needOn } from './unit.ts';
-
-const refOf = ({ namespace = 'default', name }: HelmfileRelease): Defect['objects'][number] =>
-  releaseRef(namespace, name);
+import { needOn, refOfRelease } from './unit.ts';
 
 export function stateDefects(
   workspace: Workspace,
@@ -26,7 +22,7 @@ export function stateDefects(
   doubt?: string,
 ): Defect[] {
   const broken = (failure: Failure, release?: HelmfileRelease): Defect => ({
-    ...stateDefect(unit, 'Helmfile', failure, release && { id: release.id, ref: refOf(release) }),
+    ...stateDefect(unit, 'Helmfile', failure, release && { id: release.id, ref: refOfRelease(release) }),
     ...(doubt ? { doubt } : doubtsAbout(workspace, failure, state)),
   });
   return [
@@ -65,7 +61,7 @@ function needsDefect(unit: Unit, state: HelmfileState, { kind, message, origin, 
     unit,
     origin,
     clusterError: message,
-    objects: links.map(({ release }) => refOf(release)),
+    objects: links.map(({ release }) => refOfRelease(release)),
     related: links
       .slice(1)
       .map(({ release, need }) => ({ origin: need.origin, label: `${release.id} needs ${need.id}` })),

@@ -3,7 +3,7 @@ import { remember } from '../../base/collections.ts';
 import { ifReadable } from '../../base/errors.ts';
 import { LIMITS } from '../../base/limits.ts';
 import { mayBeState } from '../../render/helmfile/detect.ts';
-import { type Helmfile, isHelmfileState, loadHelmfile } from '../../render/helmfile/index.ts';
+import { type Helmfile, type HelmfileState, isHelmfileState, loadHelmfile } from '../../render/helmfile/index.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { isWithin } from '../../repo/tree.ts';
@@ -36,6 +36,9 @@ export function definedEnvironments(workspace: Workspace, path: string): string[
   return [...new Set([...plain, ...asked.flatMap(definedIn)])].filter((name) => name !== ANY_OTHER);
 }
 
+const statesInAnyEnvironment = (workspace: Workspace, path: string): HelmfileState[] =>
+  [undefined, ...definedEnvironments(workspace, path)].flatMap((name) => helmfileAt(workspace, path, name).states);
+
 export function isStateFile(file: SourceFile | undefined): boolean {
   return !!file && !!ifReadable(() => /releases|helmfiles|bases/.test(file.text) && isHelmfileState(file));
 }
@@ -67,21 +70,17 @@ export function stateRoots(workspace: Workspace): string[] {
 
 /** The files and folders that a state uses in any of its environments. */
 function filesUsedBy(workspace: Workspace, path: string): Set<string> {
-  const first = helmfileAt(workspace, path);
-  const files = [first, ...definedEnvironments(workspace, path).map((name) => helmfileAt(workspace, path, name))]
-    .flatMap(({ states }) => states)
-    .flatMap((state) => [
-      state.path,
-      ...[state.defaultsOrigin, ...state.releases.map(({ origin }) => origin)].flatMap((at) => at?.file.path ?? []),
-      ...state.after.flatMap(({ includedBy }) => includedBy?.file.path ?? []),
-    ]);
+  const files = statesInAnyEnvironment(workspace, path).flatMap((state) => [
+    state.path,
+    ...[state.defaultsOrigin, ...state.releases.map(({ origin }) => origin)].flatMap((at) => at?.file.path ?? []),
+    ...state.after.flatMap(({ includedBy }) => includedBy?.file.path ?? []),
+  ]);
   return new Set(files.flatMap((file) => [file, posix.dirname(file)]));
 }
 
 /** Whether a path is a values file, or lies in a chart or a folder of manifests, that the state installs in some environment. */
 export function isUsedBy(workspace: Workspace, state: string, path: string): boolean {
-  return [undefined, ...definedEnvironments(workspace, state)]
-    .flatMap((name) => helmfileAt(workspace, state, name).states)
+  return statesInAnyEnvironment(workspace, state)
     .flatMap(({ releases }) => releases)
     .some(({ chart, valueFiles }) => {
       const source = chart.type === 'helm' ? chart.source : chart;

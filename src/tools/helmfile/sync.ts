@@ -15,13 +15,13 @@ import {
   type HelmfileState,
 } from '../../render/helmfile/index.ts';
 import type { Workspace } from '../../render/workspace.ts';
-import { addCommand, contentsOfCommand, describeHelm, helmMajorOf, releaseRef } from '../helm/install/command-line.ts';
+import { addCommand, contentsOfCommand, describeHelm, helmMajorOf } from '../helm/install/command-line.ts';
 import type { HelmCommand } from '../helm/install/steps.ts';
 import { addDiffDefects } from './apply-diff.ts';
 import { stateDefects } from './defects.ts';
 import { commandLineOf, filesNamedBy, mayInstall } from './hooks.ts';
 import { renderRelease } from './release.ts';
-import { type HelmfileUnit, isOnlyTemplated } from './unit.ts';
+import { type HelmfileUnit, isOnlyTemplated, refOfRelease } from './unit.ts';
 
 const TRACKING_ONLY_WARNS = 'without trackFailOnError, Helmfile only warns when its tracking times out';
 
@@ -140,7 +140,7 @@ function addUnit(run: SyncRun, place: Place, stateDoubt?: string): { unit: Helmf
     manifests: contents.manifests.filter(({ object }) => !isOnlyTemplated(state) || isCrd(object)),
     type: 'helmfile-release',
     title: `Release ${namespace}/${release.name}`,
-    ref: releaseRef(namespace, release.name),
+    ref: refOfRelease(release),
     origin,
     attempts: 1,
   });

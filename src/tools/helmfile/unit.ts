@@ -1,5 +1,7 @@
+import type { ObjectRef } from '../../kube/object.ts';
 import type { Unit } from '../../model/types.ts';
 import type { HelmfileRelease, HelmfileState } from '../../render/helmfile/types.ts';
+import { releaseRef } from '../helm/install/command-line.ts';
 
 /** What a repair works from: `release.origin` is the entry of `releases`, and `release.origins` are its fields. */
 export interface HelmfileUnit extends Unit {
@@ -23,3 +25,6 @@ export function needOn(provider: HelmfileRelease, user: HelmfileRelease): string
 
 /** Only `helm template` takes this flag: the state is rendered for its CRDs, and never synced. */
 export const isOnlyTemplated = ({ helmArguments }: HelmfileState): boolean => helmArguments.includes('--include-crds');
+
+export const refOfRelease = ({ namespace = 'default', name }: HelmfileRelease): ObjectRef =>
+  releaseRef(namespace, name);

@@ -1,3 +1,4 @@
+import { reachableFrom } from '../../base/collections.ts';
 import { listed } from '../../base/words.ts';
 import type { Fact } from '../../model/facts.ts';
 import { byEditing, inSteps } from '../../model/help.ts';
@@ -76,11 +77,9 @@ const needsOf = ({ state, release }: Pick<HelmfileUnit, 'state' | 'release'>): H
 /** The releases in the `needs` of `provider` through which it comes after `unit`. */
 function needsLeadingTo(unit: HelmfileUnit, provider: HelmfileUnit): HelmfileRelease[] {
   const { state } = provider;
-  return needsOf(provider).filter((first) => {
-    const reached = new Set([first]);
-    for (const release of reached) for (const next of needsOf({ state, release })) reached.add(next);
-    return reached.has(unit.release);
-  });
+  return needsOf(provider).filter((first) =>
+    reachableFrom([first], (release) => needsOf({ state, release })).has(unit.release),
+  );
 }
 
 const ordersWithNeeds = new WeakSet<AdvisedOrder>();

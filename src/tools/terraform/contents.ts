@@ -62,13 +62,10 @@ export function contentsOfSources(
       contents.unseen.push({ what, chart: chart.name, why, hints: what, origin });
       return [];
     }
-    contents.charts.push({ chart, origin, crdsLeftOut: release.skipsCrds ? origin : undefined });
-    return contentsOf({
-      chart,
-      namespace: release.namespace,
-      hooks: true,
-      skipCrds: release.skipsCrds ? origin : undefined,
-    }).manifests;
+    const skipCrds = release.skipsCrds ? origin : undefined;
+    const own = contentsOf({ chart, namespace: release.namespace, hooks: true, skipCrds }, origin);
+    contents.charts.push(...(own.charts ?? []));
+    return own.manifests;
   };
   const manifestsOf = (source: AppliedSource): readonly Manifest[] => {
     switch (source.type) {

@@ -11,7 +11,7 @@ import type { TerraformConfiguration } from '../../render/terraform/types.ts';
 import type { Lifecycle, Removal } from '../../rules/running/lifecycle.ts';
 import { releaseLifecycle } from '../helm/install/lifecycle.ts';
 import type { TerraformPlan, TerraformUnit } from './unit.ts';
-import { isTerraformPlan, isTerraformUnit } from './unit.ts';
+import { isOn, isTerraformPlan, isTerraformUnit } from './unit.ts';
 
 export function terraformLifecycle(unit: Unit): Lifecycle {
   if (!isTerraformUnit(unit)) return {};
@@ -25,7 +25,7 @@ export function terraformLifecycle(unit: Unit): Lifecycle {
   }
   // The provider reads `apply_only` from the state, so the earlier revision decides.
   const { type, values } = unit.resource;
-  const isAppliedOnly = type === 'kubectl_manifest' && String(values.apply_only) === 'true';
+  const isAppliedOnly = type === 'kubectl_manifest' && isOn(values.apply_only);
   // A change of name replaces the object, unless `prevent_destroy` makes the plan fail.
   return { ...gone, prunes: true, cascades: true, refusesToPrune: isProtected(unit), spares: () => isAppliedOnly };
 }

@@ -20,6 +20,7 @@ import { isObject, listAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
 import { pathsMatching } from '../../repo/tree.ts';
 import type { TerraformRoot } from './roots.ts';
 import { KUBERNETES_WORDS } from './roots.ts';
+import { isOff, isOn } from './unit.ts';
 
 /** Clusters that come with add-ons of their own, and the add-ons of a cloud. */
 const PLATFORM =
@@ -85,6 +86,8 @@ function manifestsFrom(data: TerraformResource, root: TerraformRoot): AppliedSou
   return further.length > 0 ? further : [textSource(text('content'), address)];
 }
 
+const mayBeOn = (value: Json | undefined): boolean => !!value && !isOff(value);
+
 function releaseOf(
   { values: fields, mode }: TerraformResource,
   { tree, path, configuration }: TerraformRoot,
@@ -114,9 +117,9 @@ function releaseOf(
       ],
       name: textAt(fields, 'name') ?? chart,
       namespace: textAt(fields, 'namespace') ?? 'default',
-      createsNamespace: !!fields.create_namespace,
-      skipsCrds: mode === 'data' ? fields.include_crds !== true : fields.skip_crds === true,
-      apis: mode === 'data' && !fields.validate ? textsAt(fields, 'api_versions') : undefined,
+      createsNamespace: mayBeOn(fields.create_namespace),
+      skipsCrds: mode === 'data' ? !isOn(fields.include_crds) : isOn(fields.skip_crds),
+      apis: mode === 'data' && !mayBeOn(fields.validate) ? textsAt(fields, 'api_versions') : undefined,
     },
   );
 }

@@ -8,7 +8,7 @@ import type { ClusterBuilder } from '../../model/builder.ts';
 import { after, awaitsHealth, needsKind } from '../../model/links.ts';
 import type { Link, Step, StepDraft } from '../../model/types.ts';
 import type { AppliedRelease, AppliedSource } from '../../render/applied-sources.ts';
-import { unknownSource } from '../../render/applied-sources.ts';
+import { unknownSource, unseenPlatform } from '../../render/applied-sources.ts';
 import { commandsIn, type WrittenCommand } from '../../render/shell/commands.ts';
 import { filesMentioning, isInstructions } from '../../render/shell/files.ts';
 import type { TerraformResource } from '../../render/terraform/types.ts';
@@ -23,7 +23,7 @@ import type { TerraformRoot } from './roots.ts';
 import { programFor } from './roots.ts';
 import { provisionersOf, sourcesOfResource } from './sources.ts';
 import type { TerraformPlan, TerraformUnit } from './unit.ts';
-import { PLANNING, releaseWaits } from './unit.ts';
+import { isOff, isOn, PLANNING, releaseWaits } from './unit.ts';
 
 /** Of these, `objectsOfResource` gives no more than the name, which says nothing of what they run. */
 const OUTLINED = /^kubernetes_(service|deployment|stateful_set|daemon_?set|job|cron_job|pod)(_v\d\w*)?$/;
@@ -105,9 +105,7 @@ function addResource(run: TerraformRun, resource: TerraformResource, start: Link
 
 /** The providers are set up from the cluster's own outputs, so it is there before any of their resources. */
 function addPlatform(cluster: ClusterBuilder, name: string, origin: Origin): void {
-  const why = 'it may come with add-ons of its own';
-  if (!cluster.settings.platform)
-    cluster.unseenBootstrap({ what: `the cluster that ${name} creates`, why, origin, settledBy: 'platform = "NAME"' });
+  if (!cluster.settings.platform) cluster.unseenBootstrap({ ...unseenPlatform(name), origin });
 }
 
 function addRelease(
@@ -118,7 +116,6 @@ function addRelease(
 ): Step {
   const { resource } = fields;
   const { origin, values } = resource;
-  const isOn = (name: string): boolean => String(values[name]) === 'true';
   const command: HelmCommand = {
     chart: renderApplied(workspace, cluster, release, origin),
     // The provider has Helm 3 built in.
@@ -128,9 +125,9 @@ function addRelease(
     createNamespace: !!release.createsNamespace,
     skipCrds: release.skipsCrds ? origin : undefined,
     wait: releaseWaits(resource),
-    waitForJobs: isOn('wait_for_jobs'),
-    takeOwnership: isOn('take_ownership'),
-    noHooks: isOn('disable_webhooks'),
+    waitForJobs: isOn(values.wait_for_jobs),
+    takeOwnership: isOn(values.take_ownership),
+    noHooks: isOn(values.disable_webhooks),
     doubt: release.valuesDoubt ?? (values.postrender ? 'a post-renderer changes its objects' : undefined),
   };
   const ref = releaseRef(release.namespace, release.name);
@@ -166,7 +163,7 @@ function addObjects({ workspace, cluster, planned }: TerraformRun, unit: Terrafo
 
 function isAwaited({ type, values }: TerraformResource, { kind }: KubeObject): boolean {
   if (type === 'kubernetes_manifest') return !!(values.wait ?? values.wait_for) && kind !== 'Namespace';
-  return type === 'kubectl_manifest' && kind === 'Deployment' && String(values.wait_for_rollout) !== 'false';
+  return type === 'kubectl_manifest' && kind === 'Deployment' && !isOff(values.wait_for_rollout);
 }
 
 const runsPart = (command: WrittenCommand): boolean =>

@@ -2,6 +2,7 @@ import type { Unit } from '../../model/types.ts';
 import type { AppliedRelease } from '../../render/applied-sources.ts';
 import { blockApartFrom, modulesIn } from '../../render/terraform/addresses.ts';
 import type { TerraformConfiguration, TerraformResource } from '../../render/terraform/types.ts';
+import type { Json } from '../../repo/json.ts';
 
 /** The plan of one root module. */
 export interface TerraformPlan extends Unit {
@@ -27,8 +28,11 @@ export const isTerraformUnit = (unit: Unit | undefined): unit is TerraformUnit =
 /** The `purpose` of a kind that is looked up while Terraform plans. */
 export const PLANNING = 'planning';
 
-export const releaseWaits = ({ values }: TerraformResource): boolean =>
-  String(values.wait) !== 'false' || String(values.atomic) === 'true';
+/** Terraform takes a bool as text too. A value that we cannot work out is neither on nor off. */
+export const isOn = (value: Json | undefined): boolean => String(value) === 'true';
+export const isOff = (value: Json | undefined): boolean => String(value) === 'false';
+
+export const releaseWaits = ({ values }: TerraformResource): boolean => !isOff(values.wait) || isOn(values.atomic);
 
 /** How the `depends_on` of `user` names `provider`. Undefined where that lies outside the module of `user`. */
 export function dependencyOn(provider: TerraformResource, user: TerraformResource): string | undefined {

@@ -18,6 +18,7 @@ import {
 import { describe, keyOf } from '../../../kube/object.ts';
 import { KEEP } from '../../../render/chart.ts';
 import { kustomizationIn } from '../../../render/survey.ts';
+import { placeKey } from '../../../repo/source-file.ts';
 import { joinPath } from '../../../repo/tree.ts';
 import type { AnalysedCluster, Problem } from '../../../rules/index.ts';
 import { lineageOf } from '../../../rules/situation.ts';
@@ -25,7 +26,6 @@ import { homeBeside } from '../rewrite/files.ts';
 import { clearanceOf, runAgain, showAnnotation } from '../rewrite/followed.ts';
 import { type Handover, handoverOf } from '../rewrite/handover.ts';
 import { dependOn } from '../rewrite/order.ts';
-import { placeKey } from '../rewrite/pieces.ts';
 import { addSibling, BASICS } from '../rewrite/sibling.ts';
 import {
   dependsOn,

@@ -7,7 +7,7 @@ import { linesOf } from '../../../edit/yaml/splice.ts';
 import { styleOf } from '../../../edit/yaml/style.ts';
 import { originOf } from '../../../kube/object.ts';
 import { chartsOf } from '../../../model/units.ts';
-import { type FieldPath, listAt, textAt } from '../../../repo/json.ts';
+import { type FieldPath, itemPathsAt, listAt, textAt } from '../../../repo/json.ts';
 
 const STEPS_SINCE = '0.53.0';
 
@@ -42,9 +42,9 @@ export const laterStep: Repair = ({ unit, faults = [] }, { cluster }) => {
   const version = chartsOf(cluster.model.units).find((chart) => chart.name === 'flux-operator')?.version;
   if (isOlder(version, STEPS_SINCE))
     decline(`steps need Flux Operator ${STEPS_SINCE}, and the cluster runs ${version}`);
-  const others = listAt(set.object, 'spec', 'resources')
-    .map((_, index) => ['spec', 'resources', index])
-    .filter((field) => !fields.map(String).includes(String(field)));
+  const others = itemPathsAt(set.object, 'spec', 'resources').filter(
+    (field) => !fields.map(String).includes(String(field)),
+  );
   return [
     () => ({
       ...single(reason, [step('install', others), step(name, fields), removeField(set, ['spec', 'resources'])]),

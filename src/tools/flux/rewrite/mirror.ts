@@ -1,5 +1,6 @@
 // A second tree of kustomizations for the objects that move, with the shape of the first: each base and overlay
 // that led to them gets a counterpart with the same settings and patches.
+
 import { posix } from 'node:path';
 import { addTo, remember } from '../../../base/collections.ts';
 import { styleAt } from '../../../edit/draft.ts';
@@ -8,13 +9,14 @@ import type { Context, Edit } from '../../../edit/repair.ts';
 import { linesOf, takeComment } from '../../../edit/yaml/splice.ts';
 import { blockOf } from '../../../edit/yaml/style.ts';
 import type { Manifest } from '../../../kube/object.ts';
-import { documentsIn, kustomizationIn } from '../../../render/survey.ts';
-import { listAt, objectAt, textAt, textsAt, valueAt } from '../../../repo/json.ts';
+import { documentsIn, fieldsOf, isComponent, kustomizationIn } from '../../../render/survey.ts';
+import { listAt, textAt, textsAt, valueAt } from '../../../repo/json.ts';
 import type { SourceFile } from '../../../repo/source-file.ts';
+import { placeKey } from '../../../repo/source-file.ts';
 import { commonFolder, type FileTree, isWithin, joinPath } from '../../../repo/tree.ts';
 import { homeBeside, openingLike } from './files.ts';
 import { deletedBy, dropDeletions, followPatch, PATCH_FIELDS, type Sides } from './patches.ts';
-import { folderAt, isFromGenerator, type Piece, placeKey, type Split } from './pieces.ts';
+import { folderAt, isFromGenerator, type Piece, type Split } from './pieces.ts';
 import { relocateGenerator, relocationsOf, unlisted } from './relocate.ts';
 import { folderOf } from './units.ts';
 
@@ -126,20 +128,17 @@ function obsoleteDeletions(
   });
 }
 
-const contentOf = (file?: SourceFile): ReturnType<typeof objectAt> => objectAt(file && documentsIn(file)[0]?.value);
-
 /** An existing folder builds the same by itself as under this one, so a Kustomization can point straight at it. */
 function addsNothing(tree: FileTree, folder: string, carried: string, only: string): boolean {
   const [outer, inner] = [kustomizationIn(tree, folder), kustomizationIn(tree, only)];
-  const sameNamespace =
-    /^namespace:.*\r?\n$/.test(carried) && contentOf(outer).namespace === contentOf(inner).namespace;
+  const sameNamespace = /^namespace:.*\r?\n$/.test(carried) && fieldsOf(outer).namespace === fieldsOf(inner).namespace;
   return !!inner && (!carried || sameNamespace);
 }
 
 /** The objects that a kustomization file can change. A component can change all objects of the build. */
 function sidesAt(tree: FileTree, splits: readonly Split[], file: SourceFile): Sides {
   const passes = ({ origin, includedBy = [] }: Manifest): boolean =>
-    contentOf(file).kind === 'Component' || [origin, ...includedBy].some((entry) => entry.file === file);
+    isComponent(file) || [origin, ...includedBy].some((entry) => entry.file === file);
   return {
     leaving: splits.flatMap(({ manifests }) => [...manifests.filter(passes), ...deletedBy(tree, file, manifests)]),
     staying: splits.flatMap(({ owner, manifests }) =>
@@ -158,7 +157,7 @@ export function isPatchedFrom(folder: string, manifests: readonly Manifest[]): b
 
 function carriedOver(tree: FileTree, file: SourceFile, mirror: string, sides: Sides): Counterpart {
   const [document] = documentsIn(file);
-  const content = contentOf(file);
+  const content = fieldsOf(file);
   const folder = posix.dirname(file.path);
   const style = styleAt(tree, file);
   const edits: Edit[] = [];
@@ -211,7 +210,7 @@ function counterpartFile(
 ): Edit {
   const original = kustomizationIn(tree, folder);
   const style = original ? styleAt(tree, original) : habitsIn(tree, folder).style;
-  const dot = textsAt(contentOf(original), 'resources').some((each) => each.startsWith('./')) ? './' : '';
+  const dot = textsAt(fieldsOf(original), 'resources').some((each) => each.startsWith('./')) ? './' : '';
   const resources = paths
     .filter(Boolean)
     .map((path) => (isWithin(path, mirror) ? dot : '') + posix.relative(mirror, path));

@@ -1,15 +1,16 @@
 // Which patches follow the objects that move. The proof has the last word on whether they were the right ones.
+
 import { posix } from 'node:path';
 import { writtenAt } from '../../../edit/edits.ts';
 import type { Edit } from '../../../edit/repair.ts';
 import { groupOf, type Manifest } from '../../../kube/object.ts';
 import { documentsIn } from '../../../render/survey.ts';
 import { exactText } from '../../../repo/exact-text.ts';
-import { type Json, listAt, textAt, valueAt } from '../../../repo/json.ts';
+import { itemPathsAt, type Json, textAt, valueAt } from '../../../repo/json.ts';
 import type { Origin, SourceFile } from '../../../repo/source-file.ts';
+import { placeKey } from '../../../repo/source-file.ts';
 import { type FileTree, isWithin, joinPath } from '../../../repo/tree.ts';
 import { parseYaml, type YamlDocument } from '../../../repo/yaml.ts';
-import { placeKey } from './pieces.ts';
 import { streamOf } from './relocate.ts';
 
 export const PATCH_FIELDS = ['patches', 'patchesStrategicMerge', 'patchesJson6902'];
@@ -53,7 +54,7 @@ function patchAt(tree: FileTree, at: Origin, folder: string): PatchEntry {
 
 function entriesOf(tree: FileTree, file: SourceFile): PatchEntry[] {
   const [document] = documentsIn(file);
-  const paths = PATCH_FIELDS.flatMap((field) => listAt(document?.value, field).map((_, index) => [field, index]));
+  const paths = PATCH_FIELDS.flatMap((field) => itemPathsAt(document?.value, field));
   return paths.map((path) => patchAt(tree, { file, document, path }, posix.dirname(file.path)));
 }
 

@@ -9,6 +9,7 @@ import type { Manifest } from '../../../kube/object.ts';
 import type { ClusterModel } from '../../../model/cluster.ts';
 import { kustomizationIn } from '../../../render/survey.ts';
 import type { Origin } from '../../../repo/source-file.ts';
+import { placeKey } from '../../../repo/source-file.ts';
 import { type FluxUnit, isKustomization } from './units.ts';
 
 export interface Piece {
@@ -27,8 +28,6 @@ export interface Split {
   readonly pieces: readonly Piece[];
 }
 
-export const placeKey = ({ file, document, path }: Origin): string =>
-  JSON.stringify([file.path, document?.offset, path]);
 export const folderAt = ({ file }: Origin): string => posix.dirname(file.path);
 
 /** Made by an entry of `configMapGenerator` or `secretGenerator`, which is its origin. */

@@ -11,9 +11,10 @@ import { documentsIn, manifestsIn } from '../../../render/survey.ts';
 import { exactText } from '../../../repo/exact-text.ts';
 import { textsAt } from '../../../repo/json.ts';
 import type { Origin, SourceFile } from '../../../repo/source-file.ts';
+import { placeKey } from '../../../repo/source-file.ts';
 import { type FileTree, isWithin, joinPath } from '../../../repo/tree.ts';
 import { openingLike } from './files.ts';
-import { folderAt, isFromGenerator, type Piece, placeKey } from './pieces.ts';
+import { folderAt, isFromGenerator, type Piece } from './pieces.ts';
 
 export interface Relocation {
   readonly file: SourceFile;

@@ -1,6 +1,6 @@
 // Flux's units as repairs see them: who applies whom, who comes after whom, and from which folder.
 
-import { remember } from '../../../base/collections.ts';
+import { reachableFrom, remember } from '../../../base/collections.ts';
 import type { KubeObject } from '../../../kube/object.ts';
 import { keyOf, type Manifest, type ObjectRef, refOf } from '../../../kube/object.ts';
 import type { ClusterModel } from '../../../model/cluster.ts';
@@ -67,13 +67,11 @@ export function awaits(unit: Unit, { kind, namespace, name }: ObjectRef): boolea
 export function unitsBefore(model: ClusterModel, unit: Unit, isLeftOut?: (from: Unit, to: Unit) => boolean): Set<Unit> {
   const named = (start: Unit): Unit[] =>
     lineageOf(start).flatMap((from) => awaitedBy(model, from).filter((to) => !isLeftOut?.(from, to)));
-  const before = new Set(named(unit));
-  for (const earlier of before) {
+  return reachableFrom(named(unit), (earlier) => {
     const mayAwait = isKustomization(earlier) && (specOf(earlier, 'wait') || specOf(earlier, 'healthChecks'));
     const awaited = mayAwait ? model.units.filter(({ ref }) => ref && awaits(earlier, ref)) : [];
-    for (const each of [...named(earlier), ...awaited]) before.add(each);
-  }
-  return before;
+    return [...named(earlier), ...awaited];
+  });
 }
 
 const writtenFolder = ({ manifest }: Unit): string => (manifest ? pathOf(manifest) : '.');

@@ -4,7 +4,7 @@ import { groupBy } from '../../../base/collections.ts';
 import { isInEveryNamespace } from '../../../kube/built-in.ts';
 import { definitionOf, kindDefinedBy } from '../../../kube/crd.ts';
 import { groupKind, keyOf, keyOfManifest, type Manifest, namespaceOf, originOf, refOf } from '../../../kube/object.ts';
-import { podReferences, runsPods } from '../../../kube/pod.ts';
+import { isRequired, podReferences, runsPods } from '../../../kube/pod.ts';
 import { referenceIn } from '../../../model/admission.ts';
 import type { ClusterBuilder } from '../../../model/builder.ts';
 import type { Help } from '../../../model/help.ts';
@@ -15,6 +15,7 @@ import { hookEventsOf, isHelmHook } from '../../../render/chart.ts';
 import { type EarlyHook, earlyHookDefect } from '../../../rules/early-hook.ts';
 import { metadataDefects } from '../../../rules/invalid-object.ts';
 import { createdTwiceDefect } from '../../../rules/ownership-conflict.ts';
+import { isAwaitedHook } from './order.ts';
 import type { HelmCommand } from './steps.ts';
 import { MOVE_CRD, unmappedError } from './voice.ts';
 
@@ -30,10 +31,9 @@ export function earlyHooks({ manifests }: Unit, { crds }: RenderedChart): EarlyH
     const { object } = hook;
     const crd = byKind.get(groupKind(object));
     if (crd) return [{ hook, needed: crd, origin: originOf(hook, 'kind') }];
-    // Helm waits for no other hook to run.
-    if (!runsPods(object) || (object.kind !== 'Job' && object.kind !== 'Pod')) return [];
+    if (!runsPods(object) || !isAwaitedHook(hook)) return [];
     return podReferences(object)
-      .filter(({ optional, kind, name }) => !optional && !isInEveryNamespace(kind, name))
+      .filter((reference) => isRequired(reference) && !isInEveryNamespace(reference.kind, reference.name))
       .flatMap((reference) => {
         const needed = byKey.get(keyOf(referenceIn(namespaceOf(object), reference)));
         return needed ? [{ hook, needed, origin: originOf(hook, ...reference.path) }] : [];

@@ -7,6 +7,7 @@ import type { Unit } from '../../../model/types.ts';
 import { hookEventsOf, isHelmHook, isKept, isKeptOnUninstall, KEEP } from '../../../render/chart.ts';
 import { isPlainWord } from '../../../render/placeholders.ts';
 import type { Lifecycle, ReleaseLifecycle } from '../../../rules/running/lifecycle.ts';
+import { runsOnUpgrade } from './order.ts';
 
 export type Placement = 'manifest' | 'crds/' | 'template' | 'hook';
 
@@ -20,7 +21,7 @@ export function placementOf({ charts = [] }: Unit, manifest: Manifest): Placemen
   return isHelmHook(manifest) ? 'hook' : 'template';
 }
 
-/** Flux removes what kubectl's own field managers have set on an object that it applies, such as a copy of the CRD. */
+/** It names a field manager of its own, because Flux removes what kubectl's has set on an object that Flux applies. */
 function keepCommand(crds: readonly string[]): string {
   const names = crds.map((name) => (isPlainWord(name) ? name : 'NAME'));
   return `kubectl annotate --overwrite crd ${names.join(' ')} ${KEEP}=keep --field-manager=keep-crds`;
@@ -62,7 +63,7 @@ export function releaseLifecycle(unit: Unit, differences: Partial<ReleaseLifecyc
         : undefined,
     freezes(manifest) {
       const placement = placementOf(unit, manifest);
-      if (placement === 'hook') return !hookEventsOf(manifest).some((event) => event.endsWith('-upgrade'));
+      if (placement === 'hook') return !runsOnUpgrade(manifest);
       return placement === 'crds/' && release.crdsFolder !== 'updates';
     },
   };

@@ -37,3 +37,9 @@ export function hooksFor(event: string, manifests: readonly Manifest[], major: H
       (left, right) => weight(left) - weight(right) || byteOrder(left.object.metadata.name, right.object.metadata.name),
     );
 }
+
+export const runsOnUpgrade = (hook: Manifest): boolean =>
+  hookEventsOf(hook).some((event) => event.endsWith('-upgrade'));
+
+/** Helm waits for no other kind of hook to run. */
+export const isAwaitedHook = ({ object: { kind } }: Manifest): boolean => kind === 'Job' || kind === 'Pod';

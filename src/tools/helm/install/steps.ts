@@ -22,14 +22,14 @@ import { milestone, NEVER } from '../../../model/facts.ts';
 import { after, awaitsHealth, following, needsKind, needsNamespace } from '../../../model/links.ts';
 import { ANYTHING, type Link, type Step, type StepDraft, type Unit } from '../../../model/types.ts';
 import type { ChartResult, RenderedChart } from '../../../render/chart.ts';
-import { hookEventsOf, isHelmHook } from '../../../render/chart.ts';
+import { hookEventsOf, isHelmHook, RELEASE_NAME } from '../../../render/chart.ts';
 import { requestOf } from '../../../render/chart-crds.ts';
 import { doubtsAboutHelm } from '../../../render/old-releases.ts';
 import { textAt } from '../../../repo/json.ts';
 import type { Origin } from '../../../repo/source-file.ts';
 import { chartDefect } from '../../../rules/build-error.ts';
 import { recordDefects } from './delivery.ts';
-import { byInstallOrder, type HelmMajor, hooksFor } from './order.ts';
+import { byInstallOrder, type HelmMajor, hooksFor, isAwaitedHook, runsOnUpgrade } from './order.ts';
 import { ownershipRefusal } from './ownership.ts';
 
 export interface Install {
@@ -235,10 +235,10 @@ function addHooks(
   return hooksFor(event, templates, install.helm).reduce((last, hook) => {
     const { kind, metadata } = hook.object;
     const name = `its ${event} hook ${kind} ${metadata.name}`;
-    const repeats = event === 'test' || hookEventsOf(hook).some((each) => each.endsWith('-upgrade'));
+    const repeats = event === 'test' || runsOnUpgrade(hook);
     const traits = { doubt, skippedOnRerun: repeats ? undefined : install.upgradesFailure };
     const created = cluster.step(unit, `creates ${name}`, [after(last)], { applies: [hook], ...traits });
-    if (kind !== 'Job' && kind !== 'Pod') return created;
+    if (!isAwaitedHook(hook)) return created;
     return cluster.step(unit, `waits for ${name}`, [after(created), awaits(hook, install)], traits);
   }, previous);
 }
@@ -311,9 +311,7 @@ function isSameRelease(first: Unit, second: Unit): boolean {
 
 /** Someone has written Helm's ownership marks by hand. */
 function isAdoptable({ object }: Manifest): boolean {
-  return (
-    labelOf(object, 'app.kubernetes.io/managed-by') === 'Helm' && !!annotationOf(object, 'meta.helm.sh/release-name')
-  );
+  return labelOf(object, 'app.kubernetes.io/managed-by') === 'Helm' && !!annotationOf(object, RELEASE_NAME);
 }
 
 /** No Pod runs without the network plugin, the engine's included, so it was installed first and its kinds are served. */

@@ -1,6 +1,6 @@
 // Makes a release come after the one that provides what it needs.
 
-import { uniqueBy } from '../../../base/collections.ts';
+import { reachableFrom, uniqueBy } from '../../../base/collections.ts';
 import { writtenAt } from '../../../edit/edits.ts';
 import { decline, type EditSet, type Repair } from '../../../edit/repair.ts';
 import type { HelmfileState } from '../../../render/helmfile/types.ts';
@@ -31,9 +31,7 @@ export const releaseOrder: Repair = ({ faults = [] }, { cluster }) => {
 };
 
 function comesAfter(state: HelmfileState, other: HelmfileState): boolean {
-  const earlier = new Set(state.after);
-  for (const each of earlier) for (const before of each.after) earlier.add(before);
-  return earlier.has(other);
+  return reachableFrom(state.after, ({ after }) => after).has(other);
 }
 
 function ordering({ user: { release, state }, maker }: ReleasePair): EditSet[] {
