@@ -35,7 +35,8 @@ export interface CallOptions {
 }
 
 export interface Call extends CallOptions {
-  readonly method?: 'GET' | 'POST' | 'PATCH';
+  /** Without it, the request is a GET. */
+  readonly method?: 'PATCH';
   readonly body?: Json;
   readonly contentType?: string;
 }

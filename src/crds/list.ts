@@ -7,6 +7,7 @@ import { withoutSecrets } from '../check/secrets.ts';
 import { describe, type ObjectRef, refOf } from '../kube/object.ts';
 import type { ClusterModel } from '../model/cluster.ts';
 import { type Defined, isWritten } from '../model/inventory.ts';
+import { isRunByTool } from '../model/units.ts';
 import { type Location, locate } from '../repo/locate.ts';
 import { byteOrder } from '../repo/tree.ts';
 import { type Placement, placementOf } from '../tools/helm/install/lifecycle.ts';
@@ -55,7 +56,7 @@ export function listCrds({ clusters }: Analysis): CrdList {
 }
 
 function listed({ inventory }: ClusterModel, type: string, copies: readonly Defined[]): ListedCrd[] {
-  const main = copies.findLast(({ step }) => step.unit.type !== 'given') ?? copies[0];
+  const main = copies.findLast(({ step }) => isRunByTool(step.unit)) ?? copies[0];
   if (!main) return [];
   const { group, kind, scope, versions, served, storage } = main.definition;
   const users = inventory.ofKind(type).filter(isWritten);

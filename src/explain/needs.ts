@@ -8,6 +8,7 @@ import { describe, keyOf, kindAndName, originOf } from '../kube/object.ts';
 import { unseenIn } from '../model/blind-spots.ts';
 import { referencesOf } from '../model/prerequisites.ts';
 import type { Link, Prerequisite, Step, Unit } from '../model/types.ts';
+import { isRunByTool } from '../model/units.ts';
 import type { SolvedCluster } from '../rules/situation.ts';
 import type { Handover, LinkType } from './links.ts';
 import { statementOf, typeOf } from './links.ts';
@@ -131,7 +132,7 @@ export class NeedFinder {
 /** The order inside a unit, and its wait for its parent, go without saying. One object's needs do not. */
 function isWorthTelling({ step: { unit }, link, provider }: Handover, isOneObject: boolean): boolean {
   if (link.reason) return isOneObject || provider.unit !== unit;
-  return provider.unit !== unit && provider.unit !== unit.parent && provider.unit.type !== 'given';
+  return provider.unit !== unit && provider.unit !== unit.parent && isRunByTool(provider.unit);
 }
 
 /** The link as it concerns one object, if it does. Of the objects that share a need, a link points at the first. */

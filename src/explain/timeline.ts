@@ -2,6 +2,7 @@ import { remember } from '../base/collections.ts';
 import type { Fact } from '../model/facts.ts';
 import { isWritten } from '../model/inventory.ts';
 import type { Link, Step, Unit } from '../model/types.ts';
+import { isRunByTool } from '../model/units.ts';
 import type { SolvedCluster } from '../rules/situation.ts';
 import { binds, type Handover, typeOf } from './links.ts';
 
@@ -49,7 +50,7 @@ export class Schedule {
 
   /** The links at which that chain passes from one unit to another. */
   *handoversTo(step: Step): Generator<Handover> {
-    for (let at = this.#latest.get(step); at && at.provider.unit.type !== 'given'; at = this.#latest.get(at.provider)) {
+    for (let at = this.#latest.get(step); at && isRunByTool(at.provider.unit); at = this.#latest.get(at.provider)) {
       if (at.provider.unit !== at.step.unit) yield at;
     }
   }

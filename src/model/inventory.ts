@@ -19,6 +19,7 @@ import type { RenderedChart } from '../render/chart.ts';
 import type { JsonObject } from '../repo/json.ts';
 import { objectAt } from '../repo/json.ts';
 import type { Step } from './types.ts';
+import { isRunByTool } from './units.ts';
 
 export interface Applied<S extends Step = Step> {
   readonly manifest: Manifest;
@@ -26,7 +27,7 @@ export interface Applied<S extends Step = Step> {
 }
 
 /** The repository applies it, rather than a bootstrap or a running operator. */
-export const isWritten = ({ step }: Pick<Applied, 'step'>): boolean => step.unit.type !== 'given' && !step.background;
+export const isWritten = ({ step }: Pick<Applied, 'step'>): boolean => isRunByTool(step.unit) && !step.background;
 
 /** What is known of its objects lacks fields that the model reads. */
 export const isSketchy = ({ from, lacksFields }: RenderedChart): boolean => from === 'catalogue' || !!lacksFields;

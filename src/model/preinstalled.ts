@@ -10,7 +10,7 @@ import { textAt } from '../repo/json.ts';
 import { type ClusterBuilder, mayProvide, standIns } from './builder.ts';
 import { served } from './facts.ts';
 import type { Reason } from './types.ts';
-import { chartsOf } from './units.ts';
+import { chartsOf, isRunByTool } from './units.ts';
 
 /** Whether the config says that what a link asks for is there from the start. */
 export function isDeclared(
@@ -60,7 +60,7 @@ export function addPreinstalled(cluster: ClusterBuilder): void {
   // A release of a preinstalled chart shows what the copy on the cluster holds.
   for (const unit of [...cluster.units]) {
     const chart = unit.charts?.find((each) => cluster.preinstalled.charts.includes(each.chart.name))?.chart;
-    if (chart && unit.type !== 'given')
+    if (chart && isRunByTool(unit))
       cluster.given(`preinstalled chart ${chart.name}`, [...chart.crds, ...unit.manifests], unit.origin);
   }
 }

@@ -1,7 +1,7 @@
 import { listed } from '../base/words.ts';
 import { isCrd } from '../kube/crd.ts';
 import { type Manifest, type ObjectRef, refOf } from '../kube/object.ts';
-import { refsOfUnits } from '../model/units.ts';
+import { isRunByTool, refsOfUnits } from '../model/units.ts';
 import { differenceOf } from './crd-drift.ts';
 import type { Diagnosis } from './rule.ts';
 import { defineRule } from './rule.ts';
@@ -53,7 +53,7 @@ function leftBehind(
   const ref = refOf(crd.object);
   const isManaged = after.inventory
     .find(ref)
-    .some(({ step, manifest }) => step.unit.type !== 'given' && !lifecycleOf(step.unit).freezes?.(manifest));
+    .some(({ step, manifest }) => isRunByTool(step.unit) && !lifecycleOf(step.unit).freezes?.(manifest));
   if (!isCrd(crd.object) || isManaged) return [];
   const [running] = before.inventory.find(ref);
   const how = running ? differenceOf(running.manifest, crd) : !addsNew && 'is missing';

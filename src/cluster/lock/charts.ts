@@ -5,7 +5,7 @@ import type { KubeObject } from '../../kube/object.ts';
 import { annotationOf, describe, groupKind, keyOf, keyOfManifest, kindAndName, refOf } from '../../kube/object.ts';
 import { hasLabels } from '../../kube/selector.ts';
 import type { ClusterModel } from '../../model/cluster.ts';
-import { chartsOf } from '../../model/units.ts';
+import { chartsOf, isRunByTool } from '../../model/units.ts';
 import type { RenderedChart } from '../../render/chart.ts';
 import { RELEASE_NAME } from '../../render/chart.ts';
 import type { Knowledge } from '../../render/helm/facts.ts';
@@ -142,7 +142,7 @@ async function demandSameAt(commit: string, key: string, { keysAt }: ChartContex
 
 /** The cluster lists a unit's objects as one, so at most one of its sources may be unseen. */
 function otherSourcesOf(declared: KubeObject, release: ChartRelease, { units, steps }: ClusterModel): Set<string> {
-  const unit = units.find(({ ref, type }) => type !== 'given' && ref && keyOf(ref) === keyOf(refOf(declared)));
+  const unit = units.filter(isRunByTool).find(({ ref }) => ref && keyOf(ref) === keyOf(refOf(declared)));
   if (!unit) throw new NotRecorded('it is applied to another cluster');
   const isOwn = (chart: RenderedChart): boolean => chart.name === release.name;
   const charts = chartsOf([unit]);

@@ -2,6 +2,7 @@ import { addTo, groupBy } from '../../base/collections.ts';
 import { targetNamespaceOf } from '../../catalog/engines.ts';
 import type { Applied } from '../../model/inventory.ts';
 import type { Link, Step, Unit } from '../../model/types.ts';
+import { isRunByTool } from '../../model/units.ts';
 import type { AnalysedCluster, Problem } from '../../rules/index.ts';
 import { failsForGood } from '../../rules/rule.ts';
 import type { Name } from '../../tools/errors.ts';
@@ -24,7 +25,7 @@ export class Inquiry {
     const { units, steps, inventory } = cluster.model;
     this.#lasting = new Blame(cluster, ({ outcome }) => failsForGood(outcome));
     this.#passing = new Blame(cluster, ({ outcome }) => outcome === 'retries');
-    for (const unit of units) if (unit.ref && unit.type !== 'given') addTo(this.#units, unit.ref.name, unit);
+    for (const unit of units) if (unit.ref && isRunByTool(unit)) addTo(this.#units, unit.ref.name, unit);
     this.#objects = groupBy(inventory.all, ({ manifest }) => manifest.object.metadata.name);
     this.#background = groupBy(steps, ({ subject }) => subject);
     for (const step of steps) {

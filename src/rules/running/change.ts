@@ -7,7 +7,7 @@ import { unseenIn, unseenNamesOf } from '../../model/blind-spots.ts';
 import type { ClusterModel } from '../../model/cluster.ts';
 import type { Applied } from '../../model/inventory.ts';
 import type { Step, Unit } from '../../model/types.ts';
-import { stepsByUnit } from '../../model/units.ts';
+import { isRunByTool, stepsByUnit } from '../../model/units.ts';
 import type { RenderedChart } from '../../render/chart.ts';
 import { requestOf } from '../../render/chart-crds.ts';
 import type { JsonObject } from '../../repo/json.ts';
@@ -58,7 +58,7 @@ export class Change {
     this.#steps = stepsByUnit([...this.before.steps, ...this.after.steps]);
     this.running = this.before.units.filter(
       (unit) =>
-        unit.type !== 'given' &&
+        isRunByTool(unit) &&
         (unit.suspended || this.#steps.get(unit)?.some(appliesSomething) || this.unseenIn(unit).length > 0),
     );
   }
