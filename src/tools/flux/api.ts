@@ -1,7 +1,15 @@
 // Flux's own kinds, and the releases that serve them. A release is named by its minor version: 7 is Flux 2.7.
 
 import { millisecondsOf } from '../../base/go-text.ts';
-import { groupKind, type KubeObject, namespaceOf, type ObjectRef, type ObjectType, refOf } from '../../kube/object.ts';
+import {
+  groupKind,
+  groupOf,
+  type KubeObject,
+  namespaceOf,
+  type ObjectRef,
+  type ObjectType,
+  refOf,
+} from '../../kube/object.ts';
 import { type JsonObject, listAt, textAt, valueAt } from '../../repo/json.ts';
 
 export const NEWEST = 9;
@@ -83,6 +91,11 @@ const BY_TYPE = new Map(FLUX_KINDS.map((each) => [`${each.group}/${each.kind}`, 
 export function fluxKindOf(type: ObjectType): FluxKind | undefined {
   return BY_TYPE.get(groupKind(type));
 }
+
+/** Unlike `fluxKindOf`, it also holds for the kinds of Flux's add-ons. */
+export const isOfFlux = ({ apiVersion }: ObjectType): boolean => groupOf(apiVersion).includes('fluxcd.');
+
+export const currentVersionIn = ({ versions }: FluxKind): string => Object.keys(versions)[0] ?? '';
 
 export function servesVersion({ versions }: FluxKind, version: string, release: number): boolean {
   const [first, last] = Object.hasOwn(versions, version) ? (versions[version] ?? []) : [];

@@ -13,7 +13,7 @@ import type { Defect, Unit } from '../../model/types.ts';
 import { childrenOf, type FieldPath, isObject, type Json, valueAt } from '../../repo/json.ts';
 import type { Words } from '../../rules/invalid-object.ts';
 import { rejection, withoutSecretValue } from '../../rules/invalid-object.ts';
-import { fluxKindOf } from './api.ts';
+import { currentVersionIn, fluxKindOf } from './api.ts';
 import { describeFlux, type Installation, since } from './installation.ts';
 import { SHAPES } from './shapes.ts';
 
@@ -71,11 +71,11 @@ function shapeOf(kind: string): Shape {
 export function invalidObjectDefects(unit: Unit, manifest: Manifest, flux: Installation): Defect[] {
   const { object } = manifest;
   const kind = SHAPES[object.kind] && fluxKindOf(object);
-  if (!kind || versionOf(object.apiVersion) !== Object.keys(kind.versions)[0] || !object.spec) return [];
+  if (!kind || versionOf(object.apiVersion) !== currentVersionIn(kind) || !object.spec) return [];
   const flaws = [...mapFlaws(object.spec, shapeOf(object.kind), ['spec'], flux), ...chartChoiceFlaws(object)];
   const [absent, ...alsoAbsent] = flaws.filter(({ type }) => type === 'missing');
   const wrong = flaws.filter(({ type }) => type !== 'missing');
-  // Baselines hold one finding for all the missing fields and one for each other flaw, and none names the unit.
+  // All the missing fields are one finding, and none names the unit. Users' baselines would not match any other split.
   const defectOf = (first: Flaw, others: readonly Flaw[] = []): Defect => ({
     ...rejection(unit, manifest, [withoutSecretValue(manifest, first), ...others], { words: first.words }),
     objects: [refOf(object)],

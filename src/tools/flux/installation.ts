@@ -37,7 +37,7 @@ export class Flags {
   readonly #size?: string;
   /** What may set a flag, in order, with a pattern for the names of the controllers that it goes to. */
   readonly #sources: { readonly target: string; readonly text: string }[];
-  // Every unit asks for these.
+  // Remembered, since every unit asks for its gates and its account.
   readonly #gates = new Map<string, boolean | undefined>();
   readonly #accounts = new Map<string, string | undefined>();
 

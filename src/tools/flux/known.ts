@@ -1,7 +1,7 @@
 import { addTo } from '../../base/collections.ts';
-import { groupOf, keyOf, type Manifest, type ObjectRef, type ObjectType, refOf } from '../../kube/object.ts';
+import { keyOf, type Manifest, type ObjectRef, type ObjectType, refOf } from '../../kube/object.ts';
 import { listAt, textAt } from '../../repo/json.ts';
-import { GENERATOR, isA, SOURCE_API } from './api.ts';
+import { GENERATOR, isA, isOfFlux, SOURCE_API } from './api.ts';
 import { isSettings } from './settings.ts';
 
 /** The objects that Flux reads while it builds (sources, ConfigMaps, Secrets), as far as loading has found them. */
@@ -21,7 +21,7 @@ export class Known {
   add(manifests: readonly Manifest[]): void {
     for (const manifest of manifests) {
       const { object } = manifest;
-      if (isSettings(object) || groupOf(object.apiVersion).includes('fluxcd.')) this.#set(refOf(object), manifest);
+      if (isSettings(object) || isOfFlux(object)) this.#set(refOf(object), manifest);
       // A generated artifact stands in no file, so its generator stands for it.
       if (isA(GENERATOR, object)) for (const artifact of artifactsOf(manifest)) this.#set(artifact, manifest);
     }

@@ -10,7 +10,7 @@ import type { Lifecycle } from '../../rules/running/lifecycle.ts';
 import { releaseLifecycle } from '../helm/install/lifecycle.ts';
 import { sourceRefAt } from './api.ts';
 import { hasMarker, isCreatedOnce, isPruneDisabled, isSkipped, PRUNE } from './markers.ts';
-import { releaseNameOf, releaseNamespaceOf } from './release.ts';
+import { releaseNameOf, releaseNamespaceOf, strategyOf } from './release.ts';
 import { awaitedBy } from './rewrite/units.ts';
 
 export function kustomizationLifecycle(unit: Unit): Lifecycle {
@@ -86,8 +86,7 @@ export function helmReleaseLifecycle(unit: Unit): Lifecycle {
 export function uninstallsOnFailure(release: KubeObject | undefined): string | undefined {
   const { strategy, retries = 0, remediateLastFailure } = objectAt(release, 'spec', 'upgrade', 'remediation');
   const remediates =
-    (retries !== 0 || remediateLastFailure === true) &&
-    textAt(release, 'spec', 'upgrade', 'strategy', 'name') !== 'RetryOnFailure';
+    (retries !== 0 || remediateLastFailure === true) && strategyOf(release, 'upgrade') !== 'RetryOnFailure';
   return remediates && strategy === 'uninstall' ? '`upgrade.remediation.strategy: uninstall`' : undefined;
 }
 

@@ -11,7 +11,7 @@ import { valuesKeyDefect } from '../../rules/missing-object.ts';
 import { addInstall, contentsOf, type Install } from '../helm/install/steps.ts';
 import { secondsAt } from './api.ts';
 import { hasHelm4Default, type Installation, since } from './installation.ts';
-import { chartSourceOf, type RenderedRelease } from './release.ts';
+import { chartSourceOf, type RenderedRelease, strategyOf } from './release.ts';
 import { unresolvedValuesError, VALUE_SOURCES } from './values.ts';
 import { type FluxContext, refuseCrossNamespace, settingsLinks, sourceLinks, startLinks } from './waits.ts';
 
@@ -20,8 +20,8 @@ const ORDER_OF_KINDS =
   'Flux 2.8 and later create webhooks before custom resources; the repository does not say which runs';
 const MAY_ADOPT = 'Flux 2.4 and later adopt the object; the repository does not say which runs';
 
-function keepsRetrying(release: KubeObject, { flags }: Installation, action: string): boolean {
-  const strategy = textAt(release, 'spec', action, 'strategy', 'name');
+function keepsRetrying(release: KubeObject, { flags }: Installation, action: 'install' | 'upgrade'): boolean {
+  const strategy = strategyOf(release, action);
   return strategy ? strategy === 'RetryOnFailure' : flags.gate('DefaultToRetryOnFailure') === true;
 }
 

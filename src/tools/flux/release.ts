@@ -59,6 +59,10 @@ export function releaseNamespaceOf(object: KubeObject, field = 'targetNamespace'
   return textAt(object, 'spec', field) || (object.metadata.namespace ?? '');
 }
 
+/** How it goes on after a failure. Where it does not say, a feature gate decides. */
+export const strategyOf = (release: KubeObject | undefined, action: 'install' | 'upgrade'): string | undefined =>
+  textAt(release, 'spec', action, 'strategy', 'name');
+
 export function renderRelease(
   context: BuildContext,
   known: Known,

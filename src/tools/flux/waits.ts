@@ -1,7 +1,7 @@
 // What Flux's appliers wait for before they start, and after they have applied.
 
 import { isBuiltInGroup } from '../../kube/built-in.ts';
-import { describe, groupOf, type Manifest, type ObjectRef, originOf, refOf } from '../../kube/object.ts';
+import { groupOf, keyOfManifest, type Manifest, type ObjectRef, originOf, refOf } from '../../kube/object.ts';
 import { runsPods } from '../../kube/pod.ts';
 import type { ClusterBuilder } from '../../model/builder.ts';
 import { exists, NEVER, ready, reconciled } from '../../model/facts.ts';
@@ -11,7 +11,16 @@ import type { Workspace } from '../../render/workspace.ts';
 import { listAt, textAt } from '../../repo/json.ts';
 import type { Origin } from '../../repo/source-file.ts';
 import { crossNamespaceDefect } from '../../rules/missing-dependency.ts';
-import { dependenciesIn, GENERATOR, HELM_RELEASE, isA, isSuspended, RESOURCE_SET, secretRefAt } from './api.ts';
+import {
+  dependenciesIn,
+  GENERATOR,
+  HELM_RELEASE,
+  isA,
+  isOfFlux,
+  isSuspended,
+  RESOURCE_SET,
+  secretRefAt,
+} from './api.ts';
 import type { Installation } from './installation.ts';
 import type { Loaded } from './load.ts';
 import { meaningOf, unknownStatusFieldIn } from './ready-expression.ts';
@@ -94,7 +103,7 @@ export function healthLink(
       groupOf(textAt(entry, 'apiVersion') ?? '') === groupOf(target.apiVersion) &&
       (textAt(entry, 'kind') || target.kind) === target.kind,
   );
-  const isFlux = groupOf(target.apiVersion).includes('fluxcd.');
+  const isFlux = isOfFlux(target);
   const release = isA(HELM_RELEASE, target) ? known.get(target) : undefined;
   // A suspended release, and a ResourceSet that has no status yet, both read as ready.
   const readyAtOnce = (release && isSuspended(release.object)) || (isA(RESOURCE_SET, target) && !hasExpression);
@@ -111,7 +120,7 @@ export const mayBeUnready = ({ object }: Manifest): boolean =>
 export function waitLinks(context: FluxContext, owner: Manifest, applied: readonly Manifest[], origin: Origin): Link[] {
   return applied
     .filter(mayBeUnready)
-    .filter(({ object }) => !isA(owner.object, object) || describe(refOf(object)) !== describe(refOf(owner.object)))
+    .filter((each) => keyOfManifest(each) !== keyOfManifest(owner))
     .map((manifest) => healthLink(context, owner, refOf(manifest.object), origin, [manifest]));
 }
 

@@ -6,7 +6,7 @@ import { decline } from '../../edit/repair.ts';
 import { parseHcl } from '../../render/terraform/parse.ts';
 import type { TerraformResource } from '../../render/terraform/types.ts';
 import { SourceFile } from '../../repo/source-file.ts';
-import { creatingNamespace, pairIn } from '../helm/install/repairs.ts';
+import { creatingNamespace, orderThenWaits, pairIn } from '../helm/install/repairs.ts';
 import { dependencyOn, isTerraformUnit, PLANNING, releaseWaits } from './unit.ts';
 
 const resourceOrder: Repair = ({ faults = [] }, { cluster }) => {
@@ -27,10 +27,8 @@ const resourceOrder: Repair = ({ faults = [] }, { cluster }) => {
       unordered.map(({ user, maker }) => ordering(user, maker)),
       ({ reason }) => reason,
     );
-  return [
-    ...(unordered.length > 0 ? [() => ({ changes: order(), noNewFindings: hasty.length > 0 })] : []),
-    ...(hasty.length > 0 ? [() => ({ changes: [...order(), ...[...new Set(hasty)].map(waiting)] })] : []),
-  ];
+  const waits = (): EditSet[] => [...new Set(hasty)].map(waiting);
+  return orderThenWaits(unordered.length > 0 ? order : undefined, hasty.length > 0 ? waits : undefined);
 };
 
 const releaseNamespace: Repair = (problem) => {

@@ -2,6 +2,7 @@
 
 import { posix } from 'node:path';
 import { remember, uniqueBy } from '../../../base/collections.ts';
+import { CRD } from '../../../catalog/crd.ts';
 import { bundleOf } from '../../../edit/crds/bundle.ts';
 import { writesOf } from '../../../edit/draft.ts';
 import type { Clearance, Evidence } from '../../../edit/evidence.ts';
@@ -132,7 +133,7 @@ function layerOf(
     .filter((problem) => releasesBehind(problem).some((unit) => releases.includes(unit)))
     .flatMap(({ faults = [] }) => faults.map(({ step }) => step.unit));
   const waiting = new Set([...releases, ...users].flatMap((unit) => kustomizationOf(unit) ?? []));
-  const crd = { kind: 'CustomResourceDefinition' };
+  const crd = { kind: CRD };
   return [
     {
       reason: `Copy the CRDs of ${copies.map(({ chart }) => chart).join(', ')} to ${describe(ref)}, so that they exist before anything that uses them.`,

@@ -6,7 +6,7 @@ import { decline, type Edit, type EditSet, type Repair, single } from '../../../
 import type { Reason } from '../../../model/types.ts';
 import { listAt } from '../../../repo/json.ts';
 import type { Problem } from '../../../rules/index.ts';
-import { fluxKindOf } from '../api.ts';
+import { currentVersionIn, fluxKindOf } from '../api.ts';
 import { DEFAULT_COMPONENTS } from '../installation.ts';
 import { declaredRoots } from '../roots.ts';
 
@@ -19,10 +19,11 @@ function unservedIn({ faults = [] }: Problem): Reason[] {
 /** Moves only to the version whose fields we know, so that the proof refuses an object with a field that is gone. */
 export const updateApiVersion: Repair = (problem, { cluster: { model } }) => {
   const outdated = unservedIn(problem).flatMap(({ target, manifests }) => {
-    const { group, versions = {} } = fluxKindOf(target) ?? {};
-    const [current = ''] = Object.keys(versions);
+    const kind = fluxKindOf(target);
+    if (!kind) return [];
+    const current = currentVersionIn(kind);
     const isServed = model.inventory.definitionOf(target)?.served.includes(current);
-    return isServed ? manifests.map((manifest) => ({ manifest, apiVersion: `${group}/${current}` })) : [];
+    return isServed ? manifests.map((manifest) => ({ manifest, apiVersion: `${kind.group}/${current}` })) : [];
   });
   const changeOf = ({ manifest, apiVersion }: (typeof outdated)[number]): EditSet => ({
     reason: `Move ${describeManifest(manifest)} to ${apiVersion}, which has all of its fields, because ${model.tool} does not serve ${manifest.object.apiVersion}.`,

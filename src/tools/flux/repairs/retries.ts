@@ -3,7 +3,7 @@ import { decline, type Edit, type Proposal, type Repair, single } from '../../..
 import type { Step } from '../../../model/types.ts';
 import type { Fault } from '../../../order/model.ts';
 import { hookEventsOf } from '../../../render/chart.ts';
-import { textAt } from '../../../repo/json.ts';
+import { strategyOf } from '../release.ts';
 import { isKustomization, isRelease } from '../rewrite/units.ts';
 
 const SHORT_RETRY = '1m';
@@ -16,7 +16,7 @@ export const addRetries: Repair = ({ outcome, unit, faults = [] }) => {
   const { manifest, title } = unit;
   // RetryOnFailure keeps a failed install and retries it as an upgrade.
   const edit = (): Edit =>
-    textAt(manifest.object, 'spec', 'install', 'strategy', 'name') === 'RetryOnFailure'
+    strategyOf(manifest.object, 'install') === 'RetryOnFailure'
       ? setField(manifest, ['spec', 'upgrade', 'strategy', 'name'], 'RetryOnFailure')
       : setField(manifest, ['spec', 'install', 'remediation', 'retries'], -1);
   const endlessly: Proposal = () =>

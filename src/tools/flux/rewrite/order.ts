@@ -5,7 +5,7 @@ import { appendToField, setField } from '../../../edit/edits.ts';
 import { type Context, decline, type EditSet } from '../../../edit/repair.ts';
 import { describe, keyOf, type Manifest, type ObjectRef, refOf } from '../../../kube/object.ts';
 import type { ClusterModel } from '../../../model/cluster.ts';
-import type { Reason, Step, Unit } from '../../../model/types.ts';
+import type { Reason, Step } from '../../../model/types.ts';
 import { type JsonObject, valueAt } from '../../../repo/json.ts';
 import { waitsForAll } from '../api.ts';
 import { mayBeUnready } from '../waits.ts';
@@ -80,7 +80,7 @@ function awaitedFor({ inventory }: ClusterModel, provider: Step, { type, target 
 /** The root cannot wait: its manifest is Flux's own, and its children would wait for it. */
 function gateFor(context: Context, model: ClusterModel, root: FluxUnit, target: ObjectRef): Signal {
   const existing = model.units.find(
-    (unit: Unit) => isKustomization(unit) && unit.manifests.length === 0 && awaits(unit, target),
+    (unit) => isKustomization(unit) && unit.manifests.length === 0 && awaits(unit, target),
   );
   if (existing?.ref) return { ref: existing.ref, changes: [] };
   const { tree } = context.workspace;

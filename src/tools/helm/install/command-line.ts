@@ -2,15 +2,15 @@
 
 import { groupBy } from '../../../base/collections.ts';
 import { definitionOf, isCrd, servedApis } from '../../../kube/crd.ts';
-import { apiOf, type Manifest, type ObjectRef, originOf, refOf } from '../../../kube/object.ts';
+import { apiOf, type Manifest, type ObjectRef, originOf } from '../../../kube/object.ts';
 import { runsPods } from '../../../kube/pod.ts';
 import type { ClusterBuilder } from '../../../model/builder.ts';
-import { after, awaitsHealth, needsKind } from '../../../model/links.ts';
+import { after, needsKind } from '../../../model/links.ts';
 import type { Link, Step, Unit } from '../../../model/types.ts';
 import { hookEventsOf, isHelmHook, type RenderedChart } from '../../../render/chart.ts';
 import { addFirstRunDefects, earlyHooks } from './first-run.ts';
 import type { HelmMajor } from './order.ts';
-import { addInstall, contentsOf, type HelmCommand, type Install } from './steps.ts';
+import { addInstall, awaitsObject, contentsOf, type HelmCommand, type Install } from './steps.ts';
 
 export const releaseRef = (namespace: string, name: string): ObjectRef => ({
   apiVersion: 'helm.sh/v3',
@@ -76,9 +76,7 @@ export function addCommand(cluster: ClusterBuilder, unit: Unit, command: HelmCom
   if (!command.tracked) return last;
   const doubt = command.tracked.doubt;
   const workloads = unit.manifests.filter((manifest) => runsPods(manifest.object) && !isHelmHook(manifest));
-  const waits = workloads.map((manifest) =>
-    awaitsHealth(refOf(manifest.object), { manifests: [manifest], origin: originOf(manifest, 'kind'), doubt }),
-  );
+  const waits = workloads.map((manifest) => awaitsObject(manifest, doubt));
   return cluster.step(unit, 'has its workloads tracked', [after(last), ...waits]);
 }
 

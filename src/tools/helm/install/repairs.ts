@@ -1,6 +1,6 @@
 // What the repairs of Helmfile and of Terraform have in common.
 
-import type { Edit, Proposal } from '../../../edit/repair.ts';
+import type { Edit, EditSet, Proposal } from '../../../edit/repair.ts';
 import { single } from '../../../edit/repair.ts';
 import type { Step, Unit } from '../../../model/types.ts';
 import type { Fault } from '../../../order/model.ts';
@@ -32,4 +32,12 @@ export function pairIn<U extends Unit>(
   const maker = [provider, ...fault.providers].map((step) => step?.unit).find(isOwn);
   const isConflict = reason?.type === 'ownership' || reason?.type === 'stored-version';
   return isOwn(user) && maker && !isConflict ? { user, maker } : undefined;
+}
+
+/** The order alone comes first, if that leaves no new finding. Then the releases that provide something also wait. */
+export function orderThenWaits(order: (() => EditSet[]) | undefined, waits: (() => EditSet[]) | undefined): Proposal[] {
+  return [
+    ...(order ? [() => ({ changes: order(), noNewFindings: !!waits })] : []),
+    ...(waits ? [() => ({ changes: [...(order?.() ?? []), ...waits()] })] : []),
+  ];
 }

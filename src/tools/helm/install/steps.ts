@@ -249,12 +249,10 @@ function isAwaited({ object }: Manifest, { waitsFor }: Install): boolean {
   return waitsFor.includes('workloads') && (runsPods(object) || groupKind(object) === 'PersistentVolumeClaim');
 }
 
-function awaits(manifest: Manifest, { patience }: Install): Link {
-  return {
-    ...awaitsHealth(refOf(manifest.object), { manifests: [manifest], origin: originOf(manifest, 'kind') }),
-    patience,
-  };
-}
+export const awaitsObject = (manifest: Manifest, doubt?: string): Link =>
+  awaitsHealth(refOf(manifest.object), { manifests: [manifest], origin: originOf(manifest, 'kind'), doubt });
+
+const awaits = (manifest: Manifest, { patience }: Install): Link => ({ ...awaitsObject(manifest), patience });
 
 /** What the templates ask of `.Capabilities`. */
 function capabilityLinks({ origin }: Unit, { gated, requires }: RenderedChart): Link[] {

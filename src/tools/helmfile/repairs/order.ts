@@ -6,7 +6,7 @@ import { decline, type EditSet, type Repair } from '../../../edit/repair.ts';
 import type { HelmfileState } from '../../../render/helmfile/types.ts';
 import type { FieldPath } from '../../../repo/json.ts';
 import { pathStartsWith } from '../../../repo/json.ts';
-import { pairIn } from '../../helm/install/repairs.ts';
+import { orderThenWaits, pairIn } from '../../helm/install/repairs.ts';
 import { type HelmfileUnit, isHelmfileUnit, needOn } from '../unit.ts';
 import { appendOn, setOn } from './fields.ts';
 
@@ -22,12 +22,10 @@ export const releaseOrder: Repair = ({ faults = [] }, { cluster }) => {
     user.state === maker.state ? user !== maker && maker.group >= user.group : !comesAfter(user.state, maker.state),
   );
   const hasty = pairs.filter(({ maker }) => !maker.release.wait);
-  const order = (): EditSet[] => unordered.flatMap(ordering);
-  return [
-    ...(unordered.length > 0 ? [() => ({ changes: order(), noNewFindings: hasty.length > 0 })] : []),
-    ...(hasty.length > 0 ? [() => ({ changes: [...order(), ...hasty.map(waiting)] })] : []),
-    ...(unordered.length > 0 && hasty.length > 0 ? [() => ({ changes: order() })] : []),
-  ];
+  const order = unordered.length > 0 ? () => unordered.flatMap(ordering) : undefined;
+  const waits = hasty.length > 0 ? () => hasty.map(waiting) : undefined;
+  // Where the waits are refused, the order alone is still better than nothing.
+  return [...orderThenWaits(order, waits), ...(waits ? orderThenWaits(order, undefined) : [])];
 };
 
 function comesAfter(state: HelmfileState, other: HelmfileState): boolean {
