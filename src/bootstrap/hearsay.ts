@@ -4,9 +4,9 @@ import { posix } from 'node:path';
 import { remember } from '../base/collections.ts';
 import { engineServing } from '../catalog/engines.ts';
 import { chartsProviding, isNetworkPlugin } from '../catalog/known-chart.ts';
-import { PLATFORMS, platformHas } from '../catalog/platforms/index.ts';
+import { PLATFORMS, platformHas, platformNamed } from '../catalog/platforms/index.ts';
 import { isBuiltInGroup } from '../kube/built-in.ts';
-import { groupOf } from '../kube/object.ts';
+import { groupOf, type Manifest } from '../kube/object.ts';
 import type { ClusterBuilder } from '../model/builder.ts';
 import { kindSuggester, Mentions } from '../model/kinship.ts';
 import type { Hearsay, Reason } from '../model/types.ts';
@@ -66,7 +66,9 @@ export function hearsayOf(workspace: Workspace, cluster: ClusterBuilder, readsSc
       (remark) => (readsScripts || !isScript(remark.path)) && (!hasProvider || isProcedure(remark)) && isAbout(remark),
     );
     if (found) return `${found.path}:${found.line} suggests that it is put on the cluster beforehand`;
-    const ofAbsent = hasProvider ? undefined : (fromPlatform(workspace, reason) ?? fromSibling(workspace, reason));
+    const ofAbsent = hasProvider
+      ? undefined
+      : (fromPlatform(workspace, reason) ?? fromBundledIngress(cluster, reason) ?? fromSibling(workspace, reason));
     return ofAbsent ?? fromCompanion(workspace, reason);
   };
 }
@@ -104,6 +106,18 @@ function fromPlatform({ survey }: Workspace, { type, target }: Reason): string |
     if (file) return `${file.path} speaks of ${platform}, which comes with it`;
   }
   return undefined;
+}
+
+/** People rarely write down that their platform brings the ingress controller. */
+function fromBundledIngress({ settings, units }: ClusterBuilder, { type, target }: Reason): string | undefined {
+  if (type !== 'kind' || settings.platform) return undefined;
+  const platform = PLATFORMS.find((name) => platformHas(name, target));
+  const controller = platformNamed(platform)?.ingressClasses?.find((name) => target.apiVersion.startsWith(`${name}.`));
+  if (!controller) return undefined;
+  const isOwn = ({ object }: Manifest): boolean =>
+    /^(Deployment|DaemonSet)$/.test(object.kind) && object.metadata.name.includes(controller);
+  const installsIt = units.some(({ title, manifests }) => title.includes(controller) || manifests.some(isOwn));
+  return installsIt ? undefined : `the repository does not install ${controller}, which comes with ${platform}`;
 }
 
 const COMPANION =

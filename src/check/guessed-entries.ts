@@ -9,6 +9,7 @@ import { isOwnUnit } from '../model/units.ts';
 import { isDocument } from '../render/shell/files.ts';
 import type { Workspace } from '../render/workspace.ts';
 import { asToml } from '../repo/config.ts';
+import { placeKey } from '../repo/source-file.ts';
 import { isWithin } from '../repo/tree.ts';
 import { chartFoldersIn } from '../tools/candidates.ts';
 import type { Entry } from '../tools/tool.ts';
@@ -59,9 +60,7 @@ const FEWEST_BROKEN_LINES = 4;
 /** In a repository that is in use, most things build. If they do not, something may feed them that we do not see. */
 function guessOfMisreading(cluster: ClusterBuilder, path: string): Entry['guess'] {
   const broken = cluster.defects.filter(({ outcome, doubt }) => outcome === 'stuck' && !doubt);
-  const lines = uniqueBy(broken, ({ origin }) =>
-    JSON.stringify([origin?.file.path, origin?.document?.offset, origin?.path]),
-  );
+  const lines = uniqueBy(broken, ({ origin }) => origin && placeKey(origin));
   const own = ownUnitsOf(cluster);
   const isMost = new Set(broken.map(({ unit }) => unit)).size * 2 > own.length;
   if (lines.length < FEWEST_BROKEN_LINES || own.length < FEWEST_BROKEN_LINES || !isMost) return undefined;

@@ -25,14 +25,14 @@ export function addRemovedApis(workspace: Workspace, cluster: ClusterBuilder): v
 
 const FEWEST_OLD_OBJECTS = 3;
 
-/** Old objects that outnumber the newer ones of their kinds speak of an old cluster, if they are several or have run. */
+/** An old object speaks of an old cluster if it has run, or if several outnumber the newer ones of their kinds. */
 function doubtIfOld(workspace: Workspace, cluster: ClusterBuilder, removed: readonly KubeObject[]): void {
   const kinds = new Set(removed.map(({ kind }) => kind));
   const isNewer = ({ object }: Manifest): boolean => kinds.has(object.kind) && !isRemoved(object);
   const { hearsay, steps } = cluster;
   const newer = steps.flatMap(({ unit, applies }) => (unit.type === 'given' ? [] : applies.filter(isNewer)));
   const isInUse = !workspace.config.cluster?.length && seemsInUse(workspace, cluster);
-  if (!hearsay || removed.length < Math.max(isInUse ? 1 : FEWEST_OLD_OBJECTS, newer.length + 1)) return;
+  if (!hearsay || (!isInUse && removed.length < Math.max(FEWEST_OLD_OBJECTS, newer.length + 1))) return;
   cluster.hearsay = (reason, hasProvider) =>
     reason.type === 'kind' && isRemoved(reason.target)
       ? 'the repository seems to be written for an older Kubernetes'

@@ -48,7 +48,7 @@ const SIGNS = {
   Kubernetes: [
     {
       pattern: new RegExp(
-        String.raw`\b(?:k8s|kubernetes|cluster|k3s|rke2)[_-]?version["']?[ \t]*[:=][ \t]*["']?v?${KUBERNETES}`,
+        String.raw`\b(?:k8s|kubernetes|cluster|k3s|rke2)[_-]?version["']?[ \t]*(?:[:?]?=|:)[ \t]*["']?v?${KUBERNETES}`,
         'gi',
       ),
       isIn: isSetting,

@@ -1,3 +1,4 @@
+import { isInUse } from './reach.ts';
 // Which folders a root applies once it is built. A patch, a variable or a chart may set a path that no file spells out.
 
 import { remember } from '../../base/collections.ts';
@@ -5,7 +6,6 @@ import { ClusterBuilder } from '../../model/builder.ts';
 import { APIS_NOT_KNOWN_YET } from '../../render/chart.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { joinPath } from '../../repo/tree.ts';
-import { whySetAside } from '../candidates.ts';
 import { apartFromPlatform, pathOf } from './checkout.ts';
 import { load } from './load.ts';
 import type { Candidate } from './reach.ts';
@@ -39,7 +39,7 @@ export function withoutBuiltParts(
   candidates: readonly Candidate[],
   roots: readonly FluxRoot[] = [],
 ): Candidate[] {
-  const isReal = ({ path, passedOver }: Candidate): boolean => !passedOver && !whySetAside(workspace.tree, path);
+  const isReal = (candidate: Candidate): boolean => isInUse(workspace.tree, candidate);
   const all = [...roots.filter(isReal), ...candidates.filter(isReal).map(({ path }) => guessedRoot(workspace, path))];
   const applies = (root: FluxRoot, path: string): boolean =>
     [...holdersOf(workspace, path)].some((holder) => foldersAppliedBy(workspace, root).has(holder));

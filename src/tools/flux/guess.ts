@@ -16,9 +16,9 @@ import { isA, KUSTOMIZATION } from './api.ts';
 import { withoutBuiltParts } from './built-reach.ts';
 import { pathOf, writtenKustomizations } from './checkout.ts';
 import type { Candidate } from './reach.ts';
-import { appliedFolders, appliersOf, holdersOf, holdsFluxObjects, isClusterFolder } from './reach.ts';
+import { appliedFolders, appliersOf, holdersOf, holdsFluxObjects, isClusterFolder, isInUse } from './reach.ts';
 import type { FluxRoot } from './roots.ts';
-import { syncFilesOf } from './roots.ts';
+import { isSharedFolder, syncFilesOf } from './roots.ts';
 
 /** A path that is written to be replaced by an overlay or a person. */
 const PLACEHOLDER = /non-?existent|placeholder|(change|replace)[-_]?me|<[^>]+>/i;
@@ -71,7 +71,7 @@ export function siblingsOf(workspace: Workspace, roots: readonly FluxRoot[]): Ca
     synced.includes(folder) ||
     paths.some((root) => namesIn(root).some((name) => namesIn(folder).includes(name)));
   const siblings = candidates.flatMap((path): Candidate[] => {
-    if (SHARED.test(posix.basename(path))) return [];
+    if (isSharedFolder(path)) return [];
     if (isUsed(path)) return unappliedAround(workspace, path, paths);
     if (hasMoreThanSync(path) && holdsFluxObjects(workspace, path)) return [{ path }];
     const passedOver = 'no sync file names it, and it holds nothing of its own for Flux';
@@ -87,7 +87,7 @@ export function siblingsOf(workspace: Workspace, roots: readonly FluxRoot[]): Ca
 /** A cluster that has no root yet may be laid out otherwise than the others, and start elsewhere in its folder. */
 function unappliedAround(workspace: Workspace, part: string, roots: readonly string[]): Candidate[] {
   const [folder] = /^(.*\/)?clusters\/[^/]+/.exec(part) ?? [];
-  if (!folder || SHARED.test(posix.basename(folder)) || roots.some((root) => isWithin(root, folder))) return [];
+  if (!folder || isSharedFolder(folder) || roots.some((root) => isWithin(root, folder))) return [];
   const files = kustomizationFiles(workspace).filter((file) => isWithin(file, folder));
   return candidatesAround(workspace, files).filter(({ path }) => isWithin(path, folder));
 }
@@ -103,8 +103,6 @@ export function unappliedReleases(workspace: Workspace, roots: readonly string[]
     .filter((top) => isApart(top) && !files.some((file) => isWithin(file, top) && isHeld(file)))
     .map((path) => ({ path, passedOver: 'no Kustomization applies its HelmReleases' }));
 }
-
-const SHARED = /^_*(bases?|common|shared|components|flux-system)$/;
 
 /** The folders whose path differs from a root's in the one segment that names the cluster. */
 function lookalikesOf(tree: FileTree, path: string, roots: readonly string[]): string[] {
@@ -123,7 +121,7 @@ function lookalikesOf(tree: FileTree, path: string, roots: readonly string[]): s
 /** The folders that hold Flux's objects and that nothing else applies. */
 export function guessEntries(workspace: Workspace): Candidate[] {
   const { tree } = workspace;
-  const isReal = ({ path, passedOver }: Candidate): boolean => !passedOver && !whySetAside(tree, path);
+  const isReal = (candidate: Candidate): boolean => isInUse(tree, candidate);
   const around = withoutBuiltParts(workspace, candidatesAround(workspace, kustomizationFiles(workspace)));
   const found = withoutLeftovers(workspace, around, isReal);
   const all = found.some(isReal)
@@ -149,7 +147,7 @@ const FEWEST_APPS = 4;
 /** Folders that are named after no environment, and sync no part of the repository, are the apps of one cluster. */
 export function appsAmong(workspace: Workspace, candidates: readonly Candidate[]): string[] {
   const { tree } = workspace;
-  const paths = candidates.flatMap(({ path, passedOver }) => (passedOver || whySetAside(tree, path) ? [] : path));
+  const paths = candidates.filter((each) => isInUse(tree, each)).map(({ path }) => path);
   const isApp = (path: string): boolean =>
     !isInEnvironments(path) &&
     !kustomizationsBuiltFrom(workspace, path).some((each) => pathOf(each) !== '.' && tree.list(pathOf(each)));
@@ -187,13 +185,22 @@ function withoutLeftovers(
     const [only = ''] = synced;
     if (synced.length === 1 && isClusterFolder(only) && !entryAt(workspace.tree, only))
       return `all that it syncs is ${only}, which is not in the repository`;
-    const isOutside = hasClusters && !synced.some(isInClusters) && !isInEnvironments(path);
+    // The `prod` beside a `dev` that a cluster applies is a part that no cluster uses yet.
+    const isSpare = (): boolean => [...appliedFolders(workspace).keys()].some((part) => differInOneFolder(part, path));
+    const isOutside =
+      hasClusters && !synced.some(isInClusters) && (!isInEnvironments(path) || (!isInClusters(path) && isSpare()));
     return isOutside && commandsApplying(workspace, path).length === 0
       ? 'it lies outside the folder of the clusters'
       : undefined;
   };
   const marked = found.map((each) => (isReal(each) ? { ...each, passedOver: whyLeftOver(each.path) } : each));
   return marked.some(isReal) ? marked : found;
+}
+
+function differInOneFolder(one: string, other: string): boolean {
+  const [ours, theirs] = [one.split('/'), other.split('/')];
+  const differing = ours.flatMap((name, index) => (name === theirs[index] ? [] : index));
+  return ours.length === theirs.length && differing.length === 1 && differing[0] !== 0;
 }
 
 function kustomizationsBuiltFrom({ tree, kustomize }: Workspace, directory: string): Manifest[] {

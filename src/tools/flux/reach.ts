@@ -6,13 +6,17 @@ import type { Manifest } from '../../kube/object.ts';
 import type { Survey } from '../../render/survey.ts';
 import { kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
-import { isWithin } from '../../repo/tree.ts';
+import { type FileTree, isWithin } from '../../repo/tree.ts';
+import { whySetAside } from '../candidates.ts';
 import { isLocal, pathOf, writtenKustomizations } from './checkout.ts';
 
 export interface Candidate {
   readonly path: string;
   readonly passedOver?: string;
 }
+
+export const isInUse = (tree: FileTree, { path, passedOver }: Candidate): boolean =>
+  !passedOver && !whySetAside(tree, path);
 
 export const isClusterFolder = (folder: string): boolean => posix.basename(posix.dirname(folder)) === 'clusters';
 

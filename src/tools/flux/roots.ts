@@ -1,7 +1,7 @@
 // Where a Flux cluster starts: the root Kustomization, which is often written in no file.
 
 import { posix } from 'node:path';
-import { uniqueBy } from '../../base/collections.ts';
+import { reachableFrom, uniqueBy } from '../../base/collections.ts';
 import {
   describe,
   type KubeObject,
@@ -47,6 +47,10 @@ export interface FluxRoot {
 }
 
 const NAME = 'flux-system';
+
+export const isSharedFolder = (folder: string): boolean =>
+  /^_*(bases?|common|shared|components|flux-system)$/.test(posix.basename(folder));
+
 /** For a guessed root or its source, where something real is called flux-system. */
 export const ENTRY_NAME = 'cluster-entry';
 
@@ -61,11 +65,36 @@ export function declaredRoots(workspace: Workspace): FluxRoot[] {
   // Of two sync files that name one path, the one that lies there is no copy.
   const synced = syncFilesOf(workspace)
     .map((file) => bootstrappedRoot(workspace.tree, file))
+    .flatMap((root) => throughOverlays(workspace, root))
     .map((root) => ({ ...root, passedOver: whyLeftBehind(workspace.tree, root) }))
     .sort((left, right) => Number(isAtHome(right)) - Number(isAtHome(left)));
   const operated = instancesOf(workspace).flatMap((instance) => instanceRoot(workspace, instance) ?? []);
   // The operator takes a bootstrapped cluster over, and leaves its files behind.
   return uniqueBy([...operated, ...synced], ({ path }) => path);
+}
+
+/** A sync file may be a base, whose path the overlay in each cluster's folder sets. */
+function throughOverlays({ survey, tree, kustomize }: Workspace, root: FluxRoot): FluxRoot[] {
+  const file = root.kustomization.origin.file.path;
+  const holders = reachableFrom([file], (path) => survey.listersOf(path));
+  const mayPatch = (folder: string): boolean =>
+    Object.keys(fieldsOf(kustomizationIn(tree, folder))).some((field) => /^(patches|replacements)/.test(field));
+  const home = posix.dirname(posix.dirname(file));
+  const overlays = [...holders].filter((folder) => !isWithin(folder, home) && mayPatch(folder));
+  const patched = overlays.flatMap((directory) => {
+    const build = kustomize.build({ tree, directory, flavour: 'flux' });
+    const builtFrom = (written: Manifest): Manifest | undefined =>
+      build.status === 'built'
+        ? build.manifests.find((each) => keyOfManifest(each) === keyOfManifest(written))
+        : undefined;
+    const kustomization = builtFrom(root.kustomization);
+    const path = kustomization ? appliedPathOf(kustomization.object) : root.path;
+    return kustomization && path !== root.path && isWithin(directory, path)
+      ? [{ ...root, path, kustomization, source: builtFrom(root.source) ?? root.source }]
+      : [];
+  });
+  const isOnlyBase = patched.length > 0 && (root.path !== home || isSharedFolder(home));
+  return isOnlyBase ? patched : [root, ...patched];
 }
 
 /** A sync file in a template or an archive names a path that is not in use, or not there. */
@@ -132,7 +161,9 @@ function bootstrappedRoot(tree: FileTree, file: SourceFile): FluxRoot {
   const manifests = manifestsIn(file);
   const own = kustomizationIn(tree, folder);
   const traits = { bootstrapped: true, patches: own && listAt(fieldsOf(own), 'patches') };
-  const kustomization = manifests.find(({ object }) => isA(KUSTOMIZATION, object));
+  // People add Kustomizations to the file. The root is the one that applies the file itself.
+  const all = manifests.filter(({ object }) => isA(KUSTOMIZATION, object));
+  const kustomization = all.find(({ object }) => isWithin(file.path, appliedPathOf(object))) ?? all[0];
   const implied = impliedRoot(posix.dirname(folder), { file });
   if (!kustomization) return { ...implied, ...traits };
   const wanted = sourceRefAt(kustomization.object, 'spec', 'sourceRef');

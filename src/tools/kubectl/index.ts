@@ -12,8 +12,9 @@ import type { Obstacle } from '../../render/obstacles.ts';
 import { manifestFiles, readFiles } from '../../render/read-files.ts';
 import { isKustomizationFile, kustomizationIn, manifestsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
+import { settingsFor } from '../../repo/config.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
-import { byteOrder, commonFolder, type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
+import { byteOrder, commonFolder, type FileTree, isWithin } from '../../repo/tree.ts';
 import { buildDefect } from '../../rules/build-error.ts';
 import { metadataDefects } from '../../rules/invalid-object.ts';
 import { oversizedDefects } from '../../rules/oversized-object.ts';
@@ -132,7 +133,7 @@ export const kubectl: Tool = {
     return [entryAt(workspace, isKustomizationFile(path) ? posix.dirname(path) : path)];
   },
   launch(workspace, path, { entry, units }) {
-    const { ordered, serverSide } = workspace.config.cluster?.find((each) => joinPath(each.entry) === entry) ?? {};
+    const { ordered, serverSide } = settingsFor(workspace.config.cluster, entry) ?? {};
     const { namespace, recursive, serverSide: isServerSide = serverSide } = workspace.flags;
     const program = ordered ? 'coldstart apply' : `kubectl apply${isServerSide ? ' --server-side' : ''}`;
     const parts = path === '-' ? [] : partsIn(workspace, path);
