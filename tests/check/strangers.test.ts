@@ -62,7 +62,10 @@ describe('hearsay', () => {
   });
 
   it('knows what a platform comes with', async () => {
-    const files = { ...SYNC_FILE, 'clusters/main/all.yaml': object('traefik.io/v1alpha1', 'Middleware', 'default/a') };
+    const files = {
+      ...SYNC_FILE,
+      'clusters/main/all.yaml': object('gateway.networking.k8s.io/v1', 'HTTPRoute', 'default/a'),
+    };
     expect(await errorsIn(files)).toHaveLength(1);
     expect(await errorsIn({ ...files, 'README.md': 'My k3s cluster.\n' })).toEqual([]);
   });
