@@ -69,12 +69,11 @@ export function detect(workspace: Workspace, only?: EngineName, empty: readonly 
   }
   const real = found.flat().filter((entry) => !reasonFor(entry));
   const [first] = real;
-  if (first && real.every(({ isRootless, engine }) => isRootless || toolNamed(engine).tier === 2)) {
+  if (first) {
     const passedOver = `${first.engine} in ${first.path} was found first; name it to check it as a cluster`;
-    const hidden = [2, 3]
-      .filter((tier) => tier > toolNamed(first.engine).tier || real.some(({ isRootless }) => isRootless))
-      .flatMap((tier) => guessedIn(tier, real))
-      .filter((entry) => !reasonFor(entry) && !real.some(({ covers }) => covers?.(entry.path)));
+    const hidden = hiddenBy(real, (tier) => guessedIn(tier, real)).filter(
+      (entry) => !reasonFor(entry) && !real.some(({ covers }) => covers?.(entry.path)),
+    );
     found.push(hidden.map((entry) => ({ ...entry, passedOver })));
   }
   const examples = found.map((each) => each.filter(({ passedOver }) => !passedOver)).find((each) => each.length > 0);
@@ -89,6 +88,14 @@ export function detect(workspace: Workspace, only?: EngineName, empty: readonly 
       why: reasonFor(entry) ?? '',
     })),
   };
+}
+
+/** What the later searches find, as far as it may be a cluster that we would otherwise say nothing of. */
+function hiddenBy(real: readonly Entry[], guessedIn: (tier: number) => Entry[]): Entry[] {
+  const tiers = real.filter(({ isRootless }) => !isRootless).map(({ engine }) => toolNamed(engine).tier);
+  if (tiers.some((tier) => tier > 2)) return [];
+  if (tiers.includes(1)) return guessedIn(2).filter((entry) => entry.standsAlone?.());
+  return (tiers.length < real.length ? [2, 3] : [3]).flatMap((tier) => guessedIn(tier));
 }
 
 /** Beside one tool's root, another tool's objects that have none are a part of that cluster, or left over. */

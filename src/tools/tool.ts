@@ -30,6 +30,8 @@ export interface Entry {
   readonly passedOver?: string;
   /** It has no root, so it may be a leftover, and what later searches find is listed beside it. */
   readonly isRootless?: boolean;
+  /** It is a whole way to set a cluster up, with no engine, so it is listed even where an engine's root is found. */
+  standsAlone?(): boolean;
   /** The files that declare what it starts with. */
   rootFiles?(): string[];
   /** Whether it applies what is at a path, which is then no cluster of its own. */

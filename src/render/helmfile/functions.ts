@@ -66,7 +66,6 @@ const WITHOUT_CONTEXT: Functions = {
   get: moves(variadic([key], any, get)),
   getOrNil: moves(fixed([key, any], (path, root) => valueAtPath(path, root) ?? null)),
   sprigGet: STANDARD_FUNCTIONS.get,
-  required: moves(fixed([text, any], (message, value) => (isNil(value) || value === '' ? fail(message) : value))),
   tpl: moves({ call: ([source, data], caller) => caller.evaluate(text(source), data) }),
   include: moves({ call: ([name, data], caller) => caller.include(key(name), data) }),
 };
@@ -77,10 +76,17 @@ export function helmfileFunctions({ tree, directory, emptyEnvironment, assume }:
     return why ? decline(why) : joinPath(directory, path);
   };
   const missing = (path: string): never => decline(`${locate(path)} is not in the repository`);
+  let lastUnset: string | undefined;
   const env = (name: string): string => {
     const why = ON_VARIABLE + name;
+    if (emptyEnvironment) lastUnset = name;
     if (emptyEnvironment) assume(`${why}, taken to be unset`);
     return emptyEnvironment ? '' : unknown(why);
+  };
+  // A variable that is required is set by whoever runs the state, as with requiredEnv.
+  const required = (message: string, value: Value): Value => {
+    if (value === '' && lastUnset) return unknown(`it needs the environment variable ${lastUnset}`);
+    return isNil(value) || value === '' ? fail(message) : value;
   };
   const orDefault = (fallback: Value, [value]: Value[]): Value => {
     const why = whyUnknown(value) ?? '';
@@ -106,6 +112,7 @@ export function helmfileFunctions({ tree, directory, emptyEnvironment, assume }:
   return {
     ...WITHOUT_CONTEXT,
     env: fixed([text], env),
+    required: moves(fixed([text, any], required)),
     default: moves(variadic([any], any, orDefault)),
     readFile: fixed([text], readFile),
     readDir: fixed([text], readDir),

@@ -7,7 +7,7 @@ import { type ClusterBuilder, standIns } from '../../model/builder.ts';
 import { inherently } from '../../model/links.ts';
 import type { Guess, Link, Unseen } from '../../model/types.ts';
 import type { Workspace } from '../../render/workspace.ts';
-import { settingsFor } from '../../repo/config.ts';
+import { asToml, settingsFor } from '../../repo/config.ts';
 import { listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
 import { isWithin } from '../../repo/tree.ts';
 import { buildDefect } from '../../rules/build-error.ts';
@@ -19,7 +19,7 @@ import { type ArgoContext, installed, synced } from './context.ts';
 import { addApplicationDefects, sharedDefects } from './defects.ts';
 import { destinationOf, labelOfDestination, secretTypeOf } from './destinations.ts';
 import { isInsideValues } from './embedded.ts';
-import { blankValueOf, type RootChart, rootChartAt } from './environments.ts';
+import { blankValueOf, type RootChart } from './environments.ts';
 import type { ArgoRoot } from './guess.ts';
 import { HealthChecks } from './health-checks.ts';
 import { idleOrderDefects } from './idle-order.ts';
@@ -34,6 +34,7 @@ import type { SettingsMap } from './settings.ts';
 import { startLinks, syncerOf } from './start.ts';
 import { addSyncSteps } from './sync-steps.ts';
 import type { ArgoUnit } from './unit.ts';
+import { variantAt } from './variants.ts';
 import { describeVersion, isInstallUrl, versionOf } from './version.ts';
 
 /** The destinations of a seed's Applications. Undefined stands for Argo CD's own cluster, and comes first. */
@@ -67,7 +68,7 @@ export function addArgoCluster(
   const context = contextOf(workspace, cluster, seed, destination);
   cluster.tool = describeVersion(context.version);
   cluster.read(seed.output);
-  const ofValues = [root.path, ...root.paths].map((path) => guessOfValues(workspace, path)).find(Boolean);
+  const ofValues = [root.path, ...root.paths].map((path) => guessOfValues(workspace, path, root.variant)).find(Boolean);
   for (const guess of [seed.checkout.guess, ofValues]) if (guess) cluster.guess(guess);
   if (destination === undefined) addInstallation(context, strays);
   else cluster.guess(guessOfStart(destination));
@@ -99,17 +100,31 @@ const guessOfStart = (destination: string): Guess => ({
 });
 
 /** Several values files side by side are plainly one for each environment. With one, or none chosen, we cannot tell. */
-function guessOfValues(workspace: Workspace, path: string): Guess | undefined {
-  const root = rootChartAt(workspace, path);
+function guessOfValues(workspace: Workspace, path: string, variant?: string): Guess | undefined {
+  const root = variantAt(workspace, path, variant);
   if (!root || root.isDeclared) return undefined;
   const environments = environmentsOf(workspace, root.chart);
-  if (environments.length === 0) return guessOfBlanks(workspace, root);
+  if (environments.length === 0) return guessOfVariant(root) ?? guessOfBlanks(workspace, root);
   const isChosen = root.chart !== path;
   const isConfigured = !!settingsFor(workspace.config.cluster, path);
   if (isChosen && (environments.length > 1 || isConfigured)) return undefined;
   const tables = environments.map((entry) => `{ entry = ${JSON.stringify(entry)}, engine = "argocd" }`);
   const what = `nothing says which values files chart ${root.chart} is rendered with`;
   return { what, settledBy: `cluster = [${tables.join(', ')}]`, listsClusters: true, affects: 'all' };
+}
+
+/** Whatever passes these values may pass others too. */
+function guessOfVariant({ chart, values, selector, variant }: RootChart): Guess | undefined {
+  const files = values.map(({ path }) => path);
+  const given = selector ? [...files, `${selector}=${variant}`] : files;
+  if (given.length === 0) return undefined;
+  const listed = asToml(selector ? [...files, 'FILE'] : files);
+  return {
+    what: `chart ${chart} is taken to be installed with ${given.join(', ')} and no other values`,
+    settledBy: `cluster = [{ entry = ${asToml(chart)}, engine = "argocd", values = ${listed} }]`,
+    listsClusters: true,
+    affects: 'all',
+  };
 }
 
 function guessOfBlanks({ tree }: Workspace, root: RootChart): Guess | undefined {

@@ -3,19 +3,27 @@
 import { posix } from 'node:path';
 import { UsageError } from '../../base/errors.ts';
 import { slugOf } from '../../base/words.ts';
+import type { ChartResult } from '../../render/chart.ts';
 import { manifestFiles } from '../../render/read-files.ts';
 import { chartFileIn, documentsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { CONFIG_FILE, settingsFor } from '../../repo/config.ts';
-import { objectAt } from '../../repo/json.ts';
+import { type JsonObject, objectAt, withValue } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import type { FileTree } from '../../repo/tree.ts';
 import { isYaml, joinPath, withFoldersAbove } from '../../repo/tree.ts';
+import { USUAL_NAMESPACE } from './api.ts';
 
 const BESIDE = /^values[-._](.+)\.ya?ml$|^(.+)[-._]values\.ya?ml$/;
 const FOLDERS = ['values', 'env', 'envs', 'environments', 'clusters'];
 const SHARED = /^(common|shared|globals?|defaults?)$/;
 const NO_ENVIRONMENT = /(^|[-._])(secrets?|sops|enc|examples?|samples?|template|schema|ci|lint)($|[-._])/;
+
+export const isEnvironmentName = (name: string): boolean =>
+  /^[a-z\d][\w-]*$/i.test(name) &&
+  !SHARED.test(name) &&
+  !NO_ENVIRONMENT.test(name) &&
+  !/^(base|values|components?|templates|charts|chart|kustomization)$/i.test(name);
 
 /** The chart at or around a path. */
 export function chartAround(tree: FileTree, path: string): string | undefined {
@@ -54,6 +62,12 @@ export interface RootChart {
   readonly values: readonly SourceFile[];
   /** The config or a flag names the values. */
   readonly isDeclared: boolean;
+  /** Nothing names its values, and it has no values file for any environment. */
+  readonly isBare?: boolean;
+  /** The name of one of the ways in which a bare chart is installed. */
+  readonly variant?: string;
+  /** The value that is set to that name, as in `global.environment`. */
+  readonly selector?: string;
 }
 
 /** What an entry renders, if it is a chart or the values file of one of its environments. */
@@ -70,7 +84,20 @@ export function rootChartAt({ tree, config, flags }: Workspace, path: string): R
   if (declared) return { chart, values: declared, isDeclared: true };
   const shared = namedValues(tree, chart).filter(({ name }) => SHARED.test(name));
   const values = chart === path ? [] : [...shared.map((each) => each.path), path];
-  return { chart, values: values.map(fileAt), isDeclared: false };
+  return { chart, values: values.map(fileAt), isDeclared: false, isBare: environmentFiles(tree, chart).length === 0 };
+}
+
+/** `own` is what its values files hold. */
+export function renderRoot({ tree, charts }: Workspace, root: RootChart, own: JsonObject): ChartResult {
+  const { chart: path, selector, variant } = root;
+  return charts.render({
+    chart: { type: 'tree', tree, path },
+    releaseName: releaseNameOf(path),
+    namespace: USUAL_NAMESPACE,
+    values: selector ? withValue(own, selector.split('.'), variant) : own,
+    templateOnly: true,
+    origin: { file: chartFileIn(tree, path) as SourceFile },
+  });
 }
 
 /** The name of a root chart's release is ours to make up, so it must be one that Helm accepts. */

@@ -20,6 +20,7 @@ import type { Seed } from './seed.ts';
 import { readEntry, surveySeed } from './seed.ts';
 import { rootStartedBy } from './started-by.ts';
 import { argocdTraces } from './traces.ts';
+import { variantsOf } from './variants.ts';
 import { applicationVoice } from './voice.ts';
 import { filesWithDeployers } from './written.ts';
 
@@ -75,8 +76,17 @@ function rootsAt(workspace: Workspace, named: string): ArgoRoot[] {
     : guessRoots(workspace, path).filter((root) => isWithin(root.path, path) && !root.passedOver);
 }
 
-/** One entry for each cluster that the root deploys to. */
+/** A root chart that is installed in several ways is as many roots. */
 function entriesOf(workspace: Workspace, root: ArgoRoot): Entry[] {
+  const [variants = []] = root.passedOver
+    ? []
+    : root.paths.map((path) => variantsOf(workspace, path)).filter(({ length }) => length > 1);
+  const roots = variants.length > 0 ? variants.map(({ variant }) => ({ ...root, variant })) : [root];
+  return roots.flatMap((each) => entriesByDestination(workspace, each));
+}
+
+/** One entry for each cluster that the root deploys to. */
+function entriesByDestination(workspace: Workspace, root: ArgoRoot): Entry[] {
   const destinations = root.passedOver ? [undefined] : destinationsOf(surveySeed(workspace, root));
   return destinations.map((destination) => ({
     engine: 'argocd',
@@ -86,7 +96,7 @@ function entriesOf(workspace: Workspace, root: ArgoRoot): Entry[] {
     isRootless: root.isRootless,
     rootFiles: () => rootFilesOf(surveySeed(workspace, root)),
     covers: root.isRootless ? (path) => reaches(surveySeed(workspace, root), path) : undefined,
-    destination: destinations.length > 1 ? destination : undefined,
+    destination: [root.variant, destinations.length > 1 && destination].filter(Boolean).join('#') || undefined,
     build: (cluster) => addArgoCluster(workspace, cluster, root, destination),
   }));
 }

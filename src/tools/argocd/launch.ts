@@ -6,16 +6,21 @@ import { kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { launchOfManifests, namespaceCommand } from '../launch.ts';
 import type { Launch } from '../tool.ts';
-import { releaseNameOf, rootChartAt } from './environments.ts';
+import { releaseNameOf } from './environments.ts';
 import type { SeedPaths } from './seed.ts';
 import { readEntry, surveySeed } from './seed.ts';
+import { variantAt } from './variants.ts';
 
 const UPSTREAM = 'https://raw.githubusercontent.com/argoproj/argo-cd';
 
 export function argoLaunch(workspace: Workspace, root: SeedPaths, model: ClusterModel): Launch[] {
   const { namespace } = surveySeed(workspace, root);
   const paths = [...root.paths, ...(root.shared ?? []), ...(root.strays ?? [])];
-  return [installOf(model, namespace, paths[0] ?? '.'), ...paths.map((path) => rootLaunch(workspace, path, namespace))];
+  const [, variant] = model.entry.split('#');
+  return [
+    installOf(model, namespace, paths[0] ?? '.'),
+    ...paths.map((path) => rootLaunch(workspace, path, namespace, variant)),
+  ];
 }
 
 /** An Argo CD that manages itself is installed as its Application has it, with the settings that the builds need. */
@@ -36,20 +41,21 @@ function installOf({ units }: ClusterModel, namespace: string, entry: string): L
   };
 }
 
-function rootLaunch(workspace: Workspace, path: string, home: string): Launch {
-  const { manifests } = readEntry(workspace, path);
+function rootLaunch(workspace: Workspace, path: string, home: string, variant?: string): Launch {
+  const { manifests } = readEntry(workspace, path, variant);
   // kubectl refuses an object whose namespace differs from the flag's.
   const namespace = manifests.every(({ object }) => (object.metadata.namespace ?? home) === home) ? home : undefined;
   const plain = launchOfManifests(workspace.tree, path, { program: 'kubectl apply', namespace });
   const check = commandLine('kubectl get applications.argoproj.io,applicationsets.argoproj.io', `--namespace=${home}`);
   if (path.endsWith('.jsonnet')) return { ...plain, command: undefined, check };
-  const root = kustomizationIn(workspace.tree, path) ? undefined : rootChartAt(workspace, path);
+  const root = kustomizationIn(workspace.tree, path) ? undefined : variantAt(workspace, path, variant);
   if (!root) return { ...plain, check };
   const values = root.values.map((file) => `--values=${file.path}`);
   const template = commandLine(
     'helm template --dependency-update',
     `--namespace=${home}`,
     ...values,
+    root.selector && `--set-string=${root.selector}=${root.variant}`,
     '--',
     releaseNameOf(root.chart),
     `./${root.chart}`,

@@ -17,13 +17,14 @@ import { isDeployer, isProject, USUAL_NAMESPACE } from './api.ts';
 import { Checkout } from './checkout.ts';
 import { secretTypeOf } from './destinations.ts';
 import type { RootChart } from './environments.ts';
-import { environmentFiles, releaseNameOf, rootChartAt } from './environments.ts';
+import { environmentFiles, renderRoot, rootChartAt } from './environments.ts';
 import { holdsArgo } from './installation.ts';
 import { type Deployer, filesOf, type Loaded, load } from './load.ts';
 import { type Settings, settingsFor } from './settings.ts';
 import { unseenJsonnet } from './sources/directory.ts';
 import { mergedValues, readValues } from './sources/helm.ts';
 import { Output, type RenderContext } from './sources/types.ts';
+import { variantAt } from './variants.ts';
 import { faultOf, filesWithDeployers, objectsIn } from './written.ts';
 
 export interface SeedPaths {
@@ -32,6 +33,8 @@ export interface SeedPaths {
   readonly shared?: readonly string[];
   /** Applications that lie apart, and that nothing in the repository applies. */
   readonly strays?: readonly string[];
+  /** Which way a root chart among them is installed, if there are several. */
+  readonly variant?: string;
 }
 
 export interface Seed extends Loaded {
@@ -49,10 +52,10 @@ export interface Seed extends Loaded {
 }
 
 /** The objects that applying a file, a kustomization, a chart or a folder puts on the cluster. */
-export function readEntry(workspace: Workspace, path: string): Output {
+export function readEntry(workspace: Workspace, path: string, variant?: string): Output {
   const { tree, kustomize } = workspace;
   const output = new Output();
-  const rootChart = rootChartAt(workspace, path);
+  const rootChart = variantAt(workspace, path, variant);
   const program = path.endsWith('.jsonnet') && tree.file(path);
   if (program) {
     output.unseen.push({ ...unseenJsonnet(program), isUnsupported: true });
@@ -94,13 +97,12 @@ function valuesOf(tree: FileTree, { chart, values }: RootChart): SourceFile[] {
   return [...values.toReversed(), ...manifestFiles(tree, chart).filter(({ path }) => !environments.includes(path))];
 }
 
-function renderRootChart({ tree, charts }: Workspace, { chart: path, values: files }: RootChart, output: Output): void {
-  const origin = { file: chartFileIn(tree, path) as SourceFile };
+function renderRootChart(workspace: Workspace, root: RootChart, output: Output): void {
+  const { chart: path, values: files } = root;
+  const origin = { file: chartFileIn(workspace.tree, path) as SourceFile };
   const layers = files.flatMap((file) => readValues({ output }, file));
   if (output.failures.length > 0) return;
-  const values = mergedValues(layers);
-  const request = { releaseName: releaseNameOf(path), namespace: USUAL_NAMESPACE, values, templateOnly: true, origin };
-  const chart = charts.render({ ...request, chart: { type: 'tree', tree, path } });
+  const chart = renderRoot(workspace, root, mergedValues(layers));
   const used = files.map((file) => file.path).join(', ') || 'its default values';
   const unseen = whyUnrendered(chart, `it does not render with ${used}`);
   if (chart.status === 'rendered') output.add(chart.templates);
@@ -122,22 +124,23 @@ function companionsIn(workspace: Workspace, folder: string): Manifest[] {
 const seeds = new WeakMap<Workspace, Map<string, Seed>>();
 
 /** The seed as the search for roots and for their destinations reads it. Kept once nothing is still being rendered. */
-export function surveySeed(workspace: Workspace, { paths, shared = [], strays = [] }: SeedPaths): Seed {
+export function surveySeed(workspace: Workspace, root: SeedPaths): Seed {
+  const { paths, shared = [], strays = [], variant } = root;
   const known = remember(seeds, workspace, () => new Map<string, Seed>());
-  const key = JSON.stringify([paths, shared, strays]);
-  return workspace.pending.remember(known, key, () => loadSeed(workspace, { paths, shared, strays }, { apis: [] }));
+  const key = JSON.stringify([paths, shared, strays, variant]);
+  return workspace.pending.remember(known, key, () => loadSeed(workspace, root, { apis: [] }));
 }
 
 /** `paths` are applied together, and the first names the entry. `installed` is what earlier steps have applied. */
 export function loadSeed(
   workspace: Workspace,
-  { paths: own, shared = [], strays = [] }: SeedPaths,
+  { paths: own, shared = [], strays = [], variant }: SeedPaths,
   { apis, kubeVersion }: Pick<RenderContext, 'apis' | 'kubeVersion'>,
   installed: readonly Manifest[] = [],
 ): Seed {
   const paths = [...own, ...shared, ...strays];
   const [path = '.'] = paths;
-  const outputs = paths.map((each) => asInstalled(workspace, each, installed) ?? readEntry(workspace, each));
+  const outputs = paths.map((each) => asInstalled(workspace, each, installed) ?? readEntry(workspace, each, variant));
   const output = outputs.reduce(merged, new Output());
   const chart = rootChartAt(workspace, path)?.chart;
   const isFile = chart === undefined && entryAt(workspace.tree, path)?.type === 'file';

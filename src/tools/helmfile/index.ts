@@ -5,6 +5,7 @@ import { didYouMean } from '../../base/suggest.ts';
 import { DEFAULT_STATE_NAMES, mayBeState } from '../../render/helmfile/detect.ts';
 import type { Helmfile } from '../../render/helmfile/types.ts';
 import { commandLine } from '../../render/placeholders.ts';
+import { filesMentioning, isInstructions } from '../../render/shell/files.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { commonFolder, type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
 import { asGuess, environmentIn, hasPartsAt, isInEnvironments, whySetAside } from '../candidates.ts';
@@ -54,7 +55,11 @@ export const helmfile: Tool = {
       ];
     });
     const covers = (path: string): boolean => roots.some((root) => isUsedBy(workspace, root, path));
-    return [...whole, ...singles].map((entry) => ({ ...entry, covers }));
+    return [...whole, ...singles].map((entry) => ({
+      ...entry,
+      covers,
+      standsAlone: () => standsAlone(workspace, entry.path),
+    }));
   },
   launch(workspace, path, { entry }) {
     const environment =
@@ -86,6 +91,13 @@ export const helmfile: Tool = {
     return whole.length > 0 ? whole : paths.flatMap((each) => entriesOf(workspace, each));
   },
 };
+
+/** One that installs an engine is its bootstrap, and one among the apps may be rendered by an engine's plugin. */
+function standsAlone(workspace: Workspace, path: string): boolean {
+  if (!/^(helmfile[^/]*\/)?[^/]*helmfile[^/]*$/.test(path)) return false;
+  const names = releaseNamesOf(workspace, path);
+  return names.length > 0 && !names.some((name) => /argo|flux/.test(name));
+}
 
 /** The states of several apps, each in its own folder, go onto one cluster in an order that nothing gives. */
 function joined(workspace: Workspace, paths: readonly string[]): Entry[] {
@@ -134,12 +146,35 @@ function sideStatesAmong(workspace: Workspace, roots: readonly string[]): Map<st
     (path) => !besideMain.includes(path) && !isNamedAsEnvironment(path) && !isInEnvironments(path),
   );
   return new Map([
+    ...unplacedAmong(
+      workspace,
+      roots.filter((path) => !besideMain.includes(path)),
+    ),
     ...besideMain.map((path) => [path, 'it lies beside a helmfile that does not include it'] as const),
     ...[...groupBy(plain, (path) => posix.dirname(path)).values()].flatMap((states) =>
       selectionsAmong(workspace, states),
     ),
   ]);
 }
+
+/** Below a helmfile of several clusters, a lone state that knows none of them, and that nothing else names. */
+function unplacedAmong(workspace: Workspace, roots: readonly string[]): (readonly [string, string])[] {
+  const [main, state, another] = roots
+    .filter((path) => !whySetAside(workspace.tree, path))
+    .toSorted((left, right) => left.split('/').length - right.split('/').length);
+  if (!main || !state || another) return [];
+  const folder = posix.dirname(state);
+  const below = posix.relative(posix.dirname(main), folder);
+  if (!below || !isWithin(folder, posix.dirname(main)) || isInEnvironments(below) || PREPARES.test(state)) return [];
+  if (environmentsOf(workspace, main).length < 2 || definedEnvironments(workspace, state).length > 0) return [];
+  const isNamed = [posix.join(below, posix.basename(state)), `cd ${below}`, `-f ${below}`].some(
+    (words) => filesMentioning(workspace, words, isInstructions).length > 0,
+  );
+  return isNamed ? [] : [[state, `nothing runs it, and it knows no environment of ${main}`]];
+}
+
+/** Such a state is likely run first, on every cluster. */
+const PREPARES = /crd|boot|init|base|core|common|infra|system|platform|prereq|setup/i;
 
 /** Several small states that repeat the releases of a large one pick from it. One or two may be smaller clusters. */
 function selectionsAmong(workspace: Workspace, states: readonly string[]): (readonly [string, string])[] {

@@ -1,0 +1,108 @@
+import { expect, it } from 'vitest';
+import { checked, configMap, namespace } from '../support/repos.ts';
+
+const entries = (list: readonly { entry: string }[] = []) => list.map(({ entry }) => entry);
+const application = (name: string, path: string) => `apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: { name: "${name}", namespace: argocd }
+spec:
+  project: default
+  source: { repoURL: "https://git.example.test/acme/fleet", path: "${path}" }
+  destination: { server: "https://kubernetes.default.svc", namespace: argocd }
+  syncPolicy: { automated: {} }
+`;
+const chart = (template: string, values = '{}\n') => ({
+  'root/Chart.yaml': 'apiVersion: v2\nname: root\nversion: 1.0.0\n',
+  'root/values.yaml': values,
+  'root/templates/app.yaml': template,
+  'sites/paris/all.yaml': [namespace('paris'), configMap('paris/settings')],
+  'sites/rome/all.yaml': namespace('rome'),
+  'sites/base/all.yaml': namespace('base'),
+});
+const byFolder = {
+  ...chart(application('{{ .Values.app.name }}', '{{ .Values.app.folder }}')),
+  'config/shared.yaml': 'app: { name: apps }\n',
+  'config/paris.yaml': 'app: { folder: sites/paris }\n',
+  'config/rome.yaml': 'app: { folder: sites/rome }\n',
+};
+
+it('renders a root chart with the values files that a page passes', async () => {
+  const page = 'helm upgrade --install root ./root \\\n  -f config/shared.yaml -f config/rome.yaml\n';
+  const { clusters } = await checked({ ...byFolder, 'README.md': page });
+  expect(clusters).toMatchObject([{ entry: 'root', unitNames: ['Application argocd/apps'] }]);
+});
+
+it('finds a cluster for each file that fits a variable', async () => {
+  const script = 'helm install root root -f config/shared.yaml -f "config/$1.yaml"\n';
+  const { clusters } = await checked({ ...byFolder, 'install.sh': script });
+  expect(entries(clusters)).toEqual(['root#paris', 'root#rome']);
+});
+
+it('does not split a chart that is installed twice with other Applications', async () => {
+  const { clusters } = await checked({
+    ...byFolder,
+    'config/rome.yaml': 'app: { name: more, folder: sites/rome }\n',
+    'README.md': ['paris', 'rome']
+      .map((name) => `helm install ${name} root -f config/shared.yaml -f config/${name}.yaml\n`)
+      .join(''),
+  });
+  expect(entries(clusters)).toEqual(['root']);
+});
+
+it('finds a cluster for each folder that a value picks', async () => {
+  const { clusters } = await checked(
+    chart(application('apps', 'sites/{{ .Values.clusterName }}'), 'clusterName: rome\n'),
+  );
+  expect(entries(clusters).sort()).toEqual(['root#paris', 'root#rome']);
+});
+
+it('finds a cluster for each environment that the values list', async () => {
+  const template = application('apps', '{{ (index .Values.environments .Values.env).folder }}');
+  const values = 'env: one\nenvironments:\n  one: { folder: sites/paris }\n  two: { folder: sites/rome }\n';
+  expect(entries((await checked(chart(template, values))).clusters)).toEqual(['root#one', 'root#two']);
+});
+
+it('takes a value that picks no environment as it is', async () => {
+  const { clusters } = await checked(chart(application('apps', 'sites/{{ .Values.app }}'), 'app: rome\n'));
+  expect(entries(clusters)).toEqual(['root']);
+});
+
+const releases = (name: string) => `releases:\n  - { name: ${name}, chart: "oci://charts.example.test/${name}" }\n`;
+
+it.each([
+  ['shop', ['helmfile.yaml']],
+  ['argocd', []],
+])('lists a helmfile of %s beside a root as %j', async (name, passedOver) => {
+  const result = await checked({
+    'root.yaml': application('root', 'apps'),
+    'apps/rome.yaml': application('rome', 'rome'),
+    'rome/all.yaml': namespace('rome'),
+    'helmfile.yaml': releases(name),
+  });
+  expect(entries(result.passedOver)).toEqual(passedOver);
+});
+
+it.each([
+  ['', ['tools/helmfile.yaml']],
+  ['helmfile -f tools/helmfile.yaml sync', []],
+])('with the page %j, passes over %j below a helmfile of several clusters', async (page, passedOver) => {
+  const result = await checked({
+    'helmfile.yaml': `environments: { dev: {}, prod: {} }\n---\n${releases('shop')}`,
+    'tools/helmfile.yaml': releases('wiki'),
+    'README.md': page,
+  });
+  expect(entries(result.passedOver)).toEqual(passedOver);
+});
+
+it('reads the releases of a state that requires an environment variable', async () => {
+  const head = `environments:
+  default:
+    values:
+      - {{ required "set it" (env "VALUES") | quote }}
+{{- if env "EXTRA" }}
+      - extra: true
+{{- end }}
+`;
+  const { clusters } = await checked({ 'helmfile.yaml.gotmpl': `${head}---\n${releases('{{ .Values.name }}x')}` });
+  expect(clusters).toMatchObject([{ units: 1 }]);
+});
