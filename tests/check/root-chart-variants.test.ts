@@ -67,7 +67,26 @@ it('takes a value that picks no environment as it is', async () => {
   expect(entries(clusters)).toEqual(['root']);
 });
 
-const releases = (name: string) => `releases:\n  - { name: ${name}, chart: "oci://charts.example.test/${name}" }\n`;
+it('does not make a cluster of each platform', async () => {
+  const { clusters } = await checked({
+    ...chart(application('apps', 'on/{{ .Values.cluster }}'), 'cluster: eks\n'),
+    'on/eks/all.yaml': namespace('shop'),
+    'on/gke/all.yaml': namespace('shop'),
+  });
+  expect(entries(clusters)).toEqual(['root']);
+});
+
+it('keeps the clusters of a chart that the config names, with no guess', async () => {
+  const { clusters } = await checked({
+    ...chart(application('apps', 'sites/{{ .Values.site }}'), 'site: rome\n'),
+    'coldstart.toml': 'cluster = [{ entry = "root", engine = "argocd" }]\n',
+  });
+  expect(entries(clusters)).toEqual(['root#rome', 'root#paris']);
+  expect(JSON.stringify(clusters)).not.toContain('is taken to be installed');
+});
+
+const releases = (...names: string[]) =>
+  `releases:\n${names.map((name) => `  - { name: ${name}, chart: "oci://charts.example.test/${name}" }\n`).join('')}`;
 
 it.each([
   ['shop', ['helmfile.yaml']],
@@ -77,7 +96,7 @@ it.each([
     'root.yaml': application('root', 'apps'),
     'apps/rome.yaml': application('rome', 'rome'),
     'rome/all.yaml': namespace('rome'),
-    'helmfile.yaml': releases(name),
+    'helmfile.yaml': releases(name, 'wiki', 'mail'),
   });
   expect(entries(result.passedOver)).toEqual(passedOver);
 });

@@ -34,7 +34,7 @@ import type { SettingsMap } from './settings.ts';
 import { startLinks, syncerOf } from './start.ts';
 import { addSyncSteps } from './sync-steps.ts';
 import type { ArgoUnit } from './unit.ts';
-import { variantAt } from './variants.ts';
+import { variantAt, variantsOf } from './variants.ts';
 import { describeVersion, isInstallUrl, versionOf } from './version.ts';
 
 /** The destinations of a seed's Applications. Undefined stands for Argo CD's own cluster, and comes first. */
@@ -104,7 +104,7 @@ function guessOfValues(workspace: Workspace, path: string, variant?: string): Gu
   const root = variantAt(workspace, path, variant);
   if (!root || root.isDeclared) return undefined;
   const environments = environmentsOf(workspace, root.chart);
-  if (environments.length === 0) return guessOfVariant(root) ?? guessOfBlanks(workspace, root);
+  if (environments.length === 0) return guessOfVariant(workspace, root) ?? guessOfBlanks(workspace, root);
   const isChosen = root.chart !== path;
   const isConfigured = !!settingsFor(workspace.config.cluster, path);
   if (isChosen && (environments.length > 1 || isConfigured)) return undefined;
@@ -114,14 +114,16 @@ function guessOfValues(workspace: Workspace, path: string, variant?: string): Gu
 }
 
 /** Whatever passes these values may pass others too. */
-function guessOfVariant({ chart, values, selector, variant }: RootChart): Guess | undefined {
+function guessOfVariant(workspace: Workspace, { chart, values, selector, variant }: RootChart): Guess | undefined {
   const files = values.map(({ path }) => path);
   const given = selector ? [...files, `${selector}=${variant}`] : files;
-  if (given.length === 0) return undefined;
-  const listed = asToml(selector ? [...files, 'FILE'] : files);
+  // Listed values would make one cluster of several, so there it is enough that the config names the chart.
+  const canList = !selector && variantsOf(workspace, chart).length === 1;
+  if (given.length === 0 || (!canList && settingsFor(workspace.config.cluster, chart))) return undefined;
+  const listed = canList ? `, values = ${asToml(files)}` : '';
   return {
     what: `chart ${chart} is taken to be installed with ${given.join(', ')} and no other values`,
-    settledBy: `cluster = [{ entry = ${asToml(chart)}, engine = "argocd", values = ${listed} }]`,
+    settledBy: `cluster = [{ entry = ${asToml(chart)}, engine = "argocd"${listed} }]`,
     listsClusters: true,
     affects: 'all',
   };

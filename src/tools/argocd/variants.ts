@@ -129,6 +129,9 @@ function namesFitting(tree: FileTree, patterns: readonly string[]): string[] {
 /** The name of a value that picks an environment. */
 const SELECTOR = /(^|[._])(env|environment|cluster|stage|site)([._]?(name|id|filter))?$|environment$/i;
 
+/** Such names are the places where one cluster could run, and the default says where it does. */
+const PLATFORM = /^(aks|eks|gke|aws|azure|gcp|kind|k3[sd]|minikube|openshift)$/;
+
 /** One for each name that a value such as `environment` can take, starting with the one that it has. */
 function variantsByValue(workspace: Workspace, root: RootChart, installs: readonly Install[]): RootChart[] {
   const { tree } = workspace;
@@ -156,6 +159,7 @@ function variantsByValue(workspace: Workspace, root: RootChart, installs: readon
       ]
         .map((find) => find())
         .find((found) => (own ? found.includes(own) && found.length > 1 : found.length > 0)) ?? [];
+    if (own && names.every((name) => PLATFORM.test(name))) continue;
     const outline = (name: string): string => JSON.stringify(deployersOf(name).map(({ object }) => object));
     const ordered = names.toSorted((left, right) => Number(right === own) - Number(left === own));
     const distinct = uniqueBy(ordered, outline).filter((name) => deployersOf(name).length > 0);

@@ -92,11 +92,11 @@ export const helmfile: Tool = {
   },
 };
 
-/** One that installs an engine is its bootstrap, and one among the apps may be rendered by an engine's plugin. */
+/** One that installs little, or an engine, is a bootstrap, and one among the apps may be rendered by a plugin. */
 function standsAlone(workspace: Workspace, path: string): boolean {
   if (!/^(helmfile[^/]*\/)?[^/]*helmfile[^/]*$/.test(path)) return false;
   const names = releaseNamesOf(workspace, path);
-  return names.length > 0 && !names.some((name) => /argo|flux/.test(name));
+  return names.length > 2 && !names.some((name) => /argo|flux|bootstrap/.test(name));
 }
 
 /** The states of several apps, each in its own folder, go onto one cluster in an order that nothing gives. */
