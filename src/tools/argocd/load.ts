@@ -102,16 +102,28 @@ export function load(context: RenderContext, roots: readonly Manifest[], given: 
     return sets.splice(Math.max(index, 0), 1)[0];
   };
 
+  // An Application that is applied to another cluster belongs to the Argo CD there.
+  const elsewhere = new Set<Deployer>();
+  function follow(node: Deployer): void {
+    if (node.type === 'application' && !isInCluster(destinationOf(node.manifest.object, clusters))) {
+      elsewhere.add(node);
+      return;
+    }
+    elsewhere.delete(node);
+    register(registeredIn(node.manifests));
+    for (const manifest of node.manifests) add(manifest, node);
+  }
+
   for (const root of roots) add(root);
   for (let next = applications.shift() ?? nextSet(); next; next = applications.shift() ?? nextSet()) {
     const node = isApplication(next.manifest.object) ? loadApplication(next) : loadSet(next);
     nodes.set(node.key, node);
     const { object } = node.manifest;
+    const known = clusters.length;
     if (node.type === 'application') register(aliasShownBy(object, destinationOf(object, clusters), node.manifests));
-    // An Application that is applied to another cluster belongs to the Argo CD there.
-    if (node.type === 'application' && !isInCluster(destinationOf(node.manifest.object, clusters))) continue;
-    register(registeredIn(node.manifests));
-    for (const manifest of node.manifests) add(manifest, node);
+    follow(node);
+    // A name may turn out to be that of Argo CD's own cluster only after an Application has used it.
+    if (clusters.slice(known).some(isInCluster)) for (const earlier of [...elsewhere]) follow(earlier);
   }
   return { nodes, clusters };
 }
