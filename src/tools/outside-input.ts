@@ -7,7 +7,8 @@ import type { BuildFailure } from '../render/kustomize/types.ts';
 import { filesMentioning, isInstructions } from '../render/shell/files.ts';
 import { isOnlyValidAsTemplate } from '../render/survey.ts';
 import type { Workspace } from '../render/workspace.ts';
-import { isMainLine, shortRefOf } from '../repo/git.ts';
+import { isDefaultBranch, isMainLine, shortRefOf } from '../repo/git.ts';
+import { isYamlOrJson } from '../repo/tree.ts';
 
 /** For a build that runs in a working copy, where a person or a script can first write the file that it lacks. */
 export function inWorkingCopy(workspace: Workspace, failure: BuildFailure): BuildFailure {
@@ -30,10 +31,24 @@ function doubtAboutWorkingCopy(workspace: Workspace, { missing, origin }: BuildF
 }
 
 /** An engine reads the `revision` that its source names, which we take this checkout for. */
-export function doubtAboutRevision({ gitBranch }: Workspace, revision = ''): string | undefined {
+export function doubtAboutRevision(workspace: Workspace, revision = ''): string | undefined {
   const name = shortRefOf(revision);
-  if (isMainLine(name) || name === gitBranch()) return undefined;
+  if (isDefaultBranch(name) || name === workspace.gitBranch()) return undefined;
+  if (isMainLine(name) && !isOnDeployedBranch(workspace)) return undefined;
   return `its source is at ${name}, which may differ from this checkout`;
+}
+
+/** A branch that sources name lives on beside the main line. Any other is taken to be on its way there. */
+function isOnDeployedBranch({ gitBranch, survey }: Workspace): boolean {
+  const branch = gitBranch();
+  if (isMainLine(branch)) return false;
+  const namesIt = new RegExp(
+    String.raw`^[^#\n]*(revision|branch)"?: *["']?(refs/heads/)?${escapeStringRegexp(branch)}(?![\w./-])`,
+    'im',
+  );
+  return ['repoURL', 'GitRepository'].some((word) =>
+    survey.mentioning(word, isYamlOrJson).some(({ text }) => namesIt.test(text)),
+  );
 }
 
 /** Only a client-side apply has a limit on size, and kubectl has other ways to send an object. */

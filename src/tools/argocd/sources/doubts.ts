@@ -4,7 +4,7 @@ import { looksLikePlaceholder } from '../../../kube/schema/violation.ts';
 import { filesMentioning, isInstructions } from '../../../render/shell/files.ts';
 import { textAt, textsAt } from '../../../repo/json.ts';
 import { doubtAboutRevision } from '../../outside-input.ts';
-import { revisionOf } from '../api.ts';
+import { revisionOf, sourcesOf } from '../api.ts';
 import type { SourceContext } from './types.ts';
 
 /** What an empty value leaves of a path, as in `apps//web` or `values-.yaml`. */
@@ -26,5 +26,11 @@ export function doubtAboutSource(job: SourceContext): string | undefined {
     text.includes(`argocd app set ${application.object.metadata.name} `),
   );
   if (setter) return `${setter.path} changes its source`;
-  return checkout.is(fields) ? doubtAboutRevision(workspace, revisionOf(fields)) : undefined;
+  const lenders = sourcesOf(application)
+    .map((each) => each.fields)
+    .filter((each) => valueFiles.some((path) => path.startsWith(`$${textAt(each, 'ref')}/`)));
+  return [fields, ...lenders]
+    .filter((each) => checkout.is(each))
+    .map((each) => doubtAboutRevision(workspace, revisionOf(each)))
+    .find(Boolean);
 }
