@@ -139,6 +139,11 @@ export class Survey {
     return this.#listed.get(path) ?? [];
   }
 
+  /** A kustomization lies beside the file, and neither it nor another lists the file. */
+  isLeftOut(path: string): boolean {
+    return !!kustomizationIn(this.tree, posix.dirname(path)) && this.listersOf(path).length === 0;
+  }
+
   /** A folder whose kustomization file names this path in a comment, if none lists it. */
   commenterOf(path: string): string | undefined {
     this.#commented ??= new Map(

@@ -17,7 +17,7 @@ import type { Entry } from './tool.ts';
 
 const ASIDE: readonly (readonly [RegExp, string])[] = [
   [/^_*(templates?|tmpl|skeleton|scaffolds?|boilerplate)_*$|\{\{|\.(template|tmpl)\.ya?ml$/i, 'a template'],
-  [/^_*(examples?|samples?|docs?|tutorials?)$|\.(example|sample)\.ya?ml$/i, 'an example'],
+  [/^_*(examples?|samples?|docs?|tutorials?)$|(^|\.)(example|sample)\.ya?ml$/i, 'an example'],
   [/^_*(fixtures?|testdata|test-data|hack)_*$/i, 'a fixture'],
   [
     /^_*(deprecated|archived?|attic|graveyard|disabled|excluded?|unused|old|obsolete|retired)$|^old[-_]|[-_.](old|bak)$/i,
@@ -33,9 +33,15 @@ const ASIDE_UNLESS_CLUSTER: typeof ASIDE = [
   [/^_*(tests?|e2e|demos?)_*$/i, 'a fixture'],
   [/^_*legacy$/i, 'out of use'],
 ];
+const CLUSTER_FOLDERS = 'clusters|envs?|environments?|overlays?';
+const ENVIRONMENT_WORDS = '(pre|non)?prod(uction)?|prd|stag(e|ing)|stg|dev(elopment)?|qa|uat|live';
 /** A folder called `cluster` most often holds the parts of one. */
-const ENVIRONMENTS = /^(clusters|envs?|environments?|overlays?|stages?|sites?|regions?)$/i;
-const ENVIRONMENT = /^(prod(uction)?|prd|stag(e|ing)|stg|dev(elopment)?|qa|uat|live)(\b|\d|_)/i;
+const ENVIRONMENTS = new RegExp(`^(${CLUSTER_FOLDERS}|stages?|sites?|regions?)$`, 'i');
+/** Stages and sites may be the layers or the apps of one cluster, so they say too little to keep roots apart. */
+const CLUSTER_FOLDER = new RegExp(`^(.*/)?(cluster|${CLUSTER_FOLDERS})/[^/]+`);
+const ENVIRONMENT = new RegExp(String.raw`^(${ENVIRONMENT_WORDS})(\b|\d|_)`, 'i');
+/** Where two names are compared, the word may stand anywhere, and `test` is one too. */
+const ENVIRONMENT_AMONG_OTHERS = new RegExp(String.raw`(^|[-_.])(${ENVIRONMENT_WORDS}|test)(\b|\d|_)`, 'i');
 
 /** Why a path is probably no real cluster's, going by its name and its README. */
 export function whySetAside(tree: FileTree, path: string): string | undefined {
@@ -106,6 +112,19 @@ export function isInEnvironments(path: string): boolean {
 export function environmentIn(path: string): string | undefined {
   const names = path.split('/');
   return names.find((name, index) => ENVIRONMENT.test(name) || ENVIRONMENTS.test(names[index - 1] ?? ''));
+}
+
+/** The start of a path, up to a folder such as `clusters/production`. */
+export const clusterFolderIn = (path: string): string | undefined => CLUSTER_FOLDER.exec(path)?.[0];
+
+/** Among the folders of clusters, it holds what they all use. */
+export const isCommonFolder = (path: string): boolean => /(^|\/)(base|common|default|all|shared)$/.test(path);
+
+/** Whether a file or folder is named as one of several environments would be. */
+export function isNamedLikeEnvironment(path: string): boolean {
+  return (
+    ENVIRONMENT_AMONG_OTHERS.test(posix.basename(path)) || (clusterFolderIn(path) === path && !isCommonFolder(path))
+  );
 }
 
 const FEWEST_OVERLAYS = 3;

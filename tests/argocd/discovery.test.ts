@@ -41,6 +41,87 @@ function withRemote(url: string, files: Files) {
   return root;
 }
 
+describe('which roots are clusters', () => {
+  test("follows an app of apps that uses a name of Argo CD's own cluster before another shows what it means", async () => {
+    const to = (name: string) => ({ destination: { server: null, name, namespace: 'argocd' } });
+    const { entries } = await check({
+      'bootstrap/roots.yaml': [app('edge', to('hub')), app('home', to('hub'))],
+      'edge/shop.yaml': app('shop', to('edge')),
+      'home/wiki.yaml': app('wiki', to('hub')),
+      'shop/a.yaml': SETTINGS,
+      'wiki/a.yaml': SETTINGS,
+    });
+    expect(entries).toEqual(['bootstrap', 'bootstrap#edge']);
+  });
+
+  test('a root in an excluded subfolder is a cluster if it installs the same again', async () => {
+    const files = {
+      'argo/root.yaml': app('root', { source: { path: 'argo', directory: { recurse: true, exclude: 'paid/**' } } }),
+      'argo/apps/queue.yaml': app('queue'),
+      'argo/paid/root.yaml': rootAt('argo/paid/apps', 'paid'),
+      'argo/paid/apps/queue.yaml': app('queue'),
+    };
+    expect((await check(files)).entries).toEqual(['argo/paid', 'argo/root.yaml']);
+    expect((await check({ ...files, 'argo/paid/apps/queue.yaml': app('wiki') })).entries).toEqual(['argo/root.yaml']);
+  });
+
+  test('environments whose roots lie in two namespaces are two clusters', async () => {
+    const filesWith = (namespace: string) => ({
+      'argo-prod/root.yaml': rootAt('argo-prod/apps', 'prod'),
+      'argo-prod/apps/shop.yaml': app('shop'),
+      'argo-preprod/root.yaml': inNamespace(namespace, rootAt('argo-preprod/apps', 'preprod')),
+      'argo-preprod/apps/shop.yaml': inNamespace(namespace, app('trial')),
+    });
+    expect((await check(filesWith('argocd'))).entries).toEqual(['.']);
+    expect((await check(filesWith('argocd-preprod'))).entries).toEqual(['argo-preprod', 'argo-prod']);
+  });
+
+  test('an Application that a kustomization further up leaves out is passed over, unless a command applies it', async () => {
+    const files = {
+      'hub/kustomization.yaml': { resources: ['teams/shop.yaml', 'teams/wiki.yaml'] },
+      'hub/teams/shop.yaml': app('shop'),
+      'hub/teams/wiki.yaml': app('wiki'),
+      'hub/teams/spare.yaml': app('spare', { destination: { server: null, name: 'spare' } }),
+      'shop/a.yaml': SETTINGS,
+      'wiki/a.yaml': SETTINGS,
+    };
+    expect(await check(files)).toMatchObject({ entries: ['hub'], reported: [] });
+    expect((await check({ ...files, 'up.sh': 'kubectl apply -f hub/teams/spare.yaml' })).entries).toContain(
+      'hub#spare',
+    );
+  });
+
+  test("another owner's repository that is laid out alike is not this checkout", async () => {
+    const source = { targetRevision: 'release' };
+    const guests = app('guests', { source: { ...source, repoURL: 'https://github.com/guests/apps', path: 'apps' } });
+    const root = withRemote(REPO, {
+      'guests/app.yaml': guests,
+      'apps/all.yaml': ['shop', 'wiki', 'mail'].map((name) => app(name, { source })),
+    });
+    const { clusters } = resultOf(await analyse({ root, cwd: root, paths: ['guests'], offline: true }));
+    expect(clusters.map(({ units }) => units)).toEqual([1]);
+  });
+
+  test.each([
+    ['dev', 'warning'],
+    ['topic', 'error'],
+  ])('on branch %s, a values file that main is to have and the checkout lacks is a(n) %s', async (branch, severity) => {
+    const sources = [
+      { repoURL: REPO, path: 'chart', helm: { valueFiles: ['$values/live.yaml'] } },
+      { repoURL: REPO, targetRevision: 'main', ref: 'values' },
+    ];
+    const root = withRemote(REPO, {
+      ...ROOT,
+      'README.md': 'This is how the shop runs. '.repeat(10),
+      'apps/shop.yaml': app('shop', { source: null, sources }),
+      'apps/trial.yaml': app('trial', { source: { targetRevision: 'dev' } }),
+      'chart/Chart.yaml': { apiVersion: 'v2', name: 'shop', version: '1.0.0' },
+    });
+    execFileSync('git', ['-C', root, 'symbolic-ref', 'HEAD', `refs/heads/${branch}`]);
+    expect((await run(root)).reported).toEqual([`${severity} build-error`]);
+  });
+});
+
 describe('Applications that something unread may apply', () => {
   const setOf = (name, generator) =>
     argo('ApplicationSet', name, {

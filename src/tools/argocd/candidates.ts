@@ -2,12 +2,15 @@
 
 import { posix } from 'node:path';
 import { addTo, remember } from '../../base/collections.ts';
+import { commandsApplying } from '../../render/shell/commands.ts';
 import { kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
-import { byteOrder, entryAt, isWithin, joinPath } from '../../repo/tree.ts';
+import { textAt } from '../../repo/json.ts';
+import { byteOrder, entryAt, foldersAbove, isWithin, joinPath } from '../../repo/tree.ts';
 import { outermostListers } from '../paths.ts';
-import { isDeployer } from './api.ts';
+import { isDeployer, sourcesOf } from './api.ts';
 import { chartAround, environmentFiles, rootChartAt } from './environments.ts';
+import { marksOf } from './groups.ts';
 import { filesOf } from './load.ts';
 import type { Seed } from './seed.ts';
 import { readEntry, surveySeed } from './seed.ts';
@@ -22,6 +25,21 @@ const likeliestFirst = (paths: readonly string[]): string[] =>
 
 export function isOmitted({ tree }: Workspace, path: string): boolean {
   return entryAt(tree, path)?.type === 'file' && !!kustomizationIn(tree, posix.dirname(path));
+}
+
+/** A kustomization further up lists most of the Applications in a folder one by one, and not this one. */
+export function whyUnlisted(workspace: Workspace, { path, nodes }: Seed): string | undefined {
+  const { survey, tree } = workspace;
+  const folder = posix.dirname(path);
+  // A set, or a root that we cannot read, may be applied by hand.
+  if (nodes.size > 1 || isNamedLikeRoot(posix.basename(path)) || !tree.file(path) || isOmitted(workspace, path))
+    return undefined;
+  const beside = filesWithDeployers(survey).filter((file) => posix.dirname(file.path) === folder);
+  const lister = foldersAbove(folder).find(
+    (above) => beside.filter((file) => survey.listersOf(file.path).includes(above)).length * 2 > beside.length,
+  );
+  if (!lister || [path, folder].some((each) => commandsApplying(workspace, each).length > 0)) return undefined;
+  return `the kustomization in ${lister} lists the files beside it, and leaves it out`;
 }
 
 /** The file, top kustomization or chart that each Application is applied as. */
@@ -98,6 +116,24 @@ export function reachedBy(seeds: readonly Seed[]): (path: string) => boolean {
 
 export const reaches = (seed: Seed, path: string): boolean => reachedBy([seed])(path);
 
+/** The file has an Application for its own folder or one below, and the seed reads nothing in that folder. */
+function startsOwnFolder({ tree }: Workspace, path: string, seed: Seed): boolean {
+  const [file, folder] = [tree.file(path), posix.dirname(path)];
+  const sources = file ? objectsIn(file).flatMap(sourcesOf) : [];
+  return (
+    sources.some(({ fields }) => isWithin(joinPath(textAt(fields, 'path') ?? '.'), folder)) &&
+    ![...seed.nodes.values()].some((node) => filesOf(node).some((each) => isWithin(each.path, folder)))
+  );
+}
+
+/** Another cluster's root may lie in a subfolder that this one's excludes. It installs the same things again. */
+function isNestedRival(workspace: Workspace, inner: Seed, outer: Seed): boolean {
+  const hasChild = [...inner.nodes.values()].some(({ parent }) => parent?.type === 'application');
+  if (!hasChild || !startsOwnFolder(workspace, inner.path, outer)) return false;
+  const marks = new Set(marksOf(outer));
+  return marksOf(inner).some((mark) => marks.has(mark));
+}
+
 /** Likely roots come first, so most candidates are known to be reached before they have to be rendered alone. */
 export function unreached(workspace: Workspace, candidates: readonly string[]): Seed[] {
   const seeds = new Set<Seed>();
@@ -110,21 +146,24 @@ export function unreached(workspace: Workspace, candidates: readonly string[]): 
     !reachOf(seed).has(posix.dirname(path));
   const dropReachedBy = (seed: Seed): void => {
     for (const way of reachOf(seed)) {
-      for (const reached of byWay.get(way) ?? []) if (!isFellow(seed, reached.path)) seeds.delete(reached);
+      for (const reached of byWay.get(way) ?? [])
+        if (!isFellow(seed, reached.path) && !isNestedRival(workspace, reached, seed)) seeds.delete(reached);
       addTo(byReach, way, seed);
     }
   };
+  // A root may lie, unlisted, in the very folder that it syncs.
+  const isRootDespite = (seed: Seed, reacher: Seed): boolean =>
+    (isOmitted(workspace, seed.path) && reaches(seed, reacher.path)) || isNestedRival(workspace, seed, reacher);
   for (const path of candidates) {
     const reacher = waysTo(path)
       .flatMap((way) => byReach.get(way) ?? [])
       .find((seed) => seeds.has(seed) && !isFellow(seed, path));
-    if (reacher && !isOmitted(workspace, path)) continue;
+    if (reacher && !isOmitted(workspace, path) && !startsOwnFolder(workspace, path, reacher)) continue;
     const environments = environmentsOf(workspace, path);
     const loaded = (environments.length > 0 ? environments : [path]).map((each) =>
       surveySeed(workspace, { paths: [each] }),
     );
-    // A root may lie, unlisted, in the very folder that it syncs.
-    if (reacher && !loaded.some((seed) => reaches(seed, reacher.path))) continue;
+    if (reacher && !loaded.some((seed) => isRootDespite(seed, reacher))) continue;
     for (const seed of loaded) dropReachedBy(seed);
     for (const seed of loaded) {
       for (const way of waysTo(path)) addTo(byWay, way, seed);

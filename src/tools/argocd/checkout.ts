@@ -154,12 +154,14 @@ function identify(
   if (!first) return { urls: known, telling };
   // The repository names itself elsewhere, so another address at another revision is somebody's fork.
   const toRemote = others().filter(({ url }) => known.includes(url));
-  const isFork =
-    !known.includes(first.url) &&
-    !isMainLine(first.revision) &&
-    toRemote.length > 0 &&
-    toRemote.every(({ revision }) => revision !== first.revision);
-  if (isFork) return { urls: known, telling: toRemote };
+  const isFork = !known.includes(first.url) && toRemote.every(({ revision }) => revision !== first.revision);
+  // Another owner's repository of another name may be laid out alike, down to the names of its branches.
+  const isStranger =
+    !isNamesake(first) &&
+    !known.some((url) => posix.dirname(url) === posix.dirname(first.url)) &&
+    toRemote.length > 2 * others().filter(({ url }) => url === first.url).length;
+  if (toRemote.length > 0 && !isMainLine(first.revision) && (isFork || isStranger))
+    return { urls: known, telling: toRemote };
   const urls = [...known, first.url];
   if (isNamesake(first)) return { urls, telling };
   const paths = (): string[] => [

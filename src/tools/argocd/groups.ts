@@ -3,12 +3,12 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { groupKind, keyOfManifest } from '../../kube/object.ts';
-import { textAt } from '../../repo/json.ts';
 import { joinPath } from '../../repo/tree.ts';
+import { clusterFolderIn, isNamedLikeEnvironment } from '../candidates.ts';
+import { destinationNamespaceOf } from './api.ts';
 import { destinationOf, labelOfDestination } from './destinations.ts';
 import type { Deployer } from './load.ts';
 import type { Seed } from './seed.ts';
-import { clusterFolderIn } from './settings.ts';
 
 /** Candidates that lie side by side. */
 export interface Group {
@@ -16,10 +16,6 @@ export interface Group {
   readonly members: readonly Seed[];
   readonly marks: ReadonlySet<string>;
 }
-
-const ENVIRONMENT = /(^|[-_.])(prod(uction)?|prd|stag(e|ing)|stg|dev(elopment)?|test|qa|uat)($|[-_.\d])/;
-
-const COMMON = /^(base|common|default|all|shared)$/;
 
 /** The one name in which two paths differ, as `envs/dev/root.yaml` and `envs/live/root.yaml` do, with what is around it. */
 function differenceOf(one: string, other: string): { parent: string; names: string[] } | undefined {
@@ -39,10 +35,7 @@ export function lieSideBySide(one: Group, other: Group): boolean {
 
 export function areEnvironments(one: string, other: string): boolean {
   const { parent = '.', names } = differenceOf(one, other) ?? {};
-  const isCluster = (name: string): boolean =>
-    ENVIRONMENT.test(name) ||
-    (clusterFolderIn(joinPath(parent, name)) === joinPath(parent, name) && !COMMON.test(name));
-  return !!names?.every(isCluster);
+  return !!names?.every((name) => isNamedLikeEnvironment(joinPath(parent, name)));
 }
 
 /** Environments that are told apart by their namespaces, and install nothing twice, are made to run side by side. */
@@ -50,12 +43,14 @@ export function shareCluster(one: Group, other: Group): boolean {
   const namespacesOf = ({ members }: Group): string[] =>
     members.flatMap(({ nodes, namespace }) =>
       [...nodes.values()]
-        .flatMap(({ manifest }) => textAt(manifest.object, 'spec', 'destination', 'namespace') ?? [])
+        .flatMap(({ manifest }) => destinationNamespaceOf(manifest.object) ?? [])
         .filter((each) => each !== namespace),
     );
   const [ours, theirs] = [namespacesOf(one), namespacesOf(other)];
   const areApart = ours.length > 0 && theirs.length > 0 && !ours.some((each) => theirs.includes(each));
-  return areApart && !collide(one, other) && !clusterFolderIn(one.path);
+  // An entry has one Argo CD, and roots in two namespaces are written for two.
+  const haveOneArgo = one.members.some(({ namespace }) => other.members.some((each) => each.namespace === namespace));
+  return areApart && haveOneArgo && !collide(one, other) && !clusterFolderIn(one.path);
 }
 
 export const sharesClusterWith =
@@ -72,8 +67,7 @@ export function liesInAnotherCluster(one: Group, other: Group): boolean {
 }
 
 export function isBroken({ nodes, output }: Seed): boolean {
-  const fails = (node: Deployer): boolean =>
-    node.type === 'application' && node.output.failures.length + node.output.wrongPaths.length > 0;
+  const fails = (node: Deployer): boolean => node.type === 'application' && node.output.hasFailed;
   return output.failures.length > 0 || [...nodes.values()].some(fails);
 }
 

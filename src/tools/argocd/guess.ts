@@ -8,6 +8,7 @@ import type { Workspace } from '../../render/workspace.ts';
 import { textAt } from '../../repo/json.ts';
 import { byteOrder, commonFolder, entryAt, isWithin, joinPath } from '../../repo/tree.ts';
 import {
+  clusterFolderIn,
   environmentIn,
   isAlwaysAppliedWith,
   isExported,
@@ -26,6 +27,7 @@ import {
   reachedBy,
   reaches,
   unreached,
+  whyUnlisted,
 } from './candidates.ts';
 import { isInsideValues } from './embedded.ts';
 import { rootChartAt } from './environments.ts';
@@ -45,7 +47,6 @@ import {
 } from './groups.ts';
 import type { Deployer } from './load.ts';
 import type { Seed, SeedPaths } from './seed.ts';
-import { clusterFolderIn } from './settings.ts';
 import { faultOf, filesWithDeployers, objectsIn } from './written.ts';
 
 /** Files and folders that are applied together. */
@@ -65,7 +66,7 @@ export function guessRoots(workspace: Workspace, within = '.'): ArgoRoot[] {
   );
   // A root may be commented out of the folder that it syncs, since it is applied by hand.
   const whyOff = (seed: Seed): string | undefined =>
-    hasChildren(seed) ? undefined : whyCommentedOut(workspace, seed.path);
+    hasChildren(seed) ? undefined : (whyCommentedOut(workspace, seed.path) ?? whyUnlisted(workspace, seed));
   const off = loose.every(whyOff) ? [] : loose.filter(whyOff);
   const seeds = loose.filter((seed) => !off.includes(seed));
   const isLeftOut = (seed: Seed): boolean =>

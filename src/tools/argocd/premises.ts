@@ -10,6 +10,7 @@ import { commandsApplying, commandsIn } from '../../render/shell/commands.ts';
 import { isScript } from '../../render/shell/files.ts';
 import { kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
+import { settingsFor } from '../../repo/config.ts';
 import { textAt } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { joinPath } from '../../repo/tree.ts';
@@ -58,14 +59,14 @@ export function doubtAboutListing(workspace: Workspace, { manifest, manifests }:
   const { path } = manifest.origin.file;
   const folder = posix.dirname(path);
   const own = kustomizationIn(tree, folder);
-  if (!own || survey.listersOf(path).length > 0) return undefined;
+  if (!own || !survey.isLeftOut(path)) return undefined;
   const syncsFolder = sourcesOf(manifest).some(({ fields }) => joinPath(textAt(fields, 'path') ?? '') === folder);
   if (syncsFolder || manifests.some(({ object }) => isDeployer(object)) || isNamedLikeRoot(posix.basename(path)))
     return undefined;
   const listsOthers = filesWithDeployers(survey).some(
     (file) => posix.dirname(file.path) === folder && survey.listersOf(file.path).includes(folder),
   );
-  const isNamed = config.cluster?.some(({ entry }) => joinPath(entry) === path);
+  const isNamed = !!settingsFor(config.cluster, path);
   if (!listsOthers || isNamed || commandsApplying(workspace, path).length > 0) return undefined;
   return `${own.path} leaves ${posix.basename(path)} out and no command applies it, so it may not be in use`;
 }

@@ -22,6 +22,7 @@ import {
 import { below, type Origin, type SourceFile } from '../../repo/source-file.ts';
 import { type FileTree, isYamlOrJson, joinPath } from '../../repo/tree.ts';
 import { parseYaml } from '../../repo/yaml.ts';
+import { clusterFolderIn, isCommonFolder } from '../candidates.ts';
 import { isDeployer } from './api.ts';
 import { documentsOf, objectsIn } from './written.ts';
 
@@ -107,16 +108,11 @@ function nearness({ file }: Origin, folder: string): number {
   return file.path.split('/').findIndex((segment, index) => segment !== segments[index]);
 }
 
-/** The start of a path, up to a folder such as `clusters/production`. */
-export function clusterFolderIn(path: string): string | undefined {
-  return /^(.*\/)?(clusters?|envs?|environments?|overlays?)\/[^/]+/.exec(path)?.[0];
-}
-
 /** Whether the file lies with the roots of another cluster: `clusters/staging`, seen from `clusters/production`. */
 function belongsToTwin({ tree }: Workspace, path: string, folder: string): boolean {
   const [own, other] = [folder, path].map(clusterFolderIn);
   if (own && other && own !== other && posix.dirname(own) === posix.dirname(other) && other !== path)
-    return !/\/(base|common|default|all|shared)$/.test(other);
+    return !isCommonFolder(other);
   const [ours, theirs] = [folder.split('/'), posix.dirname(path).split('/')];
   const differing = ours.filter((segment, index) => segment !== theirs[index]);
   if (ours.length < 2 || ours.length !== theirs.length || differing.length !== 1) return false;
@@ -133,10 +129,7 @@ function survey({ survey, tree }: Workspace): Found {
   for (const file of survey.mentioning(':', isYamlOrJson).filter(({ text }) => WORDS.test(text))) {
     const beside = kustomizationIn(tree, posix.dirname(file.path));
     const isLeftOut =
-      !!beside &&
-      beside !== file &&
-      survey.listersOf(file.path).length === 0 &&
-      !beside.text.includes(posix.basename(file.path));
+      beside !== file && survey.isLeftOut(file.path) && !beside?.text.includes(posix.basename(file.path));
     for (const document of documentsOf(file)) {
       const origin = { file, document };
       const { value } = document;

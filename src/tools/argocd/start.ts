@@ -8,7 +8,6 @@ import { inherently, needsObject } from '../../model/links.ts';
 import type { Link } from '../../model/types.ts';
 import { commandsLike } from '../../render/shell/commands.ts';
 import { mayHoldCommands } from '../../render/shell/files.ts';
-import { kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { textAt } from '../../repo/json.ts';
 import { isYamlOrJson } from '../../repo/tree.ts';
@@ -72,7 +71,7 @@ function projectLinks(context: ArgoContext, { manifest }: Deployer): Link[] {
 
 /** A project that is declared where no Application reads it is taken to be applied by hand. */
 function isAppliedByHand({ workspace, nodes }: ArgoContext, name: string): boolean {
-  const { survey, tree } = workspace;
+  const { survey } = workspace;
   const read = new Set([...nodes.values()].flatMap((node) => filesOf(node).map(({ path }) => posix.dirname(path))));
   const written = [
     ...survey.manifests('argoproj.io', 'AppProject', isYamlOrJson),
@@ -80,9 +79,7 @@ function isAppliedByHand({ workspace, nodes }: ArgoContext, name: string): boole
   ];
   const isApart = ({ object, origin: { file } }: Manifest): boolean => {
     if (!isProject(object) || object.metadata.name !== name) return false;
-    const folder = posix.dirname(file.path);
-    const isOmitted = !!kustomizationIn(tree, folder) && survey.listersOf(file.path).length === 0;
-    return !isOmitted && !read.has(folder);
+    return !survey.isLeftOut(file.path) && !read.has(posix.dirname(file.path));
   };
   return written.some(isApart) || isCreatedByProgram(workspace, name);
 }
