@@ -1,7 +1,6 @@
 // Works out the objects that a command applies, through the renderers that every tool uses.
 
 import { groupBy } from '../base/collections.ts';
-import { UnreadableError } from '../base/errors.ts';
 import { withoutComments } from '../base/words.ts';
 import { isEngineChart, targetNamespaceOf } from '../catalog/engines.ts';
 import { resourceEntryOf } from '../catalog/entries.ts';
@@ -22,17 +21,14 @@ import type { ChartResult, RenderedChart } from '../render/chart.ts';
 import { whyUnrendered } from '../render/chart.ts';
 import type { UnseenPart } from '../render/kustomize/types.ts';
 import { whyUnbuilt } from '../render/kustomize/types.ts';
-import { whyUnseen } from '../render/obstacles.ts';
 import { hasPlaceholder, readable } from '../render/placeholders.ts';
-import { readFiles } from '../render/read-files.ts';
-import { shownAddress } from '../render/remote/url.ts';
+import { buildApplied, fetchApplied, kustomizationTitle, readAppliedFile } from '../render/read-applied.ts';
 import type { Workspace } from '../render/workspace.ts';
 import type { Json } from '../repo/json.ts';
 import { objectAt, textAt, valueAt } from '../repo/json.ts';
-import type { Origin } from '../repo/source-file.ts';
-import { SourceFile } from '../repo/source-file.ts';
+import type { Origin, SourceFile } from '../repo/source-file.ts';
 import type { FileTree } from '../repo/tree.ts';
-import { joinPath, treeOf } from '../repo/tree.ts';
+import { joinPath } from '../repo/tree.ts';
 import { renderApplied } from '../tools/helm/install/applied.ts';
 import { contentsOf } from '../tools/helm/install/steps.ts';
 import { ENGINE_RELEASE, isEngine } from './marks.ts';
@@ -143,30 +139,26 @@ export class Contents {
   }
 
   #addFile(file: SourceFile): void {
-    try {
-      const { manifests, failures } = readFiles([file]);
-      if (file.external)
-        this.#addObjects(
-          manifests.map(({ object }) => object),
-          file.path,
-        );
-      else this.#addPart({ title: file.path, manifests, origin: this.origin });
-      if (failures.length > 0) this.cannotSee(file.path, 'it does not read as manifests', withoutComments(file.text));
-    } catch (error) {
-      if (!(error instanceof UnreadableError)) throw error;
-      this.cannotSee(file.path, error.message);
-    }
+    const { manifests, unread } = readAppliedFile(file);
+    this.#addManifests(file.path, manifests, file.external);
+    if (unread) this.cannotSee(file.path, unread.why, unread.hints);
+  }
+
+  /** Objects from outside the repository are shown at the line that applies them. */
+  #addManifests(title: string, manifests: readonly Manifest[], isExternal?: boolean): void {
+    const objects = manifests.map(({ object }) => object);
+    if (isExternal) this.#addObjects(objects, title);
+    else this.#addPart({ title, manifests, origin: this.origin });
   }
 
   #addUrl(url: string): void {
-    const { tree, remotes } = this.target.workspace;
+    const { workspace } = this.target;
     if (ENGINE_RELEASE.test(url)) return;
     // A repository often points its nodes at its own files, on its main branch.
-    const own = tree.file(joinPath(OWN_FILE.exec(url)?.[1] ?? '..'));
-    const isPlain = /^https?:\/\/[^\s${]+$/.test(url) && !hasPlaceholder(url);
-    const found = own ? { value: own } : isPlain ? remotes.file(url) : { unseen: 'its address cannot be worked out' };
+    const own = workspace.tree.file(joinPath(OWN_FILE.exec(url)?.[1] ?? '..'));
+    const found = own ? { value: own } : fetchApplied(workspace, url, this.origin);
     if ('value' in found) this.#addFile(found.value);
-    else this.#cannotFetch({ what: shownAddress(readable(url)), ...whyUnseen(found), origin: this.origin });
+    else this.#cannotFetch(found);
   }
 
   /** The kinds in a well-known release file are known without it, from a chart of the catalogue that has them too. */
@@ -182,35 +174,16 @@ export class Contents {
 
   #addKustomization(path: string): void {
     const { workspace } = this.target;
-    if (hasPlaceholder(path)) {
-      this.#cannotFetch({
-        what: shownAddress(readable(path)),
-        why: 'its address cannot be worked out',
-        origin: this.origin,
-      });
-      return;
-    }
-    const isRemote = !workspace.tree.list(path);
-    const title = `kustomization ${shownAddress(path)}`;
-    const wrapper = SourceFile.fromText(title, JSON.stringify({ resources: [path] }), true);
-    const place = isRemote
-      ? { tree: treeOf(new Map([['kustomization.yaml', wrapper]])), directory: '.' }
-      : { tree: workspace.tree, directory: path };
-    const build = workspace.kustomize.build({ ...place, flavour: 'kustomize', unrestricted: true, enableHelm: true });
+    const title = kustomizationTitle(path);
+    const build = buildApplied(workspace, path, this.origin);
     if (build.status !== 'built') {
       const hints = [path, ...build.kustomizations.map(({ text }) => withoutComments(text))].join('\n');
       this.unseen.push({ what: title, ...whyUnbuilt(build), hints: hints.trim() || title, origin: this.origin });
       return;
     }
-    if (isRemote)
-      this.#addObjects(
-        build.manifests.map(({ object }) => object),
-        title,
-      );
-    else this.#addPart({ title, manifests: build.manifests, origin: this.origin });
+    this.#addManifests(title, build.manifests, !workspace.tree.list(path));
     for (const part of build.unseen)
-      if (!ENGINE_RELEASE.test(part.what) && !isEngineChart(part.chart ?? ''))
-        this.#cannotFetch({ ...part, origin: isRemote ? this.origin : part.origin });
+      if (!ENGINE_RELEASE.test(part.what) && !isEngineChart(part.chart ?? '')) this.#cannotFetch(part);
   }
 
   #addRelease(release: AppliedRelease, isTheEngine: boolean): void {

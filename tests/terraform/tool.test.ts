@@ -131,3 +131,14 @@ it("why knows the kubectl provider's error", async () => {
     "│ Error: self failed to create kubernetes rest client for update of resource: resource [cert-manager.io/v1/ClusterIssuer] isn't valid for cluster, check the APIVersion and Kind fields are valid";
   expect(JSON.stringify(await why(text, { root, offline: true }))).toContain('"rule":"missing-kind"');
 });
+
+it('takes a kustomization at an address for a remote base', async () => {
+  const text = `data "kustomization_build" "crds" { path = "https://git.invalid/team/crds//base?ref=v1" }
+resource "kustomization_resource" "crds" {
+  for_each = data.kustomization_build.crds.ids
+  manifest = data.kustomization_build.crds.manifests[each.value]
+}
+`;
+  const { clusters } = await checked(files(text + CERTS));
+  expect(clusters[0]?.unseen).toContainEqual({ what: 'https://git.invalid/team/crds//base?ref=v1', why: 'offline' });
+});

@@ -1,6 +1,5 @@
 // The manifests of a resource, where a data source or a chart gives them.
 
-import { ifReadable } from '../../base/errors.ts';
 import type { Manifest } from '../../kube/object.ts';
 import { isKubeObject } from '../../kube/object.ts';
 import { type ClusterBuilder, standIns } from '../../model/builder.ts';
@@ -9,10 +8,7 @@ import type { Unit, Unseen } from '../../model/types.ts';
 import type { AppliedRelease, AppliedSource } from '../../render/applied-sources.ts';
 import { whyUnbuilt } from '../../render/kustomize/types.ts';
 import type { WhyUnseen } from '../../render/obstacles.ts';
-import { whyUnseen } from '../../render/obstacles.ts';
-import { hasPlaceholder, readable } from '../../render/placeholders.ts';
-import { readFiles } from '../../render/read-files.ts';
-import { shownAddress } from '../../render/remote/url.ts';
+import { buildApplied, fetchApplied, kustomizationTitle, readAppliedFile } from '../../render/read-applied.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import type { Origin, SourceFile } from '../../repo/source-file.ts';
 import { renderApplied } from '../helm/install/applied.ts';
@@ -37,21 +33,15 @@ export function contentsOfSources(
   };
   const fromFile = (file: SourceFile): readonly Manifest[] => {
     cluster.read({ files: [file] });
-    const read = ifReadable(() => readFiles([file]));
-    return read?.failures.length === 0
-      ? read.manifests
-      : cannotSee(file.path, { why: 'it does not read as manifests' });
+    const { manifests, unread } = readAppliedFile(file);
+    return unread ? cannotSee(file.path, { why: unread.why }) : manifests;
   };
   const fromKustomization = (path: string): readonly Manifest[] => {
-    const build = workspace.kustomize.build({
-      tree: workspace.tree,
-      directory: path,
-      flavour: 'kustomize',
-      unrestricted: true,
-      enableHelm: true,
-    });
-    cluster.read(build);
-    if (build.status !== 'built') return cannotSee(`kustomization ${readable(path)}`, whyUnbuilt(build));
+    const build = buildApplied(workspace, path, origin);
+    // What is built from an address has read no file of the repository.
+    if (workspace.tree.list(path)) cluster.read(build);
+    else cluster.keepSecret(build.secrets ?? []);
+    if (build.status !== 'built') return cannotSee(kustomizationTitle(path), whyUnbuilt(build));
     contents.unseen.push(...build.unseen);
     return build.manifests;
   };
@@ -76,12 +66,8 @@ export function contentsOfSources(
       case 'file':
         return fromFile(source.file);
       case 'url': {
-        const found = hasPlaceholder(source.url)
-          ? { unseen: 'its address cannot be worked out' }
-          : workspace.remotes.file(source.url);
-        return 'value' in found
-          ? fromFile(found.value)
-          : cannotSee(shownAddress(readable(source.url)), whyUnseen(found));
+        const found = fetchApplied(workspace, source.url, origin);
+        return 'value' in found ? fromFile(found.value) : cannotSee(found.what, found);
       }
       case 'kustomization':
         return fromKustomization(source.path);

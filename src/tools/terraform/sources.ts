@@ -12,7 +12,7 @@ import {
   unknownSource,
 } from '../../render/applied-sources.ts';
 import { hasPlaceholder, pathInCheckout, readable, shellQuoted } from '../../render/placeholders.ts';
-import { shownAddress } from '../../render/remote/url.ts';
+import { isHttpUrl, shownAddress } from '../../render/remote/url.ts';
 import { objectsOfResource } from '../../render/terraform/kubernetes.ts';
 import type { TerraformResource } from '../../render/terraform/types.ts';
 import type { Json } from '../../repo/json.ts';
@@ -73,8 +73,10 @@ function manifestsFrom(data: TerraformResource, root: TerraformRoot): AppliedSou
   if (type === 'http') return [{ type: 'url', url: text('url') }];
   if (type === 'helm_template') return [{ ...releaseOf(data, root), isPrinted: true }];
   if (type === 'flux_install' || type === 'flux_sync') return [{ type: 'objects', objects: [] }];
-  if (type === 'kustomization_build')
-    return [{ type: 'kustomization', path: pathInCheckout(root.path, text('path')) ?? text('path') }];
+  if (type === 'kustomization_build') {
+    const path = text('path');
+    return [{ type: 'kustomization', path: isHttpUrl(path) ? path : (pathInCheckout(root.path, path) ?? path) }];
+  }
   if (type === 'kubectl_path_documents') {
     const pattern = pathInCheckout(root.path, text('pattern')) ?? '..';
     return pathsMatching(tree, '.', pattern).flatMap((each) => fileSources(tree, each));
