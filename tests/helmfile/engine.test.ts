@@ -120,6 +120,21 @@ describe.skipIf(!program('helm4'))('helmfile sync', () => {
     ]);
   });
 
+  it.each([
+    ['kubectl -n a apply -f crds.yaml', 'unknown'],
+    ['kubectl create namespace a', 'unknown'],
+    ['helm upgrade --install crds ./crds', 'unknown'],
+    ['kubectl create secret generic a', 'stuck'],
+    ['kubectl apply --dry-run=server -f crds.yaml', 'stuck'],
+    ['helm diff upgrade crds ./crds', 'stuck'],
+    ['helm plugin install diff', 'stuck'],
+    ['helm create scaffold', 'stuck'],
+  ])('with the hook `%s`, a missing kind is %s', async (line, verdict) => {
+    const [command, ...args] = line.split(' ');
+    const { outline } = await check(state({ ...app, hooks: [{ events: ['presync'], command, args }] }));
+    expect(outline[0]).toBe(verdict);
+  });
+
   it('runs no hook and no command', async () => {
     const touch = (name: string, ...events: string[]) => ({ events, command: 'touch', args: [name] });
     const hooks = [touch('global', 'prepare', 'cleanup')];
