@@ -3,6 +3,12 @@ import { app, check, health, object, ROOT, SETTINGS, STRONG, WEAK, wave } from '
 
 const SERVER_SIDE = { syncPolicy: { syncOptions: ['CreateNamespace=true', 'ServerSideApply=true'] } };
 const MANAGED = { syncPolicy: { managedNamespaceMetadata: { labels: { team: 'retail' } } } };
+const REPLACING = { syncPolicy: { syncOptions: ['CreateNamespace=true', 'Replace=true'] } };
+const marked = (option) => ({
+  'namespaces/all.yaml': object('v1', 'Namespace', 'shop', {
+    metadata: { annotations: { 'argocd.argoproj.io/sync-options': option } },
+  }),
+});
 const owner = (spec = {}) => app('namespaces', { ...spec, destination: { namespace: 'default' } });
 const into = (namespace, name) => app(name, { destination: { namespace } });
 
@@ -22,8 +28,13 @@ it.each([
   ['only the creator applies server side', [owner(), app('shop', SERVER_SIDE)]],
   ['a later creator manages its metadata', [owner(), wave(1, app('shop', MANAGED))]],
   ['two Applications create it', [owner(), app('shop'), into('shop', 'other')]],
-])('warns once that CreateNamespace can overwrite a Namespace where %s', async (_, applications) => {
-  expect(await check(repository(applications))).toMatchObject({
+  ['the Namespace opts out of a server-side apply', [owner(SERVER_SIDE), app('shop')], marked('ServerSideApply=false')],
+  [
+    'a later creator replaces it with its managed metadata',
+    [owner(), wave(1, app('shop', { syncPolicy: { ...MANAGED.syncPolicy, ...REPLACING.syncPolicy } }))],
+  ],
+])('warns once that CreateNamespace can overwrite a Namespace where %s', async (_, applications, more = {}) => {
+  expect(await check(repository(applications, more))).toMatchObject({
     verdict: 'gives-up',
     reported: ['warning two-owners'],
   });
@@ -35,6 +46,9 @@ it.each([
   ['a third comes before both', repository([owner(), app('shop'), wave(-1, into('shop', 'other'))])],
   ['the owner heals itself', repository([owner({ syncPolicy: { automated: { selfHeal: true } } }), app('shop')])],
   ['only the owner applies server side', repository([owner(SERVER_SIDE), app('shop')])],
+  ['the owner replaces', repository([owner(REPLACING), app('shop', SERVER_SIDE)])],
+  ['the Namespace asks to be replaced', repository([owner(), app('shop')], marked('Replace=true'))],
+  ['the creator replaces', repository([owner(), app('shop', REPLACING)])],
   ['nothing demands Synced', repository([owner(), app('shop')], health(WEAK))],
   [
     'a finished sync is enough',

@@ -8,7 +8,7 @@ import { isDeclared } from '../../model/preinstalled.ts';
 import type { Defect } from '../../model/types.ts';
 import { valueAt } from '../../repo/json.ts';
 import { overwrittenNamespaceDefect } from '../../rules/two-owners.ts';
-import { hasOption, healsItself, REPLACE, SERVER_SIDE, syncsWith } from './api.ts';
+import { hasOption, healsItself, REPLACE, writeModeOf } from './api.ts';
 import { waitingFor } from './errors.ts';
 import { isHook } from './tasks.ts';
 import type { ArgoUnit } from './unit.ts';
@@ -43,11 +43,14 @@ export function* overwrittenNamespaces({ preinstalled }: ClusterBuilder, invento
   }
 }
 
-/** A client-side apply removes only what an earlier one wrote, and Replace only ever creates. */
+/** An apply removes only what an earlier apply wrote. A client-side one also leaves what was written server side. */
 function overwrites(creator: Applied, owner: Applied): boolean {
-  if (syncsWith(applicationOf(creator), REPLACE)) return false;
-  if (managesMetadata(creator) || syncsWith(applicationOf(creator), SERVER_SIDE)) return true;
-  return !syncsWith(applicationOf(owner), SERVER_SIDE) && !hasOption(owner.manifest.object, SERVER_SIDE);
+  const mode = writeModeOf(applicationOf(creator), creator.manifest.object);
+  // Replace is also read from the live object. It updates a namespace whole if its metadata is managed, or else creates it.
+  if (mode === 'replace' || hasOption(owner.manifest.object, REPLACE)) return managesMetadata(creator);
+  const written = writeModeOf(applicationOf(owner), owner.manifest.object);
+  if (written !== 'server-side') return written === 'client-side';
+  return mode === 'server-side' || managesMetadata(creator);
 }
 
 /** With managedNamespaceMetadata, the namespace is applied even if it exists. Otherwise both must find it missing. */
