@@ -152,6 +152,12 @@ describe('a submodule that is not checked out', () => {
     expect([reported, clusters[0]?.unseen]).toMatchObject([[], [{ why: expect.stringContaining('submodule') }]]);
   });
 
+  it('holds a base of the root', async () => {
+    const root = { ...SHOP, 'argo/kustomization.yaml': { resources: ['shop.yaml', '../shop/vendor/projects'] } };
+    const { reported, clusters } = await check({ ...modules, ...root });
+    expect([reported, clusters[0]?.unseen]).toMatchObject([[], [{ why: expect.stringContaining('submodule') }]]);
+  });
+
   it.skipIf(!program('helm4'))('holds a values file', async () => {
     const source = { helm: { valueFiles: ['vendor/values.yaml'] } };
     const files = { 'shop/Chart.yaml': chartFile, 'shop/templates/settings.yaml': SETTINGS };

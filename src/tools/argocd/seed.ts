@@ -12,7 +12,7 @@ import type { Workspace } from '../../render/workspace.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import type { FileTree } from '../../repo/tree.ts';
 import { entryAt, isWithin, joinPath } from '../../repo/tree.ts';
-import { isMadeByHand } from '../paths.ts';
+import { asBuiltByHand } from '../builds.ts';
 import { isDeployer, isProject, USUAL_NAMESPACE } from './api.ts';
 import { Checkout } from './checkout.ts';
 import { secretTypeOf } from './destinations.ts';
@@ -63,13 +63,9 @@ export function readEntry(workspace: Workspace, path: string, variant?: string):
   }
   if (kustomizationIn(tree, path)) {
     const flags = { enableHelm: true, unrestricted: true };
-    const failure = output.addBuild(kustomize.build({ tree, directory: path, flavour: 'kustomize', ...flags }), path);
-    if (failure?.missing && isMadeByHand(tree, failure.missing))
-      output.unseen.push({
-        what: `kustomization ${path}`,
-        why: `it needs ${failure.missing}, which is kept out of Git`,
-      });
-    else if (failure) output.failures.push(failure);
+    const build = kustomize.build({ tree, directory: path, flavour: 'kustomize', ...flags });
+    const failure = output.addBuild(asBuiltByHand(tree, build), path);
+    if (failure) output.failures.push(failure);
   } else if (rootChart) renderRootChart(workspace, rootChart, output);
   if (output.manifests.some(({ object }) => isDeployer(object))) return output;
   // The roots are plain files, or lie in values or a build that could not be rendered.

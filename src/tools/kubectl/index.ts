@@ -7,8 +7,7 @@ import { inNamespace } from '../../model/defaults.ts';
 import { inSteps } from '../../model/help.ts';
 import { after } from '../../model/links.ts';
 import { ANYTHING, type Link, type Unit, type Unseen } from '../../model/types.ts';
-import type { BuildFailure } from '../../render/kustomize/types.ts';
-import type { Obstacle } from '../../render/obstacles.ts';
+import { type BuildFailure, whyUnbuilt } from '../../render/kustomize/types.ts';
 import { manifestFiles, readFiles } from '../../render/read-files.ts';
 import { isKustomizationFile, kustomizationIn, manifestsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
@@ -18,11 +17,10 @@ import { byteOrder, commonFolder, type FileTree, isWithin } from '../../repo/tre
 import { buildDefect } from '../../rules/build-error.ts';
 import { metadataDefects } from '../../rules/invalid-object.ts';
 import { oversizedDefects } from '../../rules/oversized-object.ts';
+import { asBuiltByHand, chartsOfBuild } from '../builds.ts';
 import { asGuess, environmentIn, hasPartsAt, isInEnvironments, whySetAside } from '../candidates.ts';
 import { launchOfManifests } from '../launch.ts';
 import { doubtAboutClientSide, inWorkingCopy } from '../outside-input.ts';
-import { isMadeByHand } from '../paths.ts';
-import { absentSubmodules, wantedSubmodule, whyAbsent } from '../submodules.ts';
 import type { Entry, Tool } from '../tool.ts';
 import { kubectlErrors } from './errors.ts';
 import {
@@ -252,26 +250,13 @@ function fromLooseFiles(cluster: ClusterBuilder, workspace: Workspace, folder: s
 }
 
 function fromKustomization(cluster: ClusterBuilder, { kustomize, tree }: Workspace, directory: string): Input {
-  const build = kustomize.build({ tree, directory, flavour: 'kustomize', enableHelm: true });
+  const build = asBuiltByHand(tree, kustomize.build({ tree, directory, flavour: 'kustomize', enableHelm: true }));
   cluster.read(build);
   const nothing = { title: `kubectl apply of ${directory}`, path: directory, manifests: [], failures: [], unseen: [] };
-  const unseen = (why: string, cause?: Obstacle): Input => ({
-    ...nothing,
-    unseen: [{ what: `kustomization ${directory}`, why, cause }],
-  });
-  if (build.status === 'unseen') return unseen(build.why, build.cause);
-  if (build.status === 'failed') {
-    const { missing } = build.failure;
-    if (missing && isMadeByHand(tree, missing)) return unseen(`it needs ${missing}, which is kept out of Git`);
-    const wanted = wantedSubmodule(absentSubmodules(tree), build.failure);
-    return wanted ? unseen(whyAbsent(wanted)) : { ...nothing, failures: [build.failure] };
-  }
-  const charts = build.charts.map(({ chart, includeCRDs, origin }) => ({
-    chart,
-    origin,
-    crdsLeftOut: includeCRDs ? undefined : origin,
-  }));
-  return { ...nothing, manifests: build.manifests, unseen: build.unseen, charts };
+  if (build.status === 'failed') return { ...nothing, failures: [build.failure] };
+  if (build.status === 'unseen')
+    return { ...nothing, unseen: [{ what: `kustomization ${directory}`, ...whyUnbuilt(build) }] };
+  return { ...nothing, manifests: build.manifests, unseen: build.unseen, charts: chartsOfBuild(build) };
 }
 
 function addCommand(

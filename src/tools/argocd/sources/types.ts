@@ -6,6 +6,7 @@ import type { Workspace } from '../../../render/workspace.ts';
 import type { Origin, SourceFile } from '../../../repo/source-file.ts';
 import type { FileTree } from '../../../repo/tree.ts';
 import type { WrongPath } from '../../../rules/wrong-path.ts';
+import { chartsOfBuild } from '../../builds.ts';
 import type { Source } from '../api.ts';
 import type { Checkout } from '../checkout.ts';
 import type { Settings } from '../settings.ts';
@@ -63,8 +64,7 @@ export class Output {
     if (build.status !== 'built') return build.status === 'failed' ? build.failure : undefined;
     this.add(build.manifests);
     this.unseen.push(...build.unseen);
-    for (const { chart, includeCRDs, origin } of build.charts)
-      this.charts.push({ chart, origin, crdsLeftOut: includeCRDs ? undefined : origin });
+    this.charts.push(...chartsOfBuild(build));
     return undefined;
   }
 }
