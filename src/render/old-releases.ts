@@ -28,6 +28,10 @@ const ARGO_CHART =
 const KUBERNETES = String.raw`(1)\.(\d\d+|[7-9])`;
 const isSetting = (path: string): boolean => !isDocument(path);
 
+/**
+ * These search plain text, scripts and documents included, since a sign can only raise or lift a doubt. The version
+ * that a tool judges a cluster by has to be surer, and the tool reads it from parsed objects.
+ */
 const SIGNS = {
   Kustomize: [
     pinOf('kustomize'),

@@ -9,6 +9,7 @@ import type { Aim, LiveParts, Name, Rerun, Suggestion } from '../errors.ts';
 import type { LiveEngine } from '../live.ts';
 import { artifactIn, destinationNamespaceOf, healsItself, sourcePathsOf, syncsWith } from './api.ts';
 import { deploysInCluster } from './destinations.ts';
+import { versionOfImage } from './version.ts';
 
 /** An entry of `status.resources`, or of the result of a sync. */
 export function refOfEntry(entry: Json): ObjectRef {
@@ -105,9 +106,7 @@ export const liveArgocd: LiveEngine = {
   declaresCharts: 'argoproj.io/Application',
   versionIn: (workload) =>
     workload.metadata.name.endsWith('application-controller')
-      ? imagesOf(workload)
-          .map((image) => /\/argocd:v?(\d+\.\d+\.\d+)/.exec(image)?.[1])
-          .find(Boolean)
+      ? imagesOf(workload).map(versionOfImage).find(Boolean)
       : undefined,
   chartSettingsOf: (application) => ({
     sources: withoutDefaults(writtenSourcesOf(application)),

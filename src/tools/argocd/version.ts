@@ -26,6 +26,9 @@ const BY_CHART: readonly (readonly [chart: number, Version])[] = [
 const INSTALL_URL = /argoproj\/argo-cd\b/;
 export const isInstallUrl = (url: string): boolean => INSTALL_URL.test(url);
 
+/** The version in the tag of an image that is named as Argo CD's is, in any registry. */
+export const versionOfImage = (image: string): string | undefined => /\/argocd:v?(\d+\.\d+(?:\.\d+)?)/.exec(image)?.[1];
+
 /**
  * The version in the config, else that of the running image, else every release that an install URL or a chart version
  * names. The one `seen` on the cluster counts if it is among those.
@@ -37,9 +40,9 @@ export function versionOf(
   seen?: string,
 ): Version {
   const images = units.flatMap(({ manifests }) => manifests.flatMap(({ object }) => imagesOf(object)));
-  const exact = [configured, ...images.map((image) => /argoproj\/argocd:(.*)/.exec(image)?.[1])]
-    .map(releaseNumberOf)
-    .find(Boolean);
+  // Another publisher's image of that name may be a plugin or a client, with versions of its own.
+  const upstream = images.filter((image) => image.includes('argoproj/'));
+  const exact = [configured, ...upstream.map(versionOfImage)].map(releaseNumberOf).find(Boolean);
   if (exact) return { oldest: exact, newest: exact };
   const named = remember(surveyed, survey, () =>
     survey.mentioning('argo-cd').flatMap((file) => documentsIn(file).flatMap(({ value }) => [...versionsIn(value)])),
