@@ -22,6 +22,11 @@ const EDGE = object('v1', 'Secret', 'edge', {
   data: { name: btoa('Edge One'), server: btoa('https://edge.example.com') },
 });
 
+it("takes a cluster's name as its Secret holds it", () => {
+  const secret = manifestOf({ ...EDGE, data: { name: btoa('edge\n'), server: 'ENC[AES256_GCM,data:x]' } });
+  expect(registeredIn([secret])).toMatchObject([{ name: 'edge\n', server: undefined }]);
+});
+
 function expand(generators: JsonObject[], name: string, spec: JsonObject = {}, secrets = [EDGE]) {
   const set = manifestOf(
     argo('ApplicationSet', 'set', { generators, template: { metadata: { name }, spec: specOf('shop') }, ...spec }),

@@ -1,5 +1,6 @@
 // The clusters that Argo CD knows: its own, and those that a Secret registers.
 
+import { dataOf } from '../../kube/data.ts';
 import { groupKind, type KubeObject, labelOf, type Manifest, namespaceOf } from '../../kube/object.ts';
 import { isOpaque } from '../../kube/opaque.ts';
 import type { Survey } from '../../render/survey.ts';
@@ -23,9 +24,8 @@ export function secretTypeOf(object: KubeObject): string | undefined {
 }
 
 export function secretField(secret: KubeObject, key: string): string | undefined {
-  const [plain, encoded] = [textAt(secret, 'stringData', key), textAt(secret, 'data', key)];
-  if (isOpaque(plain ?? encoded)) return undefined;
-  return plain ?? (encoded && Buffer.from(encoded, 'base64').toString().trim());
+  const text = dataOf(secret).get(key);
+  return isOpaque(text) ? undefined : text;
 }
 
 export function registeredIn(manifests: readonly Manifest[]): Destination[] {

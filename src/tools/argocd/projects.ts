@@ -48,7 +48,7 @@ function* specRefusals(context: ArgoContext, { manifest }: ApplicationNode, proj
   const scoped = context.repositories.filter(({ object }) => secretField(object, 'project') === name);
   const patterns = [
     ...textsAt(project, 'spec', 'sourceRepos'),
-    ...scoped.map(({ object }) => secretField(object, 'url') ?? '*'),
+    ...scoped.map(({ object }) => secretField(object, 'url')?.trim() ?? '*'),
   ];
   for (const { fields, at } of sourcesOf(manifest)) {
     const url = textAt(fields, 'repoURL') ?? '';

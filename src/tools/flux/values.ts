@@ -1,5 +1,6 @@
 // A HelmRelease's values: `valuesFrom` in order, then `values`.
 
+import { dataOf } from '../../kube/data.ts';
 import { describe, type Manifest, type ObjectRef, originOf } from '../../kube/object.ts';
 import { isCiphertext, isOpaque, opaqueValue } from '../../kube/opaque.ts';
 import { isSecretKey, scalarsIn, secretPathsBelow } from '../../kube/secret-paths.ts';
@@ -19,7 +20,7 @@ import {
 import { parseYaml } from '../../repo/yaml.ts';
 import type { MissingValues } from '../../rules/missing-object.ts';
 import type { Known } from './known.ts';
-import { dataOf, type SettingsRef, settingsIn, showsItsKeys } from './settings.ts';
+import { type SettingsRef, settingsIn, showsItsKeys } from './settings.ts';
 
 export const VALUE_SOURCES = ['spec', 'valuesFrom'];
 

@@ -1,11 +1,12 @@
 // The variables of `spec.postBuild`.
 
+import { dataOf } from '../../kube/data.ts';
 import type { Manifest } from '../../kube/object.ts';
 import { opaqueVariable } from '../../kube/opaque.ts';
 import { holdsSecret, isSecretKey } from '../../kube/secret-paths.ts';
 import { objectAt, textAt } from '../../repo/json.ts';
 import type { Known } from './known.ts';
-import { dataOf, settingsIn, showsItsKeys } from './settings.ts';
+import { settingsIn, showsItsKeys } from './settings.ts';
 
 export interface Variables {
   readonly values: ReadonlyMap<string, string>;
