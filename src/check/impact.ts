@@ -2,6 +2,7 @@ import { isCrd } from '../kube/crd.ts';
 import type { Manifest } from '../kube/object.ts';
 import { describe, refOf } from '../kube/object.ts';
 import type { ClusterModel } from '../model/cluster.ts';
+import { isRunByTool } from '../model/units.ts';
 import { nameOfLoss } from '../rules/running/advice.ts';
 import type { Change } from '../rules/running/change.ts';
 import { deletesItsObject, returnsWithItsCrd } from '../rules/running/deletions.ts';
@@ -20,8 +21,9 @@ export function impactOf(change: Change, { added, updates, refusals, deletions, 
   const deleted = new Set(real.map(({ manifest }) => change.keyOf(manifest)));
   const unjudged = [
     ...change.unjudged(),
+    // A group counts too: it may run a hook that we cannot see.
     ...after.units.filter(
-      (unit) => unit.type !== 'given' && !change.predecessorOf(unit) && change.unseenIn(unit).length > 0,
+      (unit) => isRunByTool(unit) && !change.predecessorOf(unit) && change.unseenIn(unit).length > 0,
     ),
     ...deletions
       .filter(({ isUnseen, how, staysInstalled }) => isUnseen && how !== 'dropped' && !staysInstalled)

@@ -42,11 +42,21 @@ export function foldersIn(tree: FileTree, enters: (folder: string) => boolean): 
   return folders;
 }
 
-/** The outermost kustomizations whose builds hold a path, or the path itself if none lists it. */
-export function outermostListers(survey: Survey, path: string, seen = new Set<string>()): string[] {
-  if (seen.has(path)) return [];
-  const listers = survey.listersOf(path);
-  return listers.length === 0 ? [path] : listers.flatMap((lister) => outermostListers(survey, lister, seen.add(path)));
+/** The outermost kustomizations whose builds hold a path, or the path itself if none that `counts` lists it. */
+export function outermostListers(
+  survey: Survey,
+  start: string,
+  counts = (_lister: string, _listed: string): boolean => true,
+): string[] {
+  const seen = new Set<string>();
+  const above = (path: string): string[] => {
+    if (seen.has(path)) return [];
+    const listers = survey.listersOf(path).filter((lister) => counts(lister, path));
+    if (listers.length === 0) return [path];
+    seen.add(path);
+    return listers.flatMap(above);
+  };
+  return above(start);
 }
 
 /** kubectl runs in a working copy, where a person has put the files that Git ignores or holds only a pattern for. */

@@ -554,13 +554,20 @@ describe.skipIf(!hasHelm)('a chart bump', () => {
     expect(JSON.parse(stdout).base.impact).toMatchObject([{ updated: 0 }]);
   });
 
-  it('loses a claim where a refused upgrade ends in an uninstall', async () => {
+  it.each([
+    [false, ['error data-pruned']],
+    [true, ['error immutable-field']],
+  ])('judges a refused upgrade that may end in an uninstall, with DefaultToRetryOnFailure=%s', async (isOn, found) => {
     const template = (app: string) => ({
       'chart/templates/web.yaml': yaml(claim(), workload('Deployment', 'web', { replicas: 0 }, { app })),
     });
     const upgrade = { remediation: { retries: 1, strategy: 'uninstall' } };
     const files = fluxRepo({ upgrade }, { ...chart({ folder: [crd('Widget')] }), ...template('a') });
-    expect(await judged(files, template('b'))).toEqual(['error data-pruned']);
+    const container = { args: [`--feature-gates=DefaultToRetryOnFailure=${isOn}`] };
+    const controller = workload('Deployment', 'helm-controller', {}, { container });
+    const metadata = { ...controller.metadata, labels: { 'app.kubernetes.io/part-of': 'flux' } };
+    const gated = { ...files, 'cluster/controller.yaml': yaml({ ...controller, metadata }) };
+    expect(await judged(gated, template('b'))).toEqual(found);
   });
 });
 

@@ -247,26 +247,37 @@ describe('ordering', () => {
     expect((await unitOf(root, 'infra-config')).spec).toMatchObject(after('postgres'));
   });
 
-  it('lets a release retry where its race cannot be ordered away', async () => {
-    const root = folderWith({
-      ...bootstrap('clusters/prod'),
-      'clusters/prod/all.yaml': yaml(
-        kustomization('infra', 'infra'),
-        kustomization('tenants', 'tenants', after('infra')),
-      ),
-      'infra/operator.yaml': operator(
-        'cloudnative-pg',
-        '0.23.0',
-        'https://cloudnative-pg.github.io/charts',
-        'releases',
-        { targetNamespace: 'database' },
-      ),
-      'tenants/all.yaml': yaml(object('v1', 'Namespace', 'database')),
-    });
-    expect(await verdicts(root)).toBe('gives-up');
-    expect((await repair(root)).remaining).toMatchObject([{ severity: 'note' }]);
-    expect(read(root, 'infra/operator.yaml')).toContain('retries: -1');
-  });
+  it.each([
+    [false, { install: { remediation: { retries: -1 } } }],
+    [true, { upgrade: { strategy: { name: 'RetryOnFailure' } } }],
+  ])(
+    'lets a release retry where its race cannot be ordered away, with DefaultToRetryOnFailure=%s',
+    async (isOn, spec) => {
+      const patch = `- {op: add, path: /spec/template/spec/containers/0/args/-, value: --feature-gates=DefaultToRetryOnFailure=${isOn}}`;
+      const root = folderWith({
+        ...bootstrap('clusters/prod'),
+        'clusters/prod/flux-system/kustomization.yaml': yaml({
+          resources: ['gotk-sync.yaml'],
+          patches: [{ patch, target: { name: 'helm-controller' } }],
+        }),
+        'clusters/prod/all.yaml': yaml(
+          kustomization('infra', 'infra'),
+          kustomization('tenants', 'tenants', after('infra')),
+        ),
+        'infra/operator.yaml': operator(
+          'cloudnative-pg',
+          '0.23.0',
+          'https://cloudnative-pg.github.io/charts',
+          'releases',
+          { targetNamespace: 'database', upgrade: { strategy: { name: 'RemediateOnFailure' } } },
+        ),
+        'tenants/all.yaml': yaml(object('v1', 'Namespace', 'database')),
+      });
+      expect(await verdicts(root)).toBe('gives-up');
+      expect((await repair(root)).remaining).toMatchObject([{ severity: 'note' }]);
+      expect(parseAllDocuments(read(root, 'infra/operator.yaml')).at(-1)?.toJS().spec).toMatchObject(spec);
+    },
+  );
 
   it.skipIf(!program('helm4'))('shortens the sleep of what a release waits for', async () => {
     const pod = { containers: [{ name: 'shop', image: 'shop', envFrom: [{ secretRef: { name: 'login' } }] }] };

@@ -20,7 +20,8 @@ export function accountOf({ flags }: Installation, { manifest, release, parent }
   const name = textAt(object, 'spec', 'serviceAccountName') || (controller && flags.defaultAccount(controller));
   if (!name || !namespace) return undefined;
   const origin = originOf(manifest, 'spec', 'serviceAccountName');
-  if (!isRelease) return { namespace, name, origin, verbsFor: (each) => (isCreatedOnce(each.object) ? [] : ['patch']) };
+  const isPatched = (each: Manifest): boolean => !isA(KUSTOMIZATION, object) || !isCreatedOnce(each.object);
+  if (!isRelease) return { namespace, name, origin, verbsFor: (each) => (isPatched(each) ? ['patch'] : []) };
   const storage = releaseNamespaceOf(object, 'storageNamespace');
   const crds = release?.chart.status === 'rendered' ? release.chart.crds : [];
   // Helm looks for each ordinary object first, to see who owns it.

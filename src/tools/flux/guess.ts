@@ -12,6 +12,7 @@ import { textsAt } from '../../repo/json.ts';
 import type { FileTree } from '../../repo/tree.ts';
 import { byteOrder, commonFolder, entryAt, isWithin, joinPath } from '../../repo/tree.ts';
 import { holdsEnvironments, isInEnvironments, whyCommentedOut, whySetAside } from '../candidates.ts';
+import { outermostListers } from '../paths.ts';
 import { isA, KUSTOMIZATION } from './api.ts';
 import { withoutBuiltParts } from './built-reach.ts';
 import { pathOf, writtenKustomizations } from './checkout.ts';
@@ -226,18 +227,17 @@ function candidatesAround(workspace: Workspace, files: readonly string[]): Candi
   const { survey, tree } = workspace;
   const applied = appliedFolders(workspace);
   const aggregates = new Set<string>();
-  /** The outermost folders whose builds hold a file or folder. */
-  const topsOf = (path: string, seen = new Set<string>()): string[] => {
-    if (seen.has(path)) return [];
-    const listers = survey.listersOf(path).filter((lister) => {
-      const isAggregate = !!tree.list(path) && listsClusters(workspace, lister, path);
-      if (isAggregate) aggregates.add(lister);
-      return !isAggregate;
-    });
-    if (listers.length > 0) return listers.flatMap((lister) => topsOf(lister, seen.add(path)));
-    if (tree.list(path)) return [path];
-    return kustomizationIn(tree, posix.dirname(path)) ? [] : [posix.dirname(path)];
+  const isNoAggregate = (lister: string, listed: string): boolean => {
+    const isAggregate = !!tree.list(listed) && listsClusters(workspace, lister, listed);
+    if (isAggregate) aggregates.add(lister);
+    return !isAggregate;
   };
+  /** The outermost folders whose builds hold a file or folder. Flux builds a folder that has no kustomization too. */
+  const topsOf = (path: string): string[] =>
+    outermostListers(survey, path, isNoAggregate).flatMap((top) => {
+      if (tree.list(top)) return [top];
+      return kustomizationIn(tree, posix.dirname(top)) ? [] : [posix.dirname(top)];
+    });
   /** The folder itself, and the folders above it for which Flux generates a kustomization that includes it. */
   const coveredBy = (folder: string): string[] => {
     const parent = posix.dirname(folder);

@@ -2,6 +2,7 @@
 
 import satisfies from 'semver/functions/satisfies.js';
 import { remember } from '../../base/collections.ts';
+import { crdOf } from '../../catalog/crd.ts';
 import { standIn } from '../../catalog/objects.ts';
 import { pluralOf } from '../../kube/built-in.ts';
 import { isCrd } from '../../kube/crd.ts';
@@ -135,7 +136,7 @@ export function installationOf(
     standIn('v1', 'ServiceAccount', name, namespace),
   ];
   const standIns = FLUX_KINDS.filter(({ component }) => components.includes(component)).map((kind) =>
-    crdOf(kind, releases),
+    crdServedBy(kind, releases),
   );
   const flags = new Flags(root, installed);
   const pool = (of: string): Workers => ({ of, count: flags.concurrency, setting: '--concurrent' });
@@ -201,15 +202,11 @@ function releasesServing(manifests: readonly Manifest[]): number[] {
   return RELEASES.filter((release) => scores[release] === Math.max(...scores));
 }
 
-function crdOf(fluxKind: FluxKind, releases: readonly number[]): KubeObject {
+/** It names no stored version, since the releases may be a guess. */
+function crdServedBy(fluxKind: FluxKind, releases: readonly number[]): KubeObject {
   const { group, kind } = fluxKind;
   const versions = Object.keys(fluxKind.versions)
     .filter((version) => releases.some((release) => servesVersion(fluxKind, version, release)))
     .map((name) => ({ name, served: true }));
-  return {
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    metadata: { name: `${pluralOf(kind)}.${group}` },
-    spec: { group, scope: 'Namespaced', names: { kind }, versions },
-  };
+  return crdOf(group, `${kind} ${pluralOf(kind)} Namespaced`, { spec: { versions } });
 }

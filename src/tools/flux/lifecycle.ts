@@ -2,16 +2,17 @@
 
 import { reachableFrom } from '../../base/collections.ts';
 import type { KubeObject } from '../../kube/object.ts';
-import { annotationOf, keyOf } from '../../kube/object.ts';
+import { keyOf } from '../../kube/object.ts';
 import type { ClusterModel } from '../../model/cluster.ts';
 import type { Unit } from '../../model/types.ts';
 import { listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
 import type { Lifecycle } from '../../rules/running/lifecycle.ts';
 import { releaseLifecycle } from '../helm/install/lifecycle.ts';
 import { sourceRefAt } from './api.ts';
+import type { Flags } from './installation.ts';
 import { hasMarker, isCreatedOnce, isPruneDisabled, isSkipped, PRUNE } from './markers.ts';
-import { releaseNameOf, releaseNamespaceOf, strategyOf } from './release.ts';
-import { awaitedBy } from './rewrite/units.ts';
+import { keepsRetrying, releaseNameOf, releaseNamespaceOf } from './release.ts';
+import { awaitedBy, isRelease } from './rewrite/units.ts';
 
 export function kustomizationLifecycle(unit: Unit): Lifecycle {
   const prunes = valueAt(unit.manifest?.object, 'spec', 'prune') === true;
@@ -51,23 +52,25 @@ function appliedBefore(unit: Unit, model: ClusterModel): Unit[] {
   return [...reachableFrom([unit], next)];
 }
 
+const OPERATOR = 'fluxcd.controlplane.io';
+
+/** Flux Operator has marks of its own, and none like `ssa: IfNotPresent`. */
 export const resourceSetLifecycle = (): Lifecycle => ({
   prunes: true,
   cascades: true,
-  guard: () => 'fluxcd.controlplane.io/prune: disabled',
-  spares: (_manifest, _occasion, live) =>
-    live.some((object) => annotationOf(object, 'fluxcd.controlplane.io/prune') === 'disabled'),
+  guard: () => `${OPERATOR}/prune: disabled`,
+  spares: (_manifest, _occasion, live) => live.some((object) => hasMarker(object, 'prune', 'disabled', OPERATOR)),
   recreates: ({ object }, live) =>
-    [object, live].some((each) => annotationOf(each, 'fluxcd.controlplane.io/force') === 'enabled')
-      ? { when: 'refused', setting: '`fluxcd.controlplane.io/force: enabled`' }
+    [object, live].some((each) => hasMarker(each, 'force', 'enabled', OPERATOR))
+      ? { when: 'refused', setting: `\`${OPERATOR}/force: enabled\`` }
       : undefined,
-  overwrites: (manifest) => !isCreatedOnce(manifest.object),
+  overwrites: () => true,
 });
 
 export function helmReleaseLifecycle(unit: Unit): Lifecycle {
   const policy = textAt(unit.manifest?.object, 'spec', 'upgrade', 'crds');
   return releaseLifecycle(unit, {
-    uninstallsOnFailure: uninstallsOnFailure(unit.manifest?.object),
+    uninstallsOnFailure: isRelease(unit) ? uninstallsOnFailure(unit.manifest.object, unit.flags) : undefined,
     // The documented default is Skip, but the controller falls back to Create.
     crdsFolder: policy === 'CreateReplace' ? 'updates' : policy === 'Skip' ? 'ignores' : 'adds',
     crdsAdvice: {
@@ -82,11 +85,10 @@ export function helmReleaseLifecycle(unit: Unit): Lifecycle {
   });
 }
 
-/** The setting by which a failed upgrade of this HelmRelease ends in an uninstall. */
-export function uninstallsOnFailure(release: KubeObject | undefined): string | undefined {
+/** The setting by which a failed upgrade of this HelmRelease ends in an uninstall. Without `flags`, it may. */
+export function uninstallsOnFailure(release: KubeObject, flags?: Flags): string | undefined {
   const { strategy, retries = 0, remediateLastFailure } = objectAt(release, 'spec', 'upgrade', 'remediation');
-  const remediates =
-    (retries !== 0 || remediateLastFailure === true) && strategyOf(release, 'upgrade') !== 'RetryOnFailure';
+  const remediates = (retries !== 0 || remediateLastFailure === true) && !keepsRetrying(release, 'upgrade', flags);
   return remediates && strategy === 'uninstall' ? '`upgrade.remediation.strategy: uninstall`' : undefined;
 }
 

@@ -25,7 +25,7 @@ import { pathOf } from './checkout.ts';
 import type { Installation } from './installation.ts';
 import { Flags, installationOf } from './installation.ts';
 import { Known } from './known.ts';
-import { isSkipped } from './markers.ts';
+import { isSkippedBy } from './markers.ts';
 import { chartSourceOf, type RenderedRelease, renderRelease } from './release.ts';
 import type { FluxRoot } from './roots.ts';
 import { settingsIn } from './settings.ts';
@@ -78,7 +78,7 @@ export function load(workspace: Workspace, cluster: ClusterBuilder, root: FluxRo
     const [, work] = loaders.find(([type]) => isA(type, object)) ?? [];
     if (!work) return;
     const key = keyOfManifest(manifest);
-    if (nodes.has(key) || isSkipped(object)) return;
+    if (nodes.has(key) || isSkippedBy(parent?.manifest.object, object)) return;
     const what = (): string => `${describe(refOf(object))} in ${manifest.origin.file.path}`;
     if (nodes.size >= LIMITS.unitsPerCluster) throw new LimitError(what(), 'unitsPerCluster');
     const declaration = placeKey(manifest.origin);

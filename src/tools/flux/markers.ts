@@ -1,10 +1,16 @@
 import { annotationOf, type KubeObject, labelOf, type ObjectRef, type ObjectType } from '../../kube/object.ts';
+import { isA, RESOURCE_SET } from './api.ts';
 
 export const PRUNE = 'kustomize.toolkit.fluxcd.io/prune';
 
 /** Flux reads these as a label or an annotation, in any case. */
-export function hasMarker(object: KubeObject, name: string, value: string): boolean {
-  const key = `kustomize.toolkit.fluxcd.io/${name}`;
+export function hasMarker(
+  object: KubeObject,
+  name: string,
+  value: string,
+  prefix = 'kustomize.toolkit.fluxcd.io',
+): boolean {
+  const key = `${prefix}/${name}`;
   return [labelOf(object, key), annotationOf(object, key)].some((text) => text?.toLowerCase() === value);
 }
 
@@ -12,6 +18,10 @@ export function hasMarker(object: KubeObject, name: string, value: string): bool
 export function isSkipped(object: KubeObject): boolean {
   return hasMarker(object, 'reconcile', 'disabled') || hasMarker(object, 'ssa', 'ignore');
 }
+
+/** Flux Operator does not read the marks of kustomize-controller. */
+export const isSkippedBy = (applier: KubeObject | undefined, object: KubeObject): boolean =>
+  !(applier && isA(RESOURCE_SET, applier)) && isSkipped(object);
 
 /** Flux creates it, and never updates it. */
 export const isCreatedOnce = (object: KubeObject): boolean => hasMarker(object, 'ssa', 'ifnotpresent');

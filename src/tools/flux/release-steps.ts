@@ -11,7 +11,8 @@ import { valuesKeyDefect } from '../../rules/missing-object.ts';
 import { addInstall, contentsOf, type Install } from '../helm/install/steps.ts';
 import { secondsAt } from './api.ts';
 import { hasHelm4Default, type Installation, since } from './installation.ts';
-import { chartSourceOf, type RenderedRelease, strategyOf } from './release.ts';
+import { chartSourceOf, keepsRetrying, type RenderedRelease } from './release.ts';
+import type { ReleaseUnit } from './rewrite/units.ts';
 import { unresolvedValuesError, VALUE_SOURCES } from './values.ts';
 import { type FluxContext, refuseCrossNamespace, settingsLinks, sourceLinks, startLinks } from './waits.ts';
 
@@ -19,11 +20,6 @@ const DEFAULT_TIMEOUT = 300;
 const ORDER_OF_KINDS =
   'Flux 2.8 and later create webhooks before custom resources; the repository does not say which runs';
 const MAY_ADOPT = 'Flux 2.4 and later adopt the object; the repository does not say which runs';
-
-function keepsRetrying(release: KubeObject, { flags }: Installation, action: 'install' | 'upgrade'): boolean {
-  const strategy = strategyOf(release, action);
-  return strategy ? strategy === 'RetryOnFailure' : flags.gate('DefaultToRetryOnFailure') === true;
-}
 
 /** A test that is switched on decides readiness, unless its failures are ignored. */
 function testsOf(release: KubeObject): Install['runsTest'] {
@@ -39,8 +35,8 @@ function testsOf(release: KubeObject): Install['runsTest'] {
 
 function attemptsOf(release: KubeObject, flux: Installation): number {
   // RetryOnFailure keeps a failed install and retries it as an upgrade, so the upgrade's strategy decides from then on.
-  if (keepsRetrying(release, flux, 'install'))
-    return keepsRetrying(release, flux, 'upgrade') ? Number.POSITIVE_INFINITY : 2;
+  if (keepsRetrying(release, 'install', flux.flags))
+    return keepsRetrying(release, 'upgrade', flux.flags) ? Number.POSITIVE_INFINITY : 2;
   const retries = valueAt(release, 'spec', 'install', 'remediation', 'retries');
   if (typeof retries !== 'number') return 1;
   return retries < 0 ? Number.POSITIVE_INFINITY : retries + 1;
@@ -49,7 +45,7 @@ function attemptsOf(release: KubeObject, flux: Installation): number {
 /** Where attempts run out, the last failure is left in place, and a reset goes on from there. */
 function alwaysUninstalls(release: KubeObject, flux: Installation): boolean {
   const undoesLast = valueAt(release, 'spec', 'install', 'remediation', 'remediateLastFailure') === true;
-  return !keepsRetrying(release, flux, 'install') && (undoesLast || !Number.isFinite(attemptsOf(release, flux)));
+  return !keepsRetrying(release, 'install', flux.flags) && (undoesLast || !Number.isFinite(attemptsOf(release, flux)));
 }
 
 function lineThatSkipsCrds(flux: Installation, manifest: Manifest): Origin | undefined {
@@ -71,7 +67,7 @@ function installOf(flux: Installation, manifest: Manifest, { chart, namespace, d
   const target = textAt(object, 'spec', 'targetNamespace');
   const storage = textAt(object, 'spec', 'storageNamespace');
   const helm4 = hasHelm4Default(flux) !== false;
-  const rerun = keepsRetrying(object, flux, 'install') ? 'by-tool' : 'by-person';
+  const rerun = keepsRetrying(object, 'install', flux.flags) ? 'by-tool' : 'by-person';
   const adopts = !isSet('disableTakeOwnership') && since(flux, 4);
   const awaited: Install['waitsFor'][number][] = ['workloads'];
   if (!isSet('disableWaitForJobs')) awaited.push('jobs');
@@ -100,7 +96,11 @@ function installOf(flux: Installation, manifest: Manifest, { chart, namespace, d
   };
 }
 
-export function releaseTraits(flux: Installation, manifest: Manifest, release?: RenderedRelease): Omit<Unit, 'title'> {
+export function releaseTraits(
+  flux: Installation,
+  manifest: Manifest,
+  release?: RenderedRelease,
+): Omit<ReleaseUnit, 'title'> {
   const contents = release ? contentsOf(installOf(flux, manifest, release), release.origin) : { manifests: [] };
   const attempts = attemptsOf(manifest.object, flux);
   const asked = valueAt(manifest.object, 'spec', 'install', 'serverSideApply');
@@ -111,6 +111,7 @@ export function releaseTraits(flux: Installation, manifest: Manifest, release?: 
     attempts,
     workers: flux.workers.helm,
     serverSide,
+    flags: flux.flags,
     ...contents,
   };
 }
@@ -160,7 +161,7 @@ function addCachedLookUps({ cluster, flux }: FluxContext, { object }: Manifest, 
     if (!crd || chart.crds.includes(crd) || isHelmHook(crd)) return [];
     const link = needsKind(api, { manifests, origin: originOf(first, 'kind'), purpose: 'hook', doubt: chart.doubt });
     // A later attempt finds the CRD if the failure has left it in place.
-    const isLeft = keepsRetrying(object, flux, 'install') || isKept(crd.object);
+    const isLeft = keepsRetrying(object, 'install', flux.flags) || isKept(crd.object);
     const step = cluster.step(unit, 'lists the kinds for its hooks', [after(prepared), link], {
       free: isLeft && unit.attempts > 1,
     });

@@ -14,7 +14,7 @@ import type { Origin } from '../../repo/source-file.ts';
 import { entryAt } from '../../repo/tree.ts';
 import { sourceRefAt } from './api.ts';
 import type { BuildContext } from './build.ts';
-import type { Installation } from './installation.ts';
+import type { Flags, Installation } from './installation.ts';
 import { hasHelm4Default } from './installation.ts';
 import type { Known } from './known.ts';
 import { pathIn } from './roots.ts';
@@ -59,9 +59,11 @@ export function releaseNamespaceOf(object: KubeObject, field = 'targetNamespace'
   return textAt(object, 'spec', field) || (object.metadata.namespace ?? '');
 }
 
-/** How it goes on after a failure. Where it does not say, a feature gate decides. */
-export const strategyOf = (release: KubeObject | undefined, action: 'install' | 'upgrade'): string | undefined =>
-  textAt(release, 'spec', action, 'strategy', 'name');
+/** Whether a failure is kept and retried, and not remediated. Where it names no strategy, a feature gate decides. */
+export function keepsRetrying(release: KubeObject | undefined, action: 'install' | 'upgrade', flags?: Flags): boolean {
+  const strategy = textAt(release, 'spec', action, 'strategy', 'name');
+  return strategy ? strategy === 'RetryOnFailure' : flags?.gate('DefaultToRetryOnFailure') === true;
+}
 
 export function renderRelease(
   context: BuildContext,

@@ -211,14 +211,21 @@ const includedIn = (source: KubeObject): ObjectRef[] =>
     name: textAt(each, 'repository', 'name') ?? '',
   }));
 
+/** The field of a GitRepository's `ref` that counts, if any is set. */
+export function gitRefOf(source: KubeObject | undefined): { field?: string; value: string } {
+  const ref = (field: string): string | undefined => textAt(source, 'spec', 'ref', field);
+  const field = ['commit', 'name', 'semver', 'tag', 'branch'].find(ref);
+  return { field, value: (field && ref(field)) || DEFAULT_BRANCH };
+}
+
 export function remoteOf(source: KubeObject): GitSource | OciSource | undefined {
   const url = textAt(source, 'spec', 'url');
   const ref = (field: string): string | undefined => textAt(source, 'spec', 'ref', field);
   if (url && source.kind === 'GitRepository') {
-    const exact = ref('commit') ?? ref('name');
-    if (!exact && ref('semver')) return { type: 'git', url, semver: ref('semver') };
-    const written = exact ?? ref('tag') ?? ref('branch');
-    return { type: 'git', url, ref: written ?? DEFAULT_BRANCH, isRefImplied: written === undefined };
+    const { field, value } = gitRefOf(source);
+    return field === 'semver'
+      ? { type: 'git', url, semver: value }
+      : { type: 'git', url, ref: value, isRefImplied: !field };
   }
   if (!url || source.kind !== 'OCIRepository') return undefined;
   const insecure = valueAt(source, 'spec', 'insecure') === true;

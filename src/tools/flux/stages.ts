@@ -14,7 +14,7 @@ import type { StepDraft, Unit } from '../../model/types.ts';
 import { doubtsAboutRelease } from '../../render/old-releases.ts';
 import { noTargetNamespaceDefect } from '../../rules/missing-namespace.ts';
 import { invalidObjectDefects } from './flaws.ts';
-import { isSkipped } from './markers.ts';
+import { isSkippedBy } from './markers.ts';
 import { type FluxContext, healthLink, waitLinks } from './waits.ts';
 
 const TITLES = [
@@ -53,14 +53,14 @@ export function addStages(
   for (const [stage, title] of TITLES.entries()) {
     const members = stages.get(stage);
     if (!members) continue;
-    const applies = members.filter(({ object }) => !isSkipped(object));
+    const applies = members.filter(({ object }) => !isSkippedBy(unit.manifest?.object, object));
     last = cluster.step(unit, title, [after(last)], { applies });
     cluster.defects.push(...applies.flatMap((manifest) => invalidObjectDefects(unit, manifest, flux)));
     if (stage >= AWAITED_STAGES) continue;
     // These stages are always awaited, even for an object that was skipped.
     const waits = members.flatMap((manifest) => {
       const origin = originOf(manifest, 'kind');
-      return isSkipped(manifest.object)
+      return isSkippedBy(unit.manifest?.object, manifest.object)
         ? [healthLink(context, owner, refOf(manifest.object), origin, [manifest])]
         : waitLinks(context, owner, [manifest], origin);
     });
@@ -77,7 +77,10 @@ function refuseMissingNamespaces(
 ): void {
   cluster.later.push((inventory) => {
     const homeless = manifests.filter(
-      ({ object }) => !namespaceOf(object) && !isSkipped(object) && inventory.scopeOf(object) === 'Namespaced',
+      ({ object }) =>
+        !namespaceOf(object) &&
+        !isSkippedBy(unit.manifest?.object, object) &&
+        inventory.scopeOf(object) === 'Namespaced',
     );
     const [first] = homeless;
     if (!first) return;

@@ -3,7 +3,7 @@ import { decline, type Edit, type Proposal, type Repair, single } from '../../..
 import type { Step } from '../../../model/types.ts';
 import type { Fault } from '../../../order/model.ts';
 import { hookEventsOf } from '../../../render/chart.ts';
-import { strategyOf } from '../release.ts';
+import { keepsRetrying } from '../release.ts';
 import { isKustomization, isRelease } from '../rewrite/units.ts';
 
 const SHORT_RETRY = '1m';
@@ -13,10 +13,10 @@ export const addRetries: Repair = ({ outcome, unit, faults = [] }) => {
   if (outcome !== 'gives-up' || !isRelease(unit) || faults.length === 0) return [];
   // Each retry uninstalls the release, and so meets the same fault or race again, unless another unit is what is slow.
   if (faults.some((fault) => !fault.slow && needsOwnWork(fault))) return [];
-  const { manifest, title } = unit;
+  const { manifest, title, flags } = unit;
   // RetryOnFailure keeps a failed install and retries it as an upgrade.
   const edit = (): Edit =>
-    strategyOf(manifest.object, 'install') === 'RetryOnFailure'
+    keepsRetrying(manifest.object, 'install', flags)
       ? setField(manifest, ['spec', 'upgrade', 'strategy', 'name'], 'RetryOnFailure')
       : setField(manifest, ['spec', 'install', 'remediation', 'retries'], -1);
   const endlessly: Proposal = () =>

@@ -11,9 +11,10 @@ import { commandLine } from '../../../render/placeholders.ts';
 import { normaliseUrl } from '../../../render/remote/url.ts';
 import { objectAt, textAt } from '../../../repo/json.ts';
 import { lineageOf } from '../../../rules/situation.ts';
-import { DEFAULT_BRANCH, isSuspended, KUSTOMIZATION } from '../api.ts';
+import { isSuspended, KUSTOMIZATION } from '../api.ts';
 import { labelledOwnerOf } from '../markers.ts';
 import { appliedPathOf } from '../roots.ts';
+import { gitRefOf } from '../sources.ts';
 import type { FluxUnit } from './units.ts';
 import { isKustomization, kustomizationOf, readsArtifact, sourceOf, unitAt, unitsBefore } from './units.ts';
 
@@ -155,9 +156,8 @@ function branchesOf(history: History, source: KubeObject | undefined): readonly 
   const url = textAt(source, 'spec', 'url');
   if (!url) return history.branchesOf(undefined);
   if (isOpaque(objectAt(source, 'spec'))) return 'its source depends on a value that we cannot know';
-  const field = ['commit', 'name', 'semver', 'tag'].find((each) => textAt(source, 'spec', 'ref', each));
-  const value = textAt(source, 'spec', 'ref', field ?? 'branch') || DEFAULT_BRANCH;
-  if (!field) return history.branchesOf({ url, branch: value });
+  const { field = 'branch', value } = gitRefOf(source);
+  if (field === 'branch') return history.branchesOf({ url, branch: value });
   if (field === 'name' && value.startsWith('refs/heads/'))
     return history.branchesOf({ url, branch: value.slice('refs/heads/'.length) });
   return `it follows \`${field}: ${value}\`, and a clone does not know which commit the cluster got for that`;

@@ -10,13 +10,17 @@ import { joinPath } from '../../../repo/tree.ts';
 import { lineageOf } from '../../../rules/situation.ts';
 import { dependenciesIn, healthChecksOf, sourceRefAt, waitsForAll } from '../api.ts';
 import { pathOf } from '../checkout.ts';
+import type { Flags } from '../installation.ts';
 import { prefixOf } from '../roots.ts';
 
 export type FluxUnit = Unit & { readonly manifest: Manifest; readonly ref: ObjectRef };
 
+/** A HelmRelease, with the flags of the controller that installs it. */
+export type ReleaseUnit = Unit & { readonly type: 'flux-release'; readonly flags: Flags };
+
 export const isKustomization = (unit?: Unit): unit is FluxUnit & { type: 'flux-kustomization' } =>
   unit?.type === 'flux-kustomization';
-export const isRelease = (unit?: Unit): unit is FluxUnit & { type: 'flux-release' } => unit?.type === 'flux-release';
+export const isRelease = (unit?: Unit): unit is FluxUnit & ReleaseUnit => unit?.type === 'flux-release';
 
 export const isKustomizationOrRelease = (unit?: Unit): unit is FluxUnit => isKustomization(unit) || isRelease(unit);
 
