@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { builtInViolations } from '../../src/kube/schema/built-in/index.ts';
 import { inspect, secretValuesIn } from '../../src/kube/schema/inspect.ts';
+import { serverErrorOf } from '../../src/kube/schema/server-error.ts';
 import { coldstart } from '../support/cli.ts';
 import { cluster, configMap, crd, deployment, kustomization, object } from '../support/repos.ts';
 
@@ -69,12 +71,35 @@ describe('under Flux', () => {
     expect((await flux(objects)).brief).toEqual(expected);
   });
 
+  const named = (name: string) => object('v1', 'Service', `default/${name}`, { spec: { ports: [{ port: 80 }] } });
+
+  it.each([
+    ['web.api', 'error'],
+    ['2048-game', 'warning'],
+  ])('a Service named %s gets the words of the server', async (name, severity) => {
+    const clusterError = expect.stringContaining(`Invalid value: "${name}": a DNS-1035 label must`);
+    expect((await flux([named(name)])).findings).toMatchObject([{ severity, clusterError }]);
+  });
+
   it('fix corrects a spelling and adds quotes', async () => {
     const { root, findings } = await flux([SIZED, widget({ sise: 1 }), configMap('default/ports', { web: 8080 })]);
     expect(findings.map(({ help }) => help).sort()).toEqual(['did you mean size?', 'put the value in quotes']);
     expect((await coldstart(['fix', '--offline', '--write', '--fresh'], { cwd: root })).status).toBe(0);
     expect(readFileSync(join(root, 'app/all.yaml'), 'utf8')).toMatch(/ size: 1\n.* web: ["']8080["']/s);
   });
+});
+
+it('words a repeated value as the server does', () => {
+  const volumes = ['a', 'b', 'b'].map((name) => ({ name, emptyDir: {} }));
+  const volumeMounts = ['a', 'b'].map((name) => ({ name, mountPath: '/data' }));
+  const web = deployment('default/web', { volumes }, { volumeMounts });
+  const errors = builtInViolations(web)
+    .filter(({ type }) => type === 'invalid')
+    .map((each) => serverErrorOf(web, each, 'lenient').split('template.spec.')[1]);
+  expect(errors.sort()).toEqual([
+    'containers[0].volumeMounts[1].mountPath: Invalid value: "/data": must be unique',
+    'volumes[2].name: Duplicate value: "b"',
+  ]);
 });
 
 it("keeps no Secret's value of a chart, nor what looks like one", () => {

@@ -33,6 +33,7 @@ export function serverErrorOf(
   if (type === 'null') return invalidError(category, '"null"');
   // Another release lists other choices.
   if (isVersionBound && category === 'Unsupported value') return invalidError(category, quoted);
+  if (category === 'Duplicate value') return invalidError(category, quoted);
   if (type !== 'mistyped') return invalidError(category, quoted, detail);
   if (detail === 'quantity') return 'quantities must match the regular expression';
   if (detail === 'base64') return 'illegal base64 data';

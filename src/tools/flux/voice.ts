@@ -64,7 +64,7 @@ export const releaseVoice: Voice = {
     if (reason.type === 'dependency')
       return isMissing(situation) ? `unable to get '${namespace}/${name}' dependency` : waitError(situation);
     if (reason.type === 'source') return `could not get Source object: ${kind} "${name}" not found`;
-    if (fault.link.role === 'wait') return releaseError(unit, waitError(situation), manifest);
+    if (fault.link.role === 'wait') return releaseError(unit, inHookPhase(waitError(situation), manifest), manifest);
     if (reason.purpose === 'hook' && fault.type === 'race' && manifest)
       return releaseError(unit, hookTimeout(situation.model.inventory.refOf(manifest)));
     const error = reason.type === 'kind' && manifest ? unmappedError(manifest) : serverError && `... ${serverError}`;
@@ -73,7 +73,8 @@ export const releaseVoice: Voice = {
   advise(situation) {
     const { fault, provider, unit, reason } = situation;
     if (fault.undone) return undoneAdvice(fault, fault.undone.unit);
-    if (!provider || fault.link.role === 'wait') return undefined;
+    if (fault.link.role === 'wait') return earlyHookAdvice(situation);
+    if (!provider) return undefined;
     const endless = byEditing({
       action: 'set spec.install.remediation.retries: -1',
       target: `on ${unit.title}`,
@@ -121,6 +122,25 @@ export const releaseVoice: Voice = {
 /** Such a cycle has no wait that could be taken out. */
 const isOfNeedsAlone = ({ cycle = [] }: Situation['fault']): boolean =>
   cycle.every(({ link: { reason } }) => reason?.type !== 'dependency' && reason?.type !== 'health');
+
+/** Helm names the phase of a hook that it waited for in vain. */
+function inHookPhase(error: string | undefined, awaited: Manifest | undefined): string | undefined {
+  const events = awaited ? hookEventsOf(awaited) : [];
+  const phase = ['pre-install', 'post-install'].find((each) => events.includes(each));
+  return error && phase ? `failed ${phase}: ${error}` : error;
+}
+
+/** For a pre-install hook that waits on nothing but its own release. */
+function earlyHookAdvice({ fault: { cycle }, manifest, unit }: Situation): Advice | undefined {
+  const isEarly = manifest && hookEventsOf(manifest).includes('pre-install');
+  if (!isEarly || !cycle?.every(({ step }) => step.unit === unit)) return undefined;
+  return {
+    help: either(
+      "in the chart, change the hook's phase from pre-install to post-install",
+      'make what it needs a hook with a lower helm.sh/hook-weight',
+    ),
+  };
+}
 
 const hookTimeout = (hook: ObjectRef): string =>
   `failed post-install: timeout waiting for: [${configNameOf(hook)} status: 'Unknown': ${noMatchesFor(hook, 'group')}]`;

@@ -86,12 +86,15 @@ export class Fields {
     return isRequired && !first ? this.report({ ...missing([], detail), isVersionBound: true }) : this;
   }
 
-  /** No two items of the lists share a value of `key`. */
-  unique(lists: string, key: string): this {
+  /** No two items of the lists share a value of `key`. `complaint` is for a list that the server has other words for. */
+  unique(lists: string, key: string, complaint?: string): this {
     const seen = new Set<Json | undefined>();
     for (const item of lists.split(' ').flatMap((list) => this.items(list))) {
       const value = item.get(key);
-      if (seen.has(value)) item.report(invalid([key], value, 'another entry has this value', 'Duplicate value'));
+      if (seen.has(value))
+        item.report(
+          invalid([key], value, complaint ?? 'another entry has this value', complaint ? undefined : 'Duplicate value'),
+        );
       else if (item.has(key) && !isOpaque(value)) seen.add(value);
     }
     return this;

@@ -36,6 +36,10 @@ export const label = text(
   `a lowercase RFC 1123 label must consist of lower case alphanumeric characters or '-', ${ALPHANUMERIC_ENDS}`,
   63,
 );
+const DNS_1035 =
+  "a DNS-1035 label must consist of lower case alphanumeric characters or '-', start with an alphabetic character, and end with an alphanumeric character";
+export const serviceName = text(new RegExp(`^${LABEL}$`), DNS_1035, 63);
+export const noLeadingDigit = text(/^(?!\d)/, DNS_1035);
 export const subdomain = text(
   new RegExp(`^${LABEL}(\\.${LABEL})*$`),
   `a lowercase RFC 1123 subdomain must consist of lower case alphanumeric characters, '-' or '.', ${ALPHANUMERIC_ENDS}`,

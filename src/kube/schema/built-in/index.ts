@@ -11,7 +11,7 @@ import { type Site, StructureCheck } from '../structure.ts';
 import { invalid, looksLikePlaceholder, type Violation } from '../violation.ts';
 import { DEFINITION_RULES } from './definitions.ts';
 import { Fields, type TypeRules } from './fields.ts';
-import { all, atMost, type Form, label, pathSegment, subdomain } from './forms.ts';
+import { all, atMost, type Form, label, noLeadingDigit, pathSegment, serviceName, subdomain } from './forms.ts';
 import { NETWORK_RULES } from './network.ts';
 import { POD_RULES } from './pods.ts';
 import { SETTINGS_RULES } from './settings.ts';
@@ -24,7 +24,7 @@ const RULES: TypeRules = { ...POD_RULES, ...WORKLOAD_RULES, ...NETWORK_RULES, ..
 
 const NAMES: Readonly<Record<string, Form>> = {
   Namespace: label,
-  Service: label,
+  Service: serviceName,
   'batch/CronJob': all(atMost(52), subdomain),
   ...Object.fromEntries(
     [
@@ -94,6 +94,11 @@ function metadataRules(object: KubeObject, name: Form): Violation[] {
     // The server puts a Job's name into a label of its Pods.
     if (groupKind(object) === 'batch/Job' && !fields.get('spec.manualSelector'))
       fields.form('metadata.name', atMost(63));
+    // Later releases let a Service's name start with a digit.
+    const complaint =
+      groupKind(object) === 'Service' && violations.length === 0 && noLeadingDigit(object.metadata.name);
+    if (complaint && !isOpaque(object.metadata.name))
+      fields.report({ ...invalid(['metadata', 'name'], object.metadata.name, complaint), isVersionBound: true });
   }
   const annotations = Object.entries(objectAt(object.metadata.annotations));
   const size = annotations.reduce((sum, [key, value]) => sum + key.length + String(value).length, 0);

@@ -78,7 +78,7 @@ export const POD_RULES: TypeRules = {
       .form('name', label)
       .oneOf('imagePullPolicy terminationMessagePolicy')
       .unique('ports', 'name')
-      .unique('volumeMounts', 'mountPath');
+      .unique('volumeMounts', 'mountPath', 'must be unique');
     for (const probe of ['livenessProbe', 'startupProbe'])
       it.refuse(Number(it.get(`${probe}.successThreshold`)) > 1, `${probe}.successThreshold`, 'must be 1');
   },
