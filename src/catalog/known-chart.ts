@@ -76,7 +76,7 @@ function chartsWithKind(group: string, kind: string): ChartEntry[] {
 }
 
 export function answer(entry: ChartEntry, recording: Recording, query: ChartQuery): KnownChart {
-  const { version, doubt } = chooseVersion(recording, query.version);
+  const { version, doubt } = chooseVersion(entry.name, recording, query.version);
   const facts = factsAt(recording, version);
   const defaults = defaultsOf(entry, facts);
   const release = releaseOf(entry, query, defaults);

@@ -12,11 +12,11 @@ export function factsAt({ versions, facts }: Recording, version: string): DatedF
 }
 
 /** The recorded version that stands for the wanted version or range, and why it may not. */
-export function chooseVersion(recording: Recording, wanted = ''): { version: string; doubt?: string } {
+export function chooseVersion(chart: string, recording: Recording, wanted = ''): { version: string; doubt?: string } {
   const { versions } = recording;
   const [oldest = '', newest = ''] = [versions[0], versions.at(-1)];
   const asked = wanted.trim() || 'the newest version';
-  const outside = `the catalogue knows ${oldest} to ${newest}, not ${asked}`;
+  const outside = `the catalogue knows chart ${chart} from ${oldest} to ${newest}, not ${asked}`;
   // An OCI tag has `_` for `+` and may carry a digest. Helm lets commas join constraints.
   const written = wanted.replace(/@.*/, '').replace('_', '+').replaceAll(',', ' ');
   // Reading a range costs far more than reading a version.
@@ -36,7 +36,7 @@ export function chooseVersion(recording: Recording, wanted = ''): { version: str
   const least = exact ?? minVersion(range)?.version ?? lower;
   const version = sharedParts(least, upper) > sharedParts(least, lower) ? upper : lower;
   if (!changesAfter(recording, lower, upper)) return { version };
-  return { version, doubt: `the chart changes between ${lower} and ${upper}, and the catalogue lacks ${asked}` };
+  return { version, doubt: `chart ${chart} changes between ${lower} and ${upper}, and the catalogue lacks ${asked}` };
 }
 
 function sharedParts(one: string, other: string): number {

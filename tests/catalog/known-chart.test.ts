@@ -41,11 +41,11 @@ describe('versions', () => {
   });
 
   test.each([undefined, '*', '1.x', '99.0.0', '0.9.0', 'latest', '${VERSION}'])('%s is in doubt', (wanted) => {
-    expect(ask('cert-manager', wanted).doubt).toMatch(/the catalogue knows 1\.12\.0 to/);
+    expect(ask('cert-manager', wanted).doubt).toMatch(/the catalogue knows chart cert-manager from 1\.12\.0 to/);
   });
 
   test('a version between two that differ is in doubt', () => {
-    expect(ask('cloudnative-pg', '0.22.9').doubt).toMatch(/changes between 0\.22\.1 and 0\.23\.0/);
+    expect(ask('cloudnative-pg', '0.22.9').doubt).toMatch(/chart cloudnative-pg changes between 0\.22\.1 and 0\.23\.0/);
   });
 });
 
