@@ -76,6 +76,19 @@ describe('Flux', () => {
     expect(followed).toBeGreaterThan(30);
   });
 
+  it('advises moving an object that needs a later layer, before turning the layers round', async () => {
+    const specs = { a: { prune: true }, b: { dependsOn: [{ name: 'a' }] } };
+    const contents = { a: [configMap('default/a'), custom('Route')], b: [crd('Route')] };
+    const [{ remedies }] = (await checked(fleet(specs, contents))).findings;
+    expect(remedies.slice(0, 2).map(({ steps }) => steps)).toEqual([
+      [expect.stringContaining('annotate the Route'), 'move the Route to its own Kustomization'],
+      ['stop b from waiting for a', 'make a come after b'],
+    ]);
+    const moved = { ...contents, a: [configMap('default/a')], c: [custom('Route')] };
+    const after = await checked(fleet(specs, moved));
+    expect(after.findings.filter(({ severity }) => severity !== 'note')).toEqual([]);
+  });
+
   it('advises a health check where `wait` would take in a workload that needs the later unit', async () => {
     const contents = { a: `${POSTGRES}---\n${yaml(reading('web', 'b'))}`, b: [database(), configMap('default/b')] };
     const help = (await helpsIn(fleet({}, contents))).join();

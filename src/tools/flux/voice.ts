@@ -45,9 +45,13 @@ export const kustomizationVoice: Voice = {
     const owner = kustomizationOf(provider.unit) ?? provider.unit;
     return {
       cause: describeCycle(fault),
-      help: inSteps(
-        `stop ${nameOf(owner)} from waiting for ${nameOf(unit)}`,
-        `make ${nameOf(unit)} come after ${nameOf(owner)}`,
+      help: either(
+        // Layers are usually in the order that their owner wants, so moving the object is the smaller change.
+        situation.reason.type === 'kind' && unit.type !== 'flux-resource-set' && inSteps(...movingOut(situation)),
+        inSteps(
+          `stop ${nameOf(owner)} from waiting for ${nameOf(unit)}`,
+          `make ${nameOf(unit)} come after ${nameOf(owner)}`,
+        ),
       ),
     };
   },
@@ -214,19 +218,22 @@ function besideAdvice(situation: Situation, provider: Unit): Advice {
       help: `add a Namespace ${name} to ${nameOf(unit)} itself: Flux creates Namespaces in an earlier stage`,
     };
   }
-  const moved = listed(reason.manifests.map(({ object }) => object.kind));
   if (unit.type === 'flux-resource-set')
-    return { cause, help: `move the ${moved} to a later step of this ResourceSet` };
+    return { cause, help: `move the ${kindsThatNeed(situation)} to a later step of this ResourceSet` };
   const order = unit.parent
     ? [`add \`dependsOn: [{name: ${nameOf(unit)}}]\` to the new Kustomization`, `set \`wait: true\` on ${nameOf(unit)}`]
     : [`make the new Kustomization wait until ${blocked?.title ?? provider.title} is ready`];
-  const home = reason.manifests.length > 1 ? 'objects to a Kustomization of their own' : 'to its own Kustomization';
-  return {
-    cause,
-    help: inSteps(
-      guardBeforeMoving(situation, unit, reason.manifests.length > 1 ? 'each object that moves' : `the ${moved}`),
-      `move the ${moved} ${home}`,
-      ...order,
-    ),
-  };
+  return { cause, help: inSteps(...movingOut(situation), ...order) };
+}
+
+const kindsThatNeed = ({ reason }: Situation): string => listed(reason.manifests.map(({ object }) => object.kind));
+
+/** The steps that take the objects with the need out of their Kustomization. */
+function movingOut(situation: Situation): string[] {
+  const moved = kindsThatNeed(situation);
+  const areSeveral = situation.reason.manifests.length > 1;
+  return [
+    guardBeforeMoving(situation, situation.unit, areSeveral ? 'each object that moves' : `the ${moved}`),
+    `move the ${moved} ${areSeveral ? 'objects to a Kustomization of their own' : 'to its own Kustomization'}`,
+  ];
 }
