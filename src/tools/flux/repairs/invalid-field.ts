@@ -2,6 +2,7 @@ import { listed } from '../../../base/words.ts';
 import { describeManifest, setField } from '../../../edit/edits.ts';
 import { decline, type Edit, type Repair, single } from '../../../edit/repair.ts';
 import { keyOf, keyOfManifest, type Manifest, refOf } from '../../../kube/object.ts';
+import { dotted } from '../../../kube/schema/violation.ts';
 import { type FieldPath, type Json, valueAt } from '../../../repo/json.ts';
 import type { Problem } from '../../../rules/index.ts';
 import { isA, KUSTOMIZATION, sourceRefAt } from '../api.ts';
@@ -31,7 +32,7 @@ function inherited({ object }: Manifest, parent: FluxUnit, field: FieldPath): Js
   const name = field.slice(1).join('.');
   const isCopied = name === 'interval' || (isA(KUSTOMIZATION, object) && (name === 'prune' || name === 'sourceRef'));
   const value = isCopied ? specOf(parent, name) : undefined;
-  if (value === undefined) decline(`nothing in the repository says what ${field.join('.')} should be`);
+  if (value === undefined) decline(`nothing in the repository says what ${dotted(field)} should be`);
   const source = name === 'sourceRef' && sourceRefAt(parent.manifest.object, 'spec', name);
   return source ? { kind: source.kind, ...referenceTo(source, refOf(object)) } : value;
 }

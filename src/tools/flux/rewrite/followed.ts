@@ -166,7 +166,7 @@ function branchesOf(history: History, source: KubeObject | undefined): readonly 
 /** What the user does while a commit has not been shown to have arrived. */
 export function runAgain({ strategy }: Context): string {
   const command = `coldstart fix --write${strategy === 'push-right' ? '' : ` --strategy ${strategy}`}`;
-  return `When every cluster has reconciled the guard, run \`${command} --live\`, which reads it from the cluster. Without \`--live\`, it has to be in the branch that the cluster follows. If no cluster runs this repository yet, \`--fresh\` does it all at once.`;
+  return `When every cluster has reconciled the guard (the setting that keeps what moves from being deleted), run \`${command} --live\`, which reads it from the cluster. Without \`--live\`, it has to be in the branch that the cluster follows. If no cluster runs this repository yet, \`--fresh\` does it all at once.`;
 }
 
 /** A command that prints one annotation of some live objects. */
