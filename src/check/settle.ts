@@ -13,8 +13,11 @@ import { withoutSecrets } from './secrets.ts';
 const LOCK_LIVE = 'coldstart lock --live';
 
 /** Only the owner knows what a plugin, a hook or an outside generator gives, so that is the last resort. */
-export const settlementOf = (cluster: AnalysedCluster): Settlement =>
-  closerSettlementOf(cluster) ?? { config: preinstalledLine([cluster]) ?? 'complete = true' };
+export function settlementOf(cluster: AnalysedCluster): Settlement | undefined {
+  // No line lets us read such a root.
+  if (cluster.model.unseen.some(({ isUnsupported }) => isUnsupported)) return undefined;
+  return closerSettlementOf(cluster) ?? { config: preinstalledLine([cluster]) ?? 'complete = true' };
+}
 
 function closerSettlementOf(cluster: AnalysedCluster): Settlement | undefined {
   const { model } = cluster;

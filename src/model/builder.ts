@@ -111,9 +111,9 @@ export class ClusterBuilder {
     step.blindSpots.push({ what, categories, chart, hints });
   }
 
-  /** Something unreadable that has finished before the engine starts. */
+  /** Something unreadable that has finished before the engine starts. `complete` rules it out, unless it is the root. */
   unseenBootstrap(unseen: Unseen, categories?: readonly Category[]): void {
-    if (!this.settings.complete)
+    if (!this.settings.complete || unseen.isUnsupported)
       this.cannotSee(this.given(unseen.what, [], unseen.origin, unseen.partOf), unseen, categories);
   }
 

@@ -14,9 +14,9 @@ export function verdictOf({ model, solution }: SolvedCluster, problems: readonly
   const holds = new Set<string>(
     problems.map(({ outcome, doubt }) => (doubt && failsForGood(outcome) ? 'unknown' : outcome)),
   );
-  // What no run can ever read is settled by the owner's word alone.
+  // What no run can ever read is settled by the owner's word alone, unless it is the root itself.
   const gaps = [...model.unseen, ...approximationsIn(model)].filter(
-    (gap) => !model.isComplete || isLockable(gap) || gap.chart,
+    (gap) => !model.isComplete || isLockable(gap) || gap.chart || gap.isUnsupported,
   );
   const isGuessed = model.guesses.some(({ affects }) => affects === 'all');
   if (gaps.length > 0 || solution.assumed.length > 0 || isGuessed) holds.add('unknown');

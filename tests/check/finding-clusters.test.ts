@@ -167,6 +167,17 @@ describe('a partial result', () => {
     expect(partial).toMatchObject({ status: 0, stdout: expect.stringContaining('kind: ConfigMap') });
   });
 
+  it.each(['', 'complete = true'])('of a root in Jsonnet stays unknown, with the config "%s"', async (config) => {
+    const cwd = repoWith({
+      ...app,
+      'root.jsonnet': "{ apiVersion: 'argoproj.io/v1alpha1', kind: 'Application' }",
+      'coldstart.toml': config,
+    });
+    const { clusters } = JSON.parse((await coldstart(['check', '--offline', '-o', 'json'], { cwd })).stdout);
+    expect(clusters).toMatchObject([{ entry: 'root.jsonnet', verdict: 'unknown' }]);
+    expect(clusters[0].settle).toBeUndefined();
+  });
+
   it('is no pass where no object was read', async () => {
     const cwd = repoWith({ 'app/kustomization.yaml': listing(remote) });
     const { status, stderr } = await coldstart(['check', '--offline'], { cwd });
