@@ -272,6 +272,7 @@ describe.skipIf(!program('chromium') || !program('helm4'))('the page', () => {
     expect(await page.locator('.finding').innerText()).toMatch(
       /and 14 more with the same remedy.*and 3 more units.*in the template of ApplicationSet argocd\/shops.*apps\/set.yaml/s,
     );
+    expect(await page.locator('footer').innerText()).toMatch(/SET\s+ApplicationSet/);
     expect(trouble).toEqual([]);
   });
 
