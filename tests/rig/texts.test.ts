@@ -19,7 +19,7 @@ const helm = helmOnPath();
 const STATUS = /^((Synced|OutOfSync|Unknown), \w+|Failed to \w+ after \d+ attempt\(s\))$/;
 
 /** Flux may word a timeout so, without naming what it waited for. */
-const NAMELESS = /^health check failed after \S+ client rate limiter/;
+const NAMELESS = /(^health check failed after \S+|: failed \w+-install:) client rate limiter/;
 /** The rig runs a case for any Argo CD 3 on 3.5, which words a missing kind in a new way. */
 const OLDER = /^Argo CD 3\.[0-4]$/;
 
