@@ -82,10 +82,10 @@ async function loseRaces(bench: Bench, job: Job, holds: string[][], verdict: str
   const hasWebhook = textOf(job.commits).includes('WebhookConfiguration');
   const others = (hasWebhook ? [PODS, ...units] : [...units, PODS]).filter((unit) => !isHeld(unit));
   if (loseEveryRace && seen() !== 'stuck') return [...reports, ...(await holdEach(bench, job, others))];
-  // An Application that reads Healthy too early lets later ones start, which only a pause inside its sync shows.
-  const writes = (reports[0]?.writes ?? []).filter((write) => !isHeld(write));
+  // Some races are lost only by a pause inside a unit, as when an Application reads Healthy too early.
+  const requests = (reports[0]?.requests ?? []).filter((request) => !isHeld(request));
   // One order that comes up refutes `stuck`, so no other need be tried.
-  for (const name of verdict === 'stuck' ? [] : [...others, ...writes]) {
+  for (const name of verdict === 'stuck' ? [] : [...others, ...requests]) {
     // A race that leaves the cluster stuck is shown to be one by an order that comes up.
     const mayBeRace = verdict === 'gives-up' && seen() === 'stuck';
     if (!mayBeRace && OUTCOMES.indexOf(seen()) >= OUTCOMES.indexOf(verdict as Outcome)) break;

@@ -76,8 +76,8 @@ export interface Report {
   standIns: string[];
   /** The units that can be held, with those that provide something first. */
   units: string[];
-  /** The writes that can be held, likewise. Only Argo CD has them. */
-  writes?: string[];
+  /** The requests that can be held, likewise: Argo CD's writes, or Flux's dry runs. */
+  requests: string[];
   /** The CRDs, namespaces and ConfigMaps that the repository brought. */
   groundwork?: KubeObject[];
   /** What `coldstart audit` said after each commit. */

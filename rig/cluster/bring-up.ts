@@ -25,7 +25,7 @@ import { startApiServer, startControllerManager } from './control-plane.ts';
 import { Holds } from './holds.ts';
 import { Journal } from './journal.ts';
 import type { Programs } from './programs.ts';
-import { providersWrittenSince } from './proxy.ts';
+import { dryRunsIn, providersWrittenSince } from './proxy.ts';
 import { type Cluster, settle, unitsDown } from './settle.ts';
 
 const PROVIDES = /CustomResourceDefinition|WebhookConfiguration|Namespace\b|Secret|ConfigMap/g;
@@ -138,7 +138,10 @@ export async function bringUp(site: Site, programs: Programs, job: Job): Promise
     versions,
     standIns: [...journal.standIns].sort(),
     units: units.sort((a, b) => provided(b.inventory) - provided(a.inventory)).map(({ object }) => idOf(object)),
-    writes: job.engine === 'argocd' ? await providersWrittenSince(api, startedAt) : undefined,
+    requests:
+      job.engine === 'argocd'
+        ? await providersWrittenSince(api, startedAt)
+        : units.flatMap(({ object, inventory }) => (object.kind === 'Kustomization' ? dryRunsIn(inventory) : [])),
     groundwork: job.wantsGroundwork ? groundworkIn(objects) : undefined,
     ...(job.audit && { audits, state: stateOf(await everythingOn(api)) }),
   };

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import type { KubeObject } from '../types.ts';
+import type { Json, KubeObject } from '../types.ts';
 import { type Api, idOf } from './api.ts';
 
 const PORT = 6444;
@@ -11,9 +11,11 @@ export const PROXY = `http://127.0.0.1:${PORT}`;
 
 /** Holds every request that creates the object. */
 export const writeOf = (id: string): string => `write:${id}`;
+/** Holds every dry run of the object. */
+const dryRunOf = (id: string): string => `dry-run:${id}`;
 /** Holds each answer that the namespace does not exist, while a held unit has yet to make that untrue. */
 export const lookupOf = (namespace: string): string => `lookup:Namespace/${namespace}`;
-export const isRequest = (hold: string): boolean => /^(write|lookup):/.test(hold);
+export const isRequest = (hold: string): boolean => /^(write|dry-run|lookup):/.test(hold);
 
 const PROVIDERS = [
   '/apis/apiextensions.k8s.io/v1/customresourcedefinitions',
@@ -34,17 +36,27 @@ export async function providersWrittenSince(api: Api, time: number): Promise<str
   );
 }
 
-/** The hold that names a request which creates an object, in a client-side or a server-side apply. */
+/** A hold for each custom resource in a Kustomization's inventory. Its dry run comes after the CRDs and namespaces. */
+export function dryRunsIn(inventory: Json): string[] {
+  return (inventory?.entries ?? []).flatMap(({ id }: Json) => {
+    const [namespace, name, group, kind] = id.split('_');
+    const isCustom = group.includes('.') && !/\.(k8s|fluxcd|controlplane)\.io$/.test(group);
+    return isCustom ? dryRunOf([kind, namespace, name].filter(Boolean).join('/')) : [];
+  });
+}
+
+/** The hold that names a request which creates an object or rehearses that, in a client-side or a server-side apply. */
 export function writeIn(
   { method, url = '' }: Pick<IncomingMessage, 'method' | 'url'>,
   body: string,
 ): string | undefined {
-  if ((method !== 'POST' && method !== 'PATCH') || url.includes('dryRun=') || !body.startsWith('{')) return undefined;
+  if ((method !== 'POST' && method !== 'PATCH') || !body.startsWith('{')) return undefined;
   const object = JSON.parse(body);
   if (!object.kind || !object.metadata?.name) return undefined;
   // Argo CD sends its destination namespace with cluster-scoped objects too, so only the path tells.
   const namespace = /\/namespaces\/([^/?]+)\//.exec(url)?.[1];
-  return writeOf(idOf({ ...object, metadata: { name: object.metadata.name, namespace } }));
+  const id = idOf({ ...object, metadata: { name: object.metadata.name, namespace } });
+  return url.includes('dryRun=') ? dryRunOf(id) : writeOf(id);
 }
 
 export class RequestProxy {

@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { conditionOf, idOf, type Watched } from '../cluster/api.ts';
-import { objectsIn, pathsIn } from '../files.ts';
+import { kubeconfigOf } from '../cluster/control-plane.ts';
+import { isRequest, PROXY } from '../cluster/proxy.ts';
+import { objectsIn, pathsIn, writeFiles } from '../files.ts';
 import { SourceController } from '../stand-ins/source-controller.ts';
 import { type Json, type KubeObject, TooSlow } from '../types.ts';
 import type { Context, Engine, Unit } from './engine.ts';
@@ -15,6 +17,9 @@ const isFailure = ({ status, reason, message }: Json) =>
   status === 'False' &&
   !/^(DependencyNotReady|SourceNotReady|UninstallSucceeded|RollbackSucceeded)$/.test(reason) &&
   (reason !== 'ArtifactFailed' || message.includes('path not found'));
+
+const retriesForEver = ({ spec }: KubeObject) =>
+  spec.install?.remediation?.retries < 0 || spec.install?.strategy?.name === 'RetryOnFailure';
 
 /** The entry's FluxInstance, or what `flux bootstrap` applies: its sync file, or the one that it would write. */
 function rootsOf(folder: string, entry: string): KubeObject[] {
@@ -92,9 +97,13 @@ export class Flux implements Engine {
   }
 
   async start(): Promise<Record<string, string>> {
-    const { programs, repositoryText, site } = this.context;
+    const { job, programs, repositoryText, site } = this.context;
     const flags = { 'metrics-addr': 0, 'health-addr': 0, 'watch-label-selector': `!${this.holdMark.key}` };
-    const env = { RUNTIME_NAMESPACE: 'flux-system' };
+    writeFiles(site.work, { proxied: kubeconfigOf({ server: PROXY }) });
+    const env = {
+      RUNTIME_NAMESPACE: 'flux-system',
+      ...(job.hold.some(isRequest) && { KUBECONFIG: join(site.work, 'proxied') }),
+    };
     const names = ['kustomize-controller', ...(repositoryText.includes('HelmRelease') ? ['helm-controller'] : [])];
     for (const name of names) programs.start(name, flags, env);
     for (const name of names) await programs.until(name, async () => programs.logOf(name).includes('Starting workers'));
@@ -137,13 +146,15 @@ export class Flux implements Engine {
     const wouldTimeOutAgain = this.timedOutAt.get(idOf(object)) === this.context.journal.progress;
     // A reset is an upgrade, which runs no install hook.
     const failedInHook = /failed (pre|post)-install/.test(conditionOf(object, 'Ready')?.message);
+    // The reset comes once the attempts are used up, so a long back-off between two of them is not the end.
+    const needsReset = failedInHook && !retriesForEver(object);
     return {
       object,
       collection,
       state: this.stateOf(object),
       messages: [conditionOf(object, 'Ready')?.message, isStalled && stalled.message].filter(Boolean),
       inventory: object.status?.inventory,
-      retry: async () => !isStalled && !wouldTimeOutAgain && request(REQUESTED),
+      retry: async () => !isStalled && (!wouldTimeOutAgain || needsReset) && request(REQUESTED),
       rerun: async () =>
         isStalled &&
         object.kind === 'HelmRelease' &&
@@ -170,9 +181,8 @@ export class Flux implements Engine {
     const [id, ready, earlier] = [idOf(object), conditionOf(object, 'Ready'), conditionOf(before, 'Ready')];
     const revision = object.status?.lastAttemptedRevision;
     // Endless retries are all alike after the first few.
-    const isEndless =
-      object.spec.install?.remediation?.retries < 0 || object.spec.install?.strategy?.name === 'RetryOnFailure';
-    const attempts = Math.min(object.status?.installFailures ?? 0, isEndless ? 3 : Number.POSITIVE_INFINITY);
+    const most = retriesForEver(object) ? 3 : Number.POSITIVE_INFINITY;
+    const attempts = Math.min(object.status?.installFailures ?? 0, most);
     journal.noteState(id, [object.metadata.generation, revision, ready?.reason, attempts], ready?.message);
     if (!ready || (ready.status === earlier?.status && ready.message === earlier?.message)) return;
     if (ready.status === 'True') {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { obstacleTo } from '../../rig/case.ts';
 import { lossesBetween } from '../../rig/cluster/census.ts';
-import { writeIn } from '../../rig/cluster/proxy.ts';
+import { dryRunsIn, writeIn } from '../../rig/cluster/proxy.ts';
 import { layoutFor } from '../../rig/generate/layout.ts';
 import { filesOf } from '../../rig/generate/repository.ts';
 import { shrink } from '../../rig/generate/shrink.ts';
@@ -85,8 +85,13 @@ it.each([
   ['POST', '/api/v1/namespaces?fieldManager=x', 'Namespace', 'write:Namespace/a'],
   ['PATCH', '/api/v1/namespaces/a?force=true', 'Namespace', 'write:Namespace/a'],
   ['POST', '/api/v1/namespaces/shop/services', 'Service', 'write:Service/shop/a'],
-  ['POST', '/api/v1/namespaces/shop/services?dryRun=All', 'Service', undefined],
+  ['POST', '/api/v1/namespaces/shop/services?dryRun=All', 'Service', 'dry-run:Service/shop/a'],
   ['PATCH', '/api/v1/namespaces/shop/services/a', undefined, undefined],
 ])('holds %s %s of a %s as %s', (method, url, kind, hold) => {
   expect(writeIn({ method, url }, JSON.stringify({ kind, metadata: { name: 'a', namespace: 'shop' } }))).toBe(hold);
+});
+
+it("holds the dry runs of an inventory's custom resources", () => {
+  const ids = ['shop_a_example.com_Widget', '_b_example.com_Site', 'shop_c_apps_Deployment', '_d_storage.k8s.io_X'];
+  expect(dryRunsIn({ entries: ids.map((id) => ({ id })) })).toEqual(['dry-run:Widget/shop/a', 'dry-run:Site/b']);
 });
