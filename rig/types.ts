@@ -77,7 +77,7 @@ export interface Report {
   /** The units that can be held, with those that provide something first. */
   units: string[];
   /** The requests that can be held, likewise: Argo CD's writes, or Flux's dry runs. */
-  requests: string[];
+  requests?: string[];
   /** The CRDs, namespaces and ConfigMaps that the repository brought. */
   groundwork?: KubeObject[];
   /** What `coldstart audit` said after each commit. */
