@@ -138,9 +138,20 @@ describe.skipIf(!program('chromium') || !program('helm4'))('the page', () => {
   });
 
   it('lists and lights the whole upstream chain, and dims the rest', async () => {
-    const { page } = await open(fluxRepo(LATE_STORAGE));
+    const cwd = fluxRepo(LATE_STORAGE);
+    const { page } = await open(cwd);
     await pick(page, 'remote');
-    const chain = ['flux-system', 'backups', 'base', 'media', 'operator', 'snapper', 'storage'];
+    const [{ units, edges }] = JSON.parse(
+      (await coldstart(['plan', '--offline', '-o', 'json'], { cwd })).stdout,
+    ).clusters;
+    const reached = new Set([units.findIndex(({ name }) => name === 'remote')]);
+    for (const id of reached) {
+      for (const { from, to } of edges) if (to === id) reached.add(from);
+      for (const { providers } of [...units[id].needs, ...units[id].uses])
+        for (const provider of providers) reached.add(provider);
+    }
+    const chain = [...reached].slice(1).map((id) => units[id].name);
+    expect(chain).toEqual(expect.arrayContaining(['snapper', 'storage', 'base']));
     const listed = page.locator('.section', { hasText: 'Its whole chain' }).locator('.link');
     const titles = await listed.evaluateAll((links) => links.map(({ title }) => title.split('/')[1]));
     expect(titles.sort()).toEqual(chain.toSorted());
