@@ -13,15 +13,15 @@ import { withoutSecrets } from './secrets.ts';
 const LOCK_LIVE = 'coldstart lock --live';
 
 /** Only the owner knows what a plugin, a hook or an outside generator gives, so that is the last resort. */
-export function settlementOf(cluster: AnalysedCluster): Settlement | undefined {
-  // No line lets us read such a root.
-  if (cluster.model.unseen.some(({ isUnsupported }) => isUnsupported)) return undefined;
+export function settlementOf(cluster: AnalysedCluster): Settlement {
   return closerSettlementOf(cluster) ?? { config: preinstalledLine([cluster]) ?? 'complete = true' };
 }
 
 function closerSettlementOf(cluster: AnalysedCluster): Settlement | undefined {
   const { model } = cluster;
   const gaps = [...model.unseen, ...approximationsIn(model)];
+  const command = model.unseen.find(({ evaluatedBy }) => evaluatedBy)?.evaluatedBy;
+  if (command) return { command };
   const recordable = gaps.filter(({ isRecordable }) => isRecordable);
   if (gaps.some(isLockable)) {
     // Without a network there is no telling whether a chart can be fetched.

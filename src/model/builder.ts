@@ -113,7 +113,7 @@ export class ClusterBuilder {
 
   /** Something unreadable that has finished before the engine starts. `complete` rules it out, unless it is the root. */
   unseenBootstrap(unseen: Unseen, categories?: readonly Category[]): void {
-    if (!this.settings.complete || unseen.isUnsupported)
+    if (!this.settings.complete || unseen.evaluatedBy)
       this.cannotSee(this.given(unseen.what, [], unseen.origin, unseen.partOf), unseen, categories);
   }
 

@@ -243,8 +243,8 @@ export interface Unseen {
   readonly isRecordable?: boolean;
   /** The line of coldstart.toml that lets us see it, where `coldstart lock` does not. */
   readonly settledBy?: string;
-  /** It is a root in a language that we do not evaluate, whatever is installed or configured. */
-  readonly isUnsupported?: boolean;
+  /** For a root in a language that we do not evaluate: the command that evaluates it, and checks the result. */
+  readonly evaluatedBy?: string;
 }
 
 export interface Label {

@@ -104,11 +104,13 @@ function nextStepOf(
       `It shows an example of the first ${worst.severity}, before and after its fix.`,
       [],
     );
-  const [lock] = clusters.flatMap(({ settle }) => (settle && 'command' in settle ? settle.command : []));
-  if (lock && !args.includes('-'))
+  const [settling] = clusters.flatMap(({ settle }) => (settle && 'command' in settle ? settle.command : []));
+  if (settling && !settling.startsWith('coldstart lock'))
+    return step(settling, 'It evaluates the root, and checks the result.', []);
+  if (settling && !args.includes('-'))
     return step(
-      lock,
-      `It ${lock.endsWith('--live') ? 'asks your running cluster for' : 'downloads and renders'} what was not seen, and records it for later runs.`,
+      settling,
+      `It ${settling.endsWith('--live') ? 'asks your running cluster for' : 'downloads and renders'} what was not seen, and records it for later runs.`,
       args.filter((word) => word !== '--offline'),
     );
   if (worst)

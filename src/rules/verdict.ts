@@ -16,7 +16,7 @@ export function verdictOf({ model, solution }: SolvedCluster, problems: readonly
   );
   // What no run can ever read is settled by the owner's word alone, unless it is the root itself.
   const gaps = [...model.unseen, ...approximationsIn(model)].filter(
-    (gap) => !model.isComplete || isLockable(gap) || gap.chart || gap.isUnsupported,
+    (gap) => !model.isComplete || isLockable(gap) || gap.chart || gap.evaluatedBy,
   );
   const isGuessed = model.guesses.some(({ affects }) => affects === 'all');
   if (gaps.length > 0 || solution.assumed.length > 0 || isGuessed) holds.add('unknown');

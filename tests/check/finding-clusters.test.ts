@@ -1,7 +1,8 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, execSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
 import { check, fix, why } from '../../src/index.ts';
 import { coldstart } from '../support/cli.ts';
+import { program } from '../support/programs.ts';
 import {
   checked,
   configMap,
@@ -175,7 +176,21 @@ describe('a partial result', () => {
     });
     const { clusters } = JSON.parse((await coldstart(['check', '--offline', '-o', 'json'], { cwd })).stdout);
     expect(clusters).toMatchObject([{ entry: 'root.jsonnet', verdict: 'unknown' }]);
-    expect(clusters[0].settle).toBeUndefined();
+    expect(clusters[0].settle.command).toMatch(/^jsonnet /);
+  });
+
+  it.skipIf(!program('jsonnet')).each(['%', '[%]'])('of a root in Jsonnet is settled by its line: %s', async (form) => {
+    const source = { repoURL: 'https://git.example.test/acme/fleet', path: 'app' };
+    const destination = { server: 'https://kubernetes.default.svc', namespace: 'default' };
+    const spec = { project: 'default', source, destination, syncPolicy: { automated: {} } };
+    const root = object('argoproj.io/v1alpha1', 'Application', 'argocd/shop', { spec });
+    const cwd = repoWith({ ...app, 'root.jsonnet': form.replace('%', JSON.stringify(root)) });
+    const clustersOf = async (...args: string[]) =>
+      JSON.parse((await coldstart([...args, '--offline', '-o', 'json'], { cwd })).stdout).clusters;
+    const [{ settle }] = await clustersOf('check');
+    const [evaluate, check] = settle.command.split(' && coldstart ');
+    execSync(evaluate.replace('jsonnet', program('jsonnet')), { cwd });
+    expect(await clustersOf(...check.split(' '))).toMatchObject([{ engine: 'argocd', verdict: 'clean', units: 1 }]);
   });
 
   it('is no pass where no object was read', async () => {

@@ -31,6 +31,7 @@ const PROGRAMS = {
   'terraform-provider-helm': { file: `${PROVIDERS}/helm`, conda: 'terraform-provider-helm=3.1.2' },
   'terraform-provider-kubernetes': { file: `${PROVIDERS}/kubernetes`, conda: 'terraform-provider-kubernetes=3.1.0' },
   registry: { file: 'docker-registry', debian: 'docker-registry' },
+  jsonnet: { file: 'jsonnet', debian: 'jsonnet' },
   chromium: { file: 'chromium', debian: 'chromium' },
 } satisfies Record<string, Program>;
 

@@ -43,8 +43,8 @@ export async function runCheck(paths: readonly string[], flags: CheckFlags): Pro
   const isEmptied = analysis.clusters.every(({ model }) => isEmptyCluster(model));
   if (whole.findings.length > 0 || isEmptied || hasReadObjects(result, analysis)) return 0;
   warn('no object could be read, so nothing was checked');
-  // Failing would not help where nothing lets us read the root. `--fail-on unknown` does fail there.
-  return analysis.clusters.some(({ model: { unseen } }) => unseen.some(({ isUnsupported }) => isUnsupported)) ? 0 : 2;
+  // Failing would not help where no setting lets us read the root. `--fail-on unknown` does fail there.
+  return analysis.clusters.some(({ model: { unseen } }) => unseen.some(({ evaluatedBy }) => evaluatedBy)) ? 0 : 2;
 }
 
 export function hasReadObjects({ clusters }: CheckResult, analysis: Analysis): boolean {

@@ -1,3 +1,4 @@
+import { commandLine } from '../../render/placeholders.ts';
 // What a person applies to start Argo CD off: the root Applications, and whatever comes with them.
 
 import { posix } from 'node:path';
@@ -58,7 +59,7 @@ export function readEntry(workspace: Workspace, path: string, variant?: string):
   const rootChart = variantAt(workspace, path, variant);
   const program = path.endsWith('.jsonnet') && tree.file(path);
   if (program) {
-    output.unseen.push({ ...unseenJsonnet(program), isUnsupported: true });
+    output.unseen.push({ ...unseenJsonnet(program), evaluatedBy: evaluationOf(path) });
     return output;
   }
   if (kustomizationIn(tree, path)) {
@@ -223,4 +224,12 @@ function topsOf({ nodes }: Loaded, candidates: readonly Manifest[]): Manifest[] 
     other !== top && (!appliersOf(other).includes(top) || tops.indexOf(other) < tops.indexOf(top));
   const roots = tops.filter((top) => !appliersOf(top).some((other) => yieldsTo(top, other)));
   return (roots.length > 0 ? roots : tops.slice(0, 1)).map(({ manifest }) => manifest);
+}
+
+/** A program may give one object or a list. The output goes to a file that is not the user's own. */
+function evaluationOf(program: string): string {
+  const output = `${program}.coldstart.yaml`;
+  const asList = `local root = import ${JSON.stringify(program)}; if std.isArray(root) then root else [root]`;
+  const evaluate = commandLine('jsonnet --yaml-stream', '--output-file', output, '--exec', asList);
+  return `${evaluate} && ${commandLine('coldstart check', output)}`;
 }
