@@ -89,6 +89,16 @@ describe('Flux', () => {
     expect(after.findings.filter(({ severity }) => severity !== 'note')).toEqual([]);
   });
 
+  it('advises declaring a namespace earlier, before turning the layers round', async () => {
+    const specs = { b: { dependsOn: [{ name: 'a' }] } };
+    const shop = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'shop' } };
+    const contents = { a: [configMap('shop/a')], b: [shop] };
+    const [{ remedies }] = (await checked(fleet(specs, contents))).findings;
+    expect(remedies[0].steps).toEqual([expect.stringContaining('declare Namespace shop in a too')]);
+    const after = await checked(fleet(specs, { ...contents, a: [shop, ...contents.a] }));
+    expect(after.verdict).toBe('clean');
+  });
+
   it('advises a health check where `wait` would take in a workload that needs the later unit', async () => {
     const contents = { a: `${POSTGRES}---\n${yaml(reading('web', 'b'))}`, b: [database(), configMap('default/b')] };
     const help = (await helpsIn(fleet({}, contents))).join();

@@ -46,8 +46,7 @@ export const kustomizationVoice: Voice = {
     return {
       cause: describeCycle(fault),
       help: either(
-        // Layers are usually in the order that their owner wants, so moving the object is the smaller change.
-        situation.reason.type === 'kind' && unit.type !== 'flux-resource-set' && inSteps(...movingOut(situation)),
+        keepingLayers(situation),
         inSteps(
           `stop ${nameOf(owner)} from waiting for ${nameOf(unit)}`,
           `make ${nameOf(unit)} come after ${nameOf(owner)}`,
@@ -224,6 +223,15 @@ function besideAdvice(situation: Situation, provider: Unit): Advice {
     ? [`add \`dependsOn: [{name: ${nameOf(unit)}}]\` to the new Kustomization`, `set \`wait: true\` on ${nameOf(unit)}`]
     : [`make the new Kustomization wait until ${blocked?.title ?? provider.title} is ready`];
   return { cause, help: inSteps(...movingOut(situation), ...order) };
+}
+
+/** Layers are usually in the order that their owner wants, so a change to one object is the smaller one. */
+function keepingLayers(situation: Situation): Help | false {
+  const { reason, unit } = situation;
+  if (unit.type === 'flux-resource-set') return false;
+  if (reason.type === 'kind') return inSteps(...movingOut(situation));
+  const copy = `declare Namespace ${reason.target.name} in ${nameOf(unit)} too, with the same labels and annotations`;
+  return reason.type === 'namespace' && copy;
 }
 
 const kindsThatNeed = ({ reason }: Situation): string => listed(reason.manifests.map(({ object }) => object.kind));
