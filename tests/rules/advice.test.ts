@@ -96,7 +96,7 @@ describe('Flux', () => {
     const [{ remedies }] = (await checked(fleet(specs, contents))).findings;
     expect(remedies[0].steps).toEqual([expect.stringContaining('declare Namespace shop in a too')]);
     const after = await checked(fleet(specs, { ...contents, a: [shop, ...contents.a] }));
-    expect(after.verdict).toBe('clean');
+    expect(after.clusters.map(({ verdict }) => verdict)).toEqual(['clean']);
   });
 
   it('advises a health check where `wait` would take in a workload that needs the later unit', async () => {
