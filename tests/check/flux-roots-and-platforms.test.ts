@@ -53,6 +53,15 @@ it('passes over the unused sibling of a part that a cluster applies', async () =
   expect(await entries(files)).toEqual(['clusters/main']);
 });
 
+it.each([[[]], [['cluster']]])('starts the paths at the folder that has them, with the root %j', async (own) => {
+  const names = ['shop', 'wiki', 'mail'];
+  const files = {
+    'deploy/cluster/all.yaml': [...names, ...own].map((name) => kustomization(name)),
+    ...Object.fromEntries(names.map((name) => [`deploy/${name}/all.yaml`, configMap(`default/${name}`)])),
+  };
+  expect(await checked(files)).toMatchObject({ clusters: [{ entry: 'deploy/cluster', units: 4 }], brief: [] });
+});
+
 describe('what may come with the cluster', () => {
   const briefOf = async (objects: object[], more: Files = {}) =>
     (

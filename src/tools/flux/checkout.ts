@@ -1,3 +1,4 @@
+import { kustomizationsIn, sourceTop, withPath } from './source-top.ts';
 // Which source stands for this checkout, where no bootstrap file says so.
 
 import { groupBy, remember } from '../../base/collections.ts';
@@ -97,9 +98,16 @@ export function isLocal(workspace: Workspace, kustomization: Manifest): boolean 
   return ref.kind === 'GitRepository' && ref.name === 'flux-system';
 }
 
-export function writtenKustomizations({ survey }: Workspace): readonly Manifest[] {
-  return survey.manifests('kustomize.toolkit.fluxcd.io', 'Kustomization').filter((each) => !isExported(each));
+/** Their paths start at the top of the repository, wherever their source does. */
+export function writtenKustomizations(workspace: Workspace): readonly Manifest[] {
+  return remember(written, workspace.survey, () => {
+    const top = sourceTop(workspace);
+    const all = kustomizationsIn(workspace.survey).filter((each) => !isExported(each));
+    return top === '.' ? all : all.map((each) => withPath(each, joinPath(top, pathOf(each))));
+  });
 }
+
+const written = new WeakMap<Survey, readonly Manifest[]>();
 
 /**
  * A guessed root's source is called flux-system. In a team's repository that name may be the platform's source instead,

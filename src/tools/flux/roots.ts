@@ -1,3 +1,4 @@
+import { kustomizationsIn, sourceTop, withPath } from './source-top.ts';
 // Where a Flux cluster starts: the root Kustomization, which is often written in no file.
 
 import { posix } from 'node:path';
@@ -103,7 +104,8 @@ function whyLeftBehind(tree: FileTree, { path, kustomization }: FluxRoot): strin
 }
 
 /** The root that a Kustomization is, which someone applied by hand together with its source. */
-export function writtenRoot({ survey }: Workspace, written: Manifest): FluxRoot {
+export function writtenRoot(workspace: Workspace, written: Manifest): FluxRoot {
+  const { survey } = workspace;
   const kustomization = inNamespace(written, NAME);
   const path = appliedPathOf(kustomization.object);
   const implied = impliedRoot(path, written.origin);
@@ -120,12 +122,18 @@ export function writtenRoot({ survey }: Workspace, written: Manifest): FluxRoot 
     ...standIns([{ apiVersion, kind, metadata }], written.origin),
   ];
   const awaited = dependenciesIn(kustomization.object).map(({ target }) => target.name);
-  const dependencies = survey
-    .manifests('kustomize.toolkit.fluxcd.io', KUSTOMIZATION.kind)
+  const dependencies = kustomizationsIn(survey)
     .filter(({ object }) => awaited.includes(object.metadata.name))
     .filter(({ origin }) => posix.dirname(origin.file.path) === posix.dirname(written.origin.file.path))
     .map((each) => inNamespace(each, NAME));
-  const root = { path, kustomization, source: source as Manifest, prefix: '.', declared: true, dependencies };
+  const root = belowTop(workspace, {
+    path,
+    kustomization,
+    source: source as Manifest,
+    prefix: '.',
+    declared: true,
+    dependencies,
+  });
   // A team's root runs on a platform whose repository makes the source or the account.
   const isTenant = source?.generated || !!textAt(kustomization.object, 'spec', 'serviceAccountName');
   const what = `${describe(refOf(kustomization.object))} seems to run on a cluster that another repository sets up`;
@@ -142,13 +150,19 @@ function impliedRoot(path: string, from: Origin | string = path): FluxRoot {
 }
 
 /** The root of an entry that no bootstrap file names. It is renamed if a real Kustomization is called flux-system. */
-export function guessedRoot({ survey }: Workspace, path: string): FluxRoot {
-  const root = impliedRoot(path);
-  const namesakes = survey
-    .manifests('kustomize.toolkit.fluxcd.io', KUSTOMIZATION.kind)
+export function guessedRoot(workspace: Workspace, path: string): FluxRoot {
+  const root = belowTop(workspace, impliedRoot(path));
+  const namesakes = kustomizationsIn(workspace.survey)
     .filter(({ object, origin }) => object.metadata.name === NAME && !origin.file.path.endsWith('gotk-sync.yaml'))
     .map(({ object }) => appliedPathOf(object));
   return namesakes.length === 0 || namesakes.includes(path) ? root : renamed(root, ENTRY_NAME);
+}
+
+/** The root, with its source rooted where the repository's Kustomizations expect it. */
+function belowTop(workspace: Workspace, root: FluxRoot): FluxRoot {
+  const prefix = sourceTop(workspace);
+  if (prefix === '.' || !isWithin(root.path, prefix)) return root;
+  return { ...root, prefix, kustomization: withPath(root.kustomization, posix.relative(prefix, root.path) || '.') };
 }
 
 export function renamed(root: FluxRoot, name: string): FluxRoot {
