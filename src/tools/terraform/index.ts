@@ -36,9 +36,9 @@ export const terraform: Tool = {
   installed: ({ units }) =>
     units.filter(isTerraformUnit).map(({ manifests, release }) => ({ manifests, values: release?.values ?? {} })),
   guessed: (workspace) =>
-    rootsWithin(workspace, '.').map((root) => ({
+    rootsWithin(workspace, '.').map((root, _, roots) => ({
       ...asGuess(entryOf(workspace, root), `nothing says what is on the cluster before Terraform runs in ${root.path}`),
-      passedOver: doubtAboutRoot(root),
+      passedOver: doubtAboutRoot(root, roots),
     })),
   launch(workspace, path) {
     const root = rootAt(workspace, path);

@@ -57,9 +57,30 @@ export function applyCommandFor(root: TerraformRoot): string {
   return `${program} init && ${program} apply${chosen ? ` -var-file=${shellQuoted(posix.relative(root.path, chosen))}` : ''}`;
 }
 
-/** Why nobody may run it. */
-export function doubtAboutRoot(root: TerraformRoot): string | undefined {
-  return /(^|\/)modules\//.test(root.path) && programFor(root) !== 'terragrunt'
-    ? 'it is a module that nothing in the repository calls'
+/** What only a root module has beside its code. */
+const FILE_OF_ROOT = /\.tfvars|\.tfstate|\.tfbackend$|^\.terraform\.lock\.hcl$|^terragrunt\.|\.tm\.hcl$/;
+const BLOCK_OF_ROOT = /^\s*(provider\s+"?[\w-]+"?|backend\s+"?\w+"?|cloud)\s*\{|"(provider|backend)"\s*:\s*[[{]/m;
+
+function isSetUpToRun({ tree, path, configuration: { files, variableFile } }: TerraformRoot): boolean {
+  return (
+    !!variableFile ||
+    [...(tree.list(path)?.keys() ?? [])].some((name) => FILE_OF_ROOT.test(name)) ||
+    files.some((file) => ifReadable(() => BLOCK_OF_ROOT.test(file.text)) !== false)
+  );
+}
+
+/** Why nobody may run it. `roots` are all the candidates. */
+export function doubtAboutRoot(root: TerraformRoot, roots: readonly TerraformRoot[]): string | undefined {
+  const { path, configuration } = root;
+  if (/(^|\/)modules\//.test(path) && programFor(root) !== 'terragrunt')
+    return 'it is a module that nothing in the repository calls';
+  if (path === '.' || isSetUpToRun(root)) return undefined;
+  // A provider can also be set up by environment variables, so it takes a second sign.
+  const isBesideModule = roots.some((other) =>
+    [...other.configuration.modules].some((each) => each !== other.path && posix.dirname(each) === posix.dirname(path)),
+  );
+  const lacksInputs = configuration.required.length > 0 && isBesideModule;
+  return lacksInputs || /(^|[/_.-]|tf|terraform)modules?\//i.test(path)
+    ? 'it has no provider or backend, so it is a module that is called from elsewhere'
     : undefined;
 }
