@@ -13,6 +13,7 @@ import { type Origin, SourceFile } from '../../repo/source-file.ts';
 import { commonFolder, type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
 import { asGuess, chartFoldersIn, hasPartsAt, isInEnvironments, isMostlyCharts, whySetAside } from '../candidates.ts';
 import type { Entry, Launch, Tool } from '../tool.ts';
+import { withArgoCdInMind } from './deployed-elsewhere.ts';
 import { helmErrors } from './errors.ts';
 import { addCommand, contentsOfCommand, describeHelm, helmMajorOf, releaseRef } from './install/command-line.ts';
 import { releaseDelivery } from './install/delivery.ts';
@@ -41,8 +42,11 @@ export const helm: Tool = {
     const apps = passedOver ? [] : appsAmong(workspace, charts);
     const singles = charts.filter((path) => !apps.includes(path));
     return [
-      ...(apps.length > 0 ? [asGuess(entryOfApps(workspace, apps))] : []),
-      ...singles.map((path) => ({ ...asGuess(entryOf(workspace, path, false)), passedOver })),
+      ...(apps.length > 0 ? [asGuess(withArgoCdInMind(workspace, entryOfApps(workspace, apps), apps))] : []),
+      ...singles.map((path) => ({
+        ...asGuess(withArgoCdInMind(workspace, entryOf(workspace, path, false), [path])),
+        passedOver,
+      })),
     ];
   },
   launch: (workspace, path) => chartsAt(workspace, path).map((chart) => launchOf(workspace, chart)),
