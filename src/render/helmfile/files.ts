@@ -5,6 +5,9 @@ import { type FileTree, joinPath, pathInside, pathsMatching } from '../../repo/t
 import { whyUnknown } from '../template/unknown.ts';
 import { Unknowable } from './stops.ts';
 
+/** What follows the path in the reason. */
+export const MISSING_FILE = ' is not in the repository';
+
 export interface TreeFile {
   readonly path: string;
   readonly file: SourceFile;
@@ -26,7 +29,7 @@ export function findPaths(tree: FileTree, directory: string, pattern: string, or
   if (why) throw new Unknowable(why, origin);
   const paths = pattern ? pathsMatching(tree, directory, pattern) : [];
   if (paths.length > 0 || ['Warn', 'Info', 'Debug'].includes(handler)) return paths;
-  throw new Unknowable(`${joinPath(directory, pattern)} is not in the repository`, origin);
+  throw new Unknowable(`${joinPath(directory, pattern)}${MISSING_FILE}`, origin);
 }
 
 export function filesAt(tree: FileTree, paths: readonly string[]): TreeFile[] {

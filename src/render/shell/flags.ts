@@ -5,6 +5,8 @@ export const VALUED_FLAGS: Record<string, string> = {
   serviceaccount verb resource timeout request-timeout for as load-restrictor helm-command p patch`,
   helm: `f values n namespace version repo set set-string set-file set-json set-literal kube-context kubeconfig timeout username
   password description post-renderer history-max a api-versions kube-version s show-only output-dir o output ca-file name-template`,
+  helmfile: `f file e environment n namespace l selector b helm-binary c chart kube-context kubeconfig log-level
+  state-values-set state-values-set-string state-values-file`,
   flux: `n namespace context kubeconfig path f url owner repository branch private-key-file version components
   components-extra username u password p app-private-key source revision creds provider`,
   kustomize: 'load-restrictor o output helm-command',

@@ -17,6 +17,7 @@ import { helmfileLifecycle } from './lifecycle.ts';
 import { HELMFILE_REPAIRS } from './repairs/index.ts';
 import { addSync } from './sync.ts';
 import { isHelmfileUnit } from './unit.ts';
+import { whyUnused } from './unused-environments.ts';
 import { helmfileVoice } from './voice.ts';
 
 export const helmfile: Tool = {
@@ -47,7 +48,7 @@ export const helmfile: Tool = {
     const singles = (whole.length > 0 ? roots.filter(isApart) : roots).flatMap((path): Entry[] => {
       const passedOver = sides.get(path) ?? (isEmpty(workspace, path) ? 'it has no releases' : undefined);
       if (passedOver || whole.length > 0) return [{ engine: 'helmfile', path, passedOver, build: () => [] }];
-      const entries = entriesOf(workspace, path);
+      const entries = withUnusedPassedOver(workspace, path, entriesOf(workspace, path));
       const what = `nothing says what runs before ${path}, one of several state files`;
       return [
         ...(isLibrary ? entries.map((entry) => asGuess(entry, what)) : entries),
@@ -234,6 +235,14 @@ function entriesOf(workspace: Workspace, path: string): Entry[] {
         build: (cluster) => addSync(workspace, cluster, load(cluster.settings.environment), context),
       }),
     );
+  });
+}
+
+function withUnusedPassedOver(workspace: Workspace, path: string, entries: readonly Entry[]): Entry[] {
+  const judged = environmentsOf(workspace, path).flatMap((name) => name ?? []);
+  return entries.map((entry) => {
+    const name = judged.find((each) => each === entry.destination?.split('#')[0]);
+    return name && judged.length > 1 ? { ...entry, passedOver: whyUnused(workspace, path, name, judged) } : entry;
   });
 }
 

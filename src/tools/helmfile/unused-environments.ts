@@ -1,0 +1,89 @@
+// The environments that a state declares, and that go onto no cluster.
+
+import { posix } from 'node:path';
+import { MISSING_FILE } from '../../render/helmfile/files.ts';
+import { commandsIn, type WrittenCommand } from '../../render/shell/commands.ts';
+import { filesMentioning, isDocument, isInstructions, mayHoldCommands } from '../../render/shell/files.ts';
+import type { Workspace } from '../../render/workspace.ts';
+import { ignorePatternsOf } from '../../repo/ignored.ts';
+import { isNamedLikeEnvironment } from '../candidates.ts';
+import { helmfileAt } from './find.ts';
+
+const environmentOf = ({ flags }: WrittenCommand): string | undefined => flags.last('e', 'environment');
+const deploys = (command: WrittenCommand): boolean => command.is('helmfile sync', 'helmfile apply');
+
+/** It is neither prose, a comment nor a message. */
+const runs = ({ file, isComment, lead }: WrittenCommand): boolean =>
+  !isDocument(file.path) && !isComment && !/\b(echo|printf|read|log|info|warn)\b[^;&|]*$/.test(lead);
+
+/** Why an environment is no cluster. It can only be told where a command deploys another one of the state. */
+export function whyUnused(
+  workspace: Workspace,
+  path: string,
+  name: string,
+  all: readonly string[],
+): string | undefined {
+  const commands = filesMentioning(workspace, 'helmfile', mayHoldCommands)
+    .flatMap(commandsIn)
+    .filter(({ program }) => program === 'helmfile');
+  const deployed = all.filter((each) =>
+    commands.some((command) => environmentOf(command) === each && deploys(command)),
+  );
+  if (deployed.length === 0 || deployed.includes(name)) return undefined;
+  if (!commands.some((command) => environmentOf(command) === name)) return whyDead(workspace, path, name, deployed);
+  const hasContext = helmfileAt(workspace, path, name).states.some(({ releases }) =>
+    releases.some(({ kubeContext }) => kubeContext),
+  );
+  return hasContext || isNamedLikeEnvironment(name) ? undefined : whyOnlyRendered(commands, name, all);
+}
+
+/** A fault is likelier than that nobody uses it. */
+const PRODUCTION = /(^|[-_.])(prod|prd|live)/i;
+
+const wordsIn = (text: string): string => `-${text.replace(/[^a-z\d]+/gi, '-')}-`;
+
+/** Nothing is left of it but its declaration. One that has any other trace has lost a file, which has to be said. */
+function whyDead(workspace: Workspace, path: string, name: string, deployed: readonly string[]): string | undefined {
+  const { tree, survey } = workspace;
+  const isItsOwn = (file: string): boolean => wordsIn(file).includes(wordsIn(name));
+  const missingIn = (environment: string): string[] =>
+    helmfileAt(workspace, path, environment)
+      .states.flatMap(({ doubts }) => doubts)
+      .flatMap(({ why }) =>
+        why.endsWith(MISSING_FILE) ? why.slice(0, -MISSING_FILE.length).split(' ').slice(-1) : [],
+      );
+  const missing = missingIn(name).filter(isItsOwn);
+  const [first] = missing;
+  if (!first || PRODUCTION.test(name) || deployed.every((each) => missingIn(each).length > 0)) return undefined;
+  if (missing.some(ignorePatternsOf(tree))) return undefined;
+  const folder = posix.dirname(path);
+  if (survey.paths.some((file) => isItsOwn(posix.relative(folder, file)))) return undefined;
+  // A pipeline's matrix or a script's variable may hand the name to a command.
+  const isNamed = filesMentioning(workspace, name, isInstructions).some(
+    (file) => !isDocument(file.path) && file.text.split(/:-|[^\w./-]+/).includes(name),
+  );
+  return isNamed ? undefined : `${first} does not exist, and commands deploy only other environments`;
+}
+
+/** What is rendered may reach a cluster in these ways. */
+const HANDS_ON = /\b(kubectl|oc|kapp|argocd|flux|oras)\b|\bgit\b.*\b(commit|push)\b|commit-|pull-request/i;
+
+/** A script renders it and no other, as input for something else, while scripts deploy only environments that they name. */
+function whyOnlyRendered(
+  commands: readonly WrittenCommand[],
+  name: string,
+  all: readonly string[],
+): string | undefined {
+  const own = commands.filter((command) => environmentOf(command) === name);
+  const deploying = commands.filter((command) => runs(command) && deploys(command));
+  if (deploying.length === 0 || deploying.some((command) => !all.includes(environmentOf(command) ?? '')))
+    return undefined;
+  if (own.some((command) => !command.is('helmfile template') || command.rest.includes('|'))) return undefined;
+  const files = own.filter(runs).map(({ file }) => file);
+  const namesAnother = commands.some(
+    (command) => files.includes(command.file) && runs(command) && ![name, undefined].includes(environmentOf(command)),
+  );
+  const [first] = files;
+  if (!first || namesAnother || files.some(({ text }) => HANDS_ON.test(text))) return undefined;
+  return `${first.path} only renders it, and commands deploy other environments`;
+}
