@@ -13,7 +13,15 @@ import { terraformErrors } from './errors.ts';
 import { terraformLifecycle } from './lifecycle.ts';
 import { TERRAFORM_REPAIRS } from './repairs.ts';
 import type { TerraformRoot } from './roots.ts';
-import { applyCommandFor, doubtAboutRoot, holdsTerraform, loadRoot, programFor, terraformRootsIn } from './roots.ts';
+import {
+  applyCommandFor,
+  doubtAboutRoot,
+  holdsTerraform,
+  loadRoot,
+  programFor,
+  terraformRootsIn,
+  whyCalledFromElsewhere,
+} from './roots.ts';
 import { sourcesOfResource } from './sources.ts';
 import { addTerraformApply } from './steps.ts';
 import { isTerraformUnit } from './unit.ts';
@@ -38,7 +46,7 @@ export const terraform: Tool = {
   guessed: (workspace) =>
     rootsWithin(workspace, '.').map((root, _, roots) => ({
       ...asGuess(entryOf(workspace, root), `nothing says what is on the cluster before Terraform runs in ${root.path}`),
-      passedOver: doubtAboutRoot(root, roots),
+      passedOver: doubtAboutRoot(root) ?? whyCalledFromElsewhere(root, roots),
     })),
   launch(workspace, path) {
     const root = rootAt(workspace, path);

@@ -69,11 +69,16 @@ function isSetUpToRun({ tree, path, configuration: { files, variableFile } }: Te
   );
 }
 
-/** Why nobody may run it. `roots` are all the candidates. */
-export function doubtAboutRoot(root: TerraformRoot, roots: readonly TerraformRoot[]): string | undefined {
+/** Why nobody may run it. */
+export function doubtAboutRoot(root: TerraformRoot): string | undefined {
+  return /(^|\/)modules\//.test(root.path) && programFor(root) !== 'terragrunt'
+    ? 'it is a module that nothing in the repository calls'
+    : undefined;
+}
+
+/** Why it is no cluster of its own. `roots` are all the candidates. */
+export function whyCalledFromElsewhere(root: TerraformRoot, roots: readonly TerraformRoot[]): string | undefined {
   const { path, configuration } = root;
-  if (/(^|\/)modules\//.test(path) && programFor(root) !== 'terragrunt')
-    return 'it is a module that nothing in the repository calls';
   if (path === '.' || isSetUpToRun(root)) return undefined;
   // A provider can also be set up by environment variables, so it takes a second sign.
   const isBesideModule = roots.some((other) =>
