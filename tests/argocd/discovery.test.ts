@@ -65,6 +65,66 @@ describe('which roots are clusters', () => {
     expect((await check({ ...files, 'argo/paid/apps/queue.yaml': app('wiki') })).entries).toEqual(['argo/root.yaml']);
   });
 
+  test('a root in an excluded subfolder that installs other things is passed over', async () => {
+    const root = repositoryOf({
+      'argo/root.yaml': app('root', { source: { path: 'argo', directory: { recurse: true, exclude: 'paid/**' } } }),
+      'argo/apps/queue.yaml': app('queue'),
+      'argo/paid/root.yaml': rootAt('argo/paid/apps', 'paid'),
+      'argo/paid/apps/wiki.yaml': app('wiki'),
+    });
+    const { passedOver } = resultOf(await analyse({ root, offline: true }));
+    expect(passedOver?.map(({ entry }) => entry)).toEqual(['argo/paid/root.yaml']);
+  });
+
+  test('the committed output of a root is no second cluster', async () => {
+    const filesWith = (name: string) => ({
+      'install/dev/kustomization.yaml': { resources: ['root.yaml'] },
+      'install/dev/root.yaml': rootAt('apps'),
+      [`install/${name}.yaml`]: rootAt('apps'),
+      'apps/shop.yaml': app('shop'),
+    });
+    expect((await check(filesWith('dev.rendered'))).entries).toEqual(['install/dev']);
+    expect((await check(filesWith('edge'))).entries).toHaveLength(2);
+  });
+
+  test('an Application beside one that syncs their folder is a root too', async () => {
+    const unitsWith = async (other: Files[string]) => {
+      const { clusters } = await check({
+        'queue/kustomization.yaml': { resources: ['settings.yaml'] },
+        'queue/settings.yaml': SETTINGS,
+        'queue/app.yaml': app('queue'),
+        'queue/other.yaml': other,
+        'kinds/crd.yaml': CRD,
+        'wiki/app.yaml': app('wiki', { source: { path: 'wiki/manifests' } }),
+        'wiki/manifests/settings.yaml': SETTINGS,
+      });
+      return clusters.map(({ units }) => units);
+    };
+    expect(await unitsWith(app('kinds'))).toEqual([3]);
+    expect(await unitsWith(app('queue', { source: { path: 'kinds' } }))).toEqual([2]);
+  });
+
+  test.each([
+    ['a command', { 'README.md': '```sh\nhelm install apps charts/apps\n```\n' }],
+    ['an Application in a value', { 'host/values.yaml': { init: toYaml(rootAt('charts/apps')) } }],
+  ])("a root chart's defaults are a cluster if %s installs them and production has no file", async (_, installer) => {
+    const chart = {
+      'charts/apps/Chart.yaml': { apiVersion: 'v2', name: 'apps', version: '1.0.0' },
+      'charts/apps/values.yaml': { folder: 'live' },
+      'charts/apps/values-dev.yaml': { folder: 'trial' },
+      'charts/apps/templates/shop.yaml': app('shop', { source: { path: 'shop/{{ .Values.folder }}' } }),
+      'shop/live/settings.yaml': SETTINGS,
+      'shop/trial/settings.yaml': SETTINGS,
+    };
+    const production = { 'charts/apps/values-prod.yaml': { folder: 'live' } };
+    const dev = 'charts/apps/values-dev.yaml';
+    expect((await check({ ...chart, ...installer })).entries).toEqual(['charts/apps', dev]);
+    expect((await check(chart)).entries).toEqual([dev]);
+    expect((await check({ ...chart, ...installer, ...production })).entries).toEqual([dev]);
+    const config = { 'coldstart.toml': '[[cluster]]\nentry = "charts/apps"\nvalues = []\n' };
+    expect((await check({ ...chart, ...installer, ...config })).entries).toEqual(['charts/apps']);
+  });
+
   test('environments whose roots lie in two namespaces are two clusters', async () => {
     const filesWith = (namespace: string) => ({
       'argo-prod/root.yaml': rootAt('argo-prod/apps', 'prod'),

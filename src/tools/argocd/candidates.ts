@@ -15,6 +15,7 @@ import { filesOf } from './load.ts';
 import type { Seed } from './seed.ts';
 import { readEntry, surveySeed } from './seed.ts';
 import type { Output } from './sources/types.ts';
+import { isInstalledBare } from './variants.ts';
 import { filesWithDeployers, namesDeployer, objectsIn } from './written.ts';
 
 export const isNamedLikeRoot = (path: string): boolean => /root|bootstrap|app-of-apps/.test(path);
@@ -73,7 +74,10 @@ export function jsonnetCandidates({ survey }: Workspace): string[] {
 
 const environmentsByChart = new WeakMap<Workspace, Map<string, string[]>>();
 
-/** The values files that give a root chart other Applications than its defaults do. Each of its clusters asks. */
+/**
+ * The values files that give a root chart other Applications than its defaults do, after the chart itself if its
+ * defaults are an environment too. Each of its clusters asks.
+ */
 export function environmentsOf(workspace: Workspace, path: string): readonly string[] {
   const known = remember(environmentsByChart, workspace, () => new Map<string, string[]>());
   return workspace.pending.remember(known, path, () => findEnvironments(workspace, path));
@@ -85,7 +89,39 @@ function findEnvironments(workspace: Workspace, path: string): string[] {
   const outline = (each: string): string =>
     JSON.stringify(readEntry(workspace, each).manifests.map(({ object }) => isDeployer(object) && object));
   const bare = outline(path);
-  return files.filter((file) => outline(file) !== bare);
+  const own = files.filter((file) => outline(file) !== bare);
+  // Production often has no file: it is the defaults, and the files say how the others differ.
+  const isProduction =
+    own.length > 0 &&
+    files.every((file) => BEFORE_PRODUCTION.test(posix.relative(path, file))) &&
+    isInstalledBare(workspace, path) &&
+    readEntry(workspace, path).manifests.some(({ object }) => isDeployer(object));
+  return isProduction ? [path, ...own] : own;
+}
+
+const BEFORE_PRODUCTION = /(^|[-_./])(dev(elopment)?|stag(e|ing)|stg|test(ing)?|qa|uat|(pre|non)-?prod|local|kind)[-_./]/i;
+
+/** An app of apps, or a set that makes Applications. */
+const isParent = ({ nodes }: Seed): boolean => [...nodes.values()].some(({ parent }) => parent);
+
+/**
+ * Two Applications that the kustomization beside them leaves out are applied in the same way, if one of them syncs
+ * that kustomization and it holds no Applications: as an operator and its CRDs are.
+ */
+export function isCompanionOf(workspace: Workspace, path: string, seed: Seed): boolean {
+  const folder = posix.dirname(path);
+  const file = workspace.tree.file(path);
+  if (!file || posix.dirname(seed.path) !== folder || isParent(seed) || !reaches(seed, folder)) return false;
+  const isUnread = (each: string): boolean => isOmitted(workspace, each) && workspace.survey.isLeftOut(each);
+  if (!isUnread(path) || !isUnread(seed.path) || workspace.survey.commenterOf(path)) return false;
+  // Another way to deploy the same thing has the same name, or a source in common.
+  const own = surveySeed(workspace, { paths: [path] });
+  const sourcesIn = ({ nodes }: Seed): string[] =>
+    [...nodes.values()].flatMap(({ key, manifest }) => [
+      key,
+      ...sourcesOf(manifest).flatMap(({ fields }) => textAt(fields, 'path') ?? []),
+    ]);
+  return !sourcesIn(own).some((each) => sourcesIn(seed).includes(each));
 }
 
 /** A source that reads nothing, as one that does not recurse may, leaves all that lies below it unapplied. */
@@ -126,10 +162,31 @@ function startsOwnFolder({ tree }: Workspace, path: string, seed: Seed): boolean
   );
 }
 
+const isAppOfApps = ({ nodes }: Seed): boolean =>
+  [...nodes.values()].some(({ parent }) => parent?.type === 'application');
+
+/** The apps of apps that lie in a subfolder which a root does not read, each with that root. */
+export function nestedRoots(
+  workspace: Workspace,
+  candidates: readonly string[],
+  seeds: readonly Seed[],
+): { path: string; outer: string }[] {
+  const parents = seeds.filter(isAppOfApps).map((seed) => ({ seed, covers: reachedBy([seed]) }));
+  return candidates.flatMap((path) => {
+    const around = parents.filter(({ covers }) => covers(path)).map(({ seed }) => seed);
+    const [outer] = around;
+    const isNested =
+      outer &&
+      !seeds.some((seed) => seed.path === path) &&
+      around.every((seed) => startsOwnFolder(workspace, path, seed)) &&
+      isAppOfApps(surveySeed(workspace, { paths: [path] }));
+    return isNested ? [{ path, outer: outer.path }] : [];
+  });
+}
+
 /** Another cluster's root may lie in a subfolder that this one's excludes. It installs the same things again. */
 function isNestedRival(workspace: Workspace, inner: Seed, outer: Seed): boolean {
-  const hasChild = [...inner.nodes.values()].some(({ parent }) => parent?.type === 'application');
-  if (!hasChild || !startsOwnFolder(workspace, inner.path, outer)) return false;
+  if (!isAppOfApps(inner) || !startsOwnFolder(workspace, inner.path, outer)) return false;
   const marks = new Set(marksOf(outer));
   return marksOf(inner).some((mark) => marks.has(mark));
 }
@@ -142,8 +199,7 @@ export function unreached(workspace: Workspace, candidates: readonly string[]): 
   const isFellow = (seed: Seed, path: string): boolean =>
     posix.dirname(seed.path) === posix.dirname(path) &&
     entryAt(workspace.tree, path)?.type === 'file' &&
-    !isOmitted(workspace, path) &&
-    !reachOf(seed).has(posix.dirname(path));
+    (isOmitted(workspace, path) ? isCompanionOf(workspace, path, seed) : !reachOf(seed).has(posix.dirname(path)));
   const dropReachedBy = (seed: Seed): void => {
     for (const way of reachOf(seed)) {
       for (const reached of byWay.get(way) ?? [])

@@ -107,8 +107,11 @@ function guessOfValues(workspace: Workspace, path: string, variant?: string): Gu
   if (environments.length === 0) return guessOfVariant(workspace, root) ?? guessOfBlanks(workspace, root);
   const isChosen = root.chart !== path;
   const isConfigured = !!settingsFor(workspace.config.cluster, path);
-  if (isChosen && (environments.length > 1 || isConfigured)) return undefined;
-  const tables = environments.map((entry) => `{ entry = ${JSON.stringify(entry)}, engine = "argocd" }`);
+  const files = environments.filter((entry) => entry !== root.chart);
+  if (isChosen && (files.length > 1 || isConfigured)) return undefined;
+  const tables = environments.map(
+    (entry) => `{ entry = ${JSON.stringify(entry)}, engine = "argocd"${files.includes(entry) ? '' : ', values = []'} }`,
+  );
   const what = `nothing says which values files chart ${root.chart} is rendered with`;
   return { what, settledBy: `cluster = [${tables.join(', ')}]`, listsClusters: true, affects: 'all' };
 }

@@ -74,9 +74,14 @@ export function isBroken({ nodes, output }: Seed): boolean {
 /** Another overlay of a workload repeats the Applications that a larger root elsewhere has, as they are. */
 export function isPartOf(group: Group, other: Group): boolean {
   if (group.marks.size >= other.marks.size || areSiblings(group.path, other.path)) return false;
+  return group.members.every((seed) => isRepeatedIn(seed, other.members));
+}
+
+/** The others have each of the seed's Applications, as it is. */
+export function isRepeatedIn(seed: Seed, others: readonly Seed[]): boolean {
   const isThere = ({ key, manifest }: Deployer): boolean =>
-    other.members.some(({ nodes }) => isDeepStrictEqual(nodes.get(key)?.manifest.object.spec, manifest.object.spec));
-  return group.members.every(({ nodes }) => nodes.size > 0 && [...nodes.values()].every(isThere));
+    others.some(({ nodes }) => isDeepStrictEqual(nodes.get(key)?.manifest.object.spec, manifest.object.spec));
+  return seed.nodes.size > 0 && [...seed.nodes.values()].every(isThere);
 }
 
 /** Roots that declare the same Application, or provide the same workload or CRD to one destination, exclude each other. */

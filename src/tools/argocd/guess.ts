@@ -21,16 +21,19 @@ import type { Entry } from '../tool.ts';
 import { isDeployer, sourcesOf } from './api.ts';
 import {
   candidatesIn,
+  environmentsOf,
+  isCompanionOf,
   isNamedLikeRoot,
   isOmitted,
   jsonnetCandidates,
+  nestedRoots,
   reachedBy,
   reaches,
   unreached,
   whyUnlisted,
 } from './candidates.ts';
 import { isInsideValues } from './embedded.ts';
-import { rootChartAt } from './environments.ts';
+import { chartAround, rootChartAt } from './environments.ts';
 import {
   areEnvironments,
   areSiblings,
@@ -39,6 +42,7 @@ import {
   type Group,
   isBroken,
   isPartOf,
+  isRepeatedIn,
   lieSideBySide,
   liesInAnotherCluster,
   marksOf,
@@ -68,12 +72,17 @@ export function guessRoots(workspace: Workspace, within = '.'): ArgoRoot[] {
   const whyOff = (seed: Seed): string | undefined =>
     hasChildren(seed) ? undefined : (whyCommentedOut(workspace, seed.path) ?? whyUnlisted(workspace, seed));
   const off = loose.every(whyOff) ? [] : loose.filter(whyOff);
-  const seeds = loose.filter((seed) => !off.includes(seed));
+  const rendered = renderedAmong(
+    workspace,
+    loose.filter((seed) => !off.includes(seed)),
+  );
+  const seeds = loose.filter((seed) => !off.includes(seed) && !rendered.some(({ path }) => path === seed.path));
   const isLeftOut = (seed: Seed): boolean =>
     isOmitted(workspace, seed.path) &&
     !hasChildren(seed) &&
     !isEnvironment(workspace, seed.path) &&
-    !reaches(seed, posix.dirname(seed.path));
+    !reaches(seed, posix.dirname(seed.path)) &&
+    !seeds.some((other) => isCompanionOf(workspace, seed.path, other));
   const listed = seeds.filter(isLeftOut).length * 2 > seeds.length ? seeds : seeds.filter((seed) => !isLeftOut(seed));
   const copies = copiesAmong(workspace, listed);
   const active = listed.filter((seed) => !copies.some(({ path }) => path === folderOf(workspace, seed.path)));
@@ -83,6 +92,10 @@ export function guessRoots(workspace: Workspace, within = '.'): ArgoRoot[] {
   const passed = [
     ...uniqueBy(aside, (path) => folderOf(workspace, path)).map((path) => passOver(path, whyAside(path))),
     ...copies,
+    ...uniqueBy(rendered, ({ path }) => posix.dirname(path)),
+    ...nestedRoots(workspace, inUse, loose).map(({ path, outer }) =>
+      passOver(path, `${outer} leaves its folder out, and nothing says which cluster it is for`),
+    ),
     ...off.map((seed) => passOver(seed.path, whyOff(seed))),
     ...unusedEnvironments(workspace, (folder) => isReached(folder) || inUse.includes(folder))
       .filter(({ path }) => isWithin(path, within))
@@ -99,6 +112,24 @@ function whyExport({ tree }: Workspace, path: string): string | undefined {
   const file = tree.file(path);
   const deployers = file ? objectsIn(file).filter(({ object }) => isDeployer(object)) : [];
   return deployers.length > 1 && deployers.some(isExported) ? 'it is an export of a running cluster' : undefined;
+}
+
+const OUTPUT_NAME = /(^|[-_./])(gen|generated|rendered|hydrated|compiled|built|build|dist|out|output)[-_./]/i;
+const OUTPUT_HEADER = /^# Source: \S+\/templates\/|^#.*\b(generated|do not edit)\b/im;
+
+/** Files that are marked as output, and hold only roots that a kustomization or chart builds. That is the one to edit. */
+function renderedAmong({ tree }: Workspace, seeds: readonly Seed[]): ArgoRoot[] {
+  const isOutput = ({ path }: Seed): boolean =>
+    OUTPUT_NAME.test(path) || OUTPUT_HEADER.test(tree.file(path)?.text.slice(0, 500) ?? '');
+  const isBuilt = ({ path, output }: Seed): boolean =>
+    output.kustomizations.length > 0 || chartAround(tree, path) !== undefined;
+  const sources = seeds.filter(isBuilt);
+  return seeds
+    .filter((seed) => !isBuilt(seed) && isOutput(seed))
+    .flatMap((seed) => {
+      const source = sources.find((other) => isRepeatedIn(seed, [other]));
+      return source ? [passOver(seed.path, `it is the rendered output of ${source.path}`)] : [];
+    });
 }
 
 /** Folders that stayed behind when their roots moved: they hold the same roots, which sync a part of the new folder. */
@@ -130,7 +161,7 @@ const folderOf = ({ tree }: Workspace, path: string): string =>
   entryAt(tree, path)?.type === 'file' ? posix.dirname(path) : path;
 
 function isEnvironment(workspace: Workspace, path: string): boolean {
-  return (rootChartAt(workspace, path)?.chart ?? path) !== path;
+  return (rootChartAt(workspace, path)?.chart ?? path) !== path || environmentsOf(workspace, path).includes(path);
 }
 
 /** It is an app of apps, or manages the folder that declares it and its fellows. */

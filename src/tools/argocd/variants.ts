@@ -2,6 +2,7 @@
 
 import { posix } from 'node:path';
 import { remember, uniqueBy } from '../../base/collections.ts';
+import { ifReadable } from '../../base/errors.ts';
 import { textsBetween } from '../../base/words.ts';
 import { keyOfManifest, type Manifest } from '../../kube/object.ts';
 import { knownPartsOf, pathInCheckout, withoutUnknownStart } from '../../render/placeholders.ts';
@@ -10,13 +11,15 @@ import { commandsIn, type WrittenCommand } from '../../render/shell/commands.ts'
 import { filesMentioning, isInstructions } from '../../render/shell/files.ts';
 import { documentsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
-import type { JsonObject } from '../../repo/json.ts';
-import { isObject, listAt, mergeMaps, objectAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
+import type { Json, JsonObject } from '../../repo/json.ts';
+import { isObject, leavesOf, listAt, mergeMaps, objectAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
 import type { FileTree } from '../../repo/tree.ts';
 import { foldersAbove, isWithin, joinPath, pathsMatching } from '../../repo/tree.ts';
+import { parseYaml, type YamlDocument } from '../../repo/yaml.ts';
 import { isInEnvironments, whySetAside } from '../candidates.ts';
-import { applicationIn, isDeployer } from './api.ts';
+import { API_VERSION, applicationIn, isDeployer } from './api.ts';
 import { isEnvironmentName, type RootChart, renderRoot, rootChartAt } from './environments.ts';
+import { namesDeployer } from './written.ts';
 
 /** As `rootChartAt`, with the values of the variant that has this name, or else of the first. */
 export function variantAt(workspace: Workspace, path: string, name?: string): RootChart | undefined {
@@ -69,6 +72,27 @@ function installsOf(workspace: Workspace, chart: string): Install[] {
       return written && folder !== undefined ? [{ command, folder }] : [];
     });
 }
+
+/** A command installs the chart with no values, or an Application that is written out in a value names no file for it. */
+export function isInstalledBare(workspace: Workspace, chart: string): boolean {
+  const isBare = ({ command }: Install): boolean =>
+    command.flags.all('f', 'values', 'set', 'set-string').length === 0 && !command.rest.includes('$');
+  const isBareSource = (source: Json | undefined): boolean =>
+    joinPath(textAt(source, 'path') ?? '') === chart && listAt(source, 'helm', 'valueFiles').length === 0;
+  return (
+    installsOf(workspace, chart).some(isBare) ||
+    workspace.survey
+      .mentioning(chart)
+      .filter((file) => namesDeployer(file) && !whySetAside(workspace.tree, file.path))
+      .flatMap(documentsIn)
+      .flatMap(({ value }) => leavesOf(value))
+      .flatMap(([, leaf]) => (typeof leaf === 'string' && leaf.includes(API_VERSION) ? documentsInText(leaf) : []))
+      .flatMap(({ value }) => [valueAt(value, 'spec', 'source'), ...listAt(value, 'spec', 'sources')])
+      .some((source) => textAt(source, 'path') && isBareSource(source))
+  );
+}
+
+const documentsInText = (text: string): readonly YamlDocument[] => ifReadable(() => parseYaml(text).documents) ?? [];
 
 /** One for each list of values files that a command passes. A variable in a path stands for each name that fits. */
 function variantsByFiles(tree: FileTree, root: RootChart, installs: readonly Install[]): RootChart[] {
