@@ -57,8 +57,10 @@ export function operatorOf(workload: KubeObject, beside: readonly KubeObject[] =
 }
 
 /** Whether the workload is known to be the controller of an API group. */
-export const reconciles = (workload: KubeObject, group: string): boolean =>
-  !!recognise(workload)?.entry.groups.includes(group);
+export function reconciles(workload: KubeObject, group: string): boolean {
+  const entry = recognise(workload)?.entry;
+  return !!entry?.groups.includes(group) && !entry.helpers?.test(workload.metadata.name);
+}
 
 export function isRegisteredAtRunTime(group: string, kind: string): boolean {
   return CONTROLLERS.some(({ crds }) => listsKind(textsAt(crds, group), kind));

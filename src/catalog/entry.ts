@@ -61,6 +61,8 @@ export interface AddressProvider {
 export interface ControllerEntry extends Pick<Operator, 'name' | 'groups' | 'addresses'> {
   /** As `folder/name`, without the registry. */
   readonly images: readonly string[];
+  /** The names of workloads that run the same image in another role, and reconcile nothing. */
+  readonly helpers?: RegExp;
   /** What any recent version registers: one kind too many hides a fault, one too few would invent one. */
   readonly crds?: CrdTable;
   readonly webhooks?: RunTimeWebhooks;

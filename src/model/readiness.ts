@@ -21,7 +21,7 @@ import {
 import { isBehindService, podReferences, runsPods, usesClaim } from '../kube/pod.ts';
 import type { Rbac } from '../kube/rbac.ts';
 import { serviceRef } from '../kube/webhook.ts';
-import { textAt } from '../repo/json.ts';
+import { textAt, valueAt } from '../repo/json.ts';
 import { type Admission, referenceIn } from './admission.ts';
 import type { ClusterBuilder } from './builder.ts';
 import { answers, controlled, exists, type Fact, hasPod, mounted } from './facts.ts';
@@ -219,7 +219,9 @@ export class Readiness {
     return remember(this.#knownControllers, groupKind(type), () => {
       const group = groupOf(type.apiVersion);
       const known = this.#workloads.filter(({ manifest }) => reconciles(manifest.object, group));
-      if (known.length > 0) return known;
+      // One that is scaled to zero counts only if there is no other, since something may scale it up.
+      const running = known.filter(({ manifest }) => valueAt(manifest.object, 'spec', 'replicas') !== 0);
+      if (known.length > 0) return running.length > 0 ? running : known;
       const plural = this.inventory.pluralOf(type);
       return this.#workloads.filter(({ manifest }) =>
         this.rbac.equips(manifest.object, ['update', 'patch'], group, [plural, `${plural}/status`]),

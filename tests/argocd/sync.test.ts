@@ -563,3 +563,21 @@ it('counts no retries for an Application that locks itself out and retries witho
   const locked = findings.find(({ message }) => message.includes('lock itself out'));
   expect(locked?.clusterError).toMatch(/failed calling webhook "guard.example.com"$/);
 });
+
+it('a store waits for its controller, not for a webhook of the same image or a release with no replicas', async () => {
+  const chart = { repoURL: 'https://charts.external-secrets.io', chart: 'external-secrets', targetRevision: '1.3.2' };
+  const off = { create: false };
+  const onlyCrds = { replicaCount: 0, webhook: off, certController: off };
+  const store = object('external-secrets.io/v1', 'ClusterSecretStore', 'safe', { spec: { provider: { fake: {} } } });
+  const { findings } = await check({
+    ...ROOT,
+    'apps/kinds.yaml': app('kinds', { source: { ...chart, path: null, helm: { valuesObject: onlyCrds } } }),
+    'apps/operator.yaml': app('operator', {
+      source: null,
+      sources: [chart, { repoURL: REPO, targetRevision: 'main', path: 'stores' }],
+    }),
+    'stores/safe.yaml': wave(-1, store),
+  });
+  const { cause } = findings.find(({ rule }) => rule === 'endless-wait') ?? {};
+  expect(cause).toContain('without Deployment operator-external-secrets.');
+});

@@ -1,6 +1,6 @@
 import { uniqueBy } from '../../base/collections.ts';
 import { type KubeObject, namespaceOf } from '../../kube/object.ts';
-import { type FieldPath, isObject, type Json, listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
+import { type FieldPath, isObject, type Json, listAt, objectAt, textAt, valueAt, withValue } from '../../repo/json.ts';
 import {
   controller,
   keysAt,
@@ -134,15 +134,23 @@ export const externalSecrets: OperatorEntry = {
         'webhook.certManager.cert.issuerRef.kind': '',
       },
       doubtful: ['crds.annotations', 'webhook.certManager.cert.create', 'webhook.service.enabled'],
+      // A release that is there only for the CRDs runs no controller.
+      adjust: (object, { fullname, value }) =>
+        object.kind === 'Deployment' && object.metadata.name === fullname && value('replicaCount') === 0
+          ? withValue(object, ['spec', 'replicas'], 0)
+          : object,
     },
   ],
   controllers: [
-    controller(
-      'external-secrets',
-      'external-secrets/external-secrets',
-      'external-secrets.io',
-      'generators.external-secrets.io',
-    ),
+    {
+      ...controller(
+        'external-secrets',
+        'external-secrets/external-secrets',
+        'external-secrets.io',
+        'generators.external-secrets.io',
+      ),
+      helpers: /-(webhook|cert-controller)$/,
+    },
   ],
   resources: {
     'external-secrets.io/ExternalSecret': externalSecret,

@@ -99,7 +99,8 @@ function findEnvironments(workspace: Workspace, path: string): string[] {
   return isProduction ? [path, ...own] : own;
 }
 
-const BEFORE_PRODUCTION = /(^|[-_./])(dev(elopment)?|stag(e|ing)|stg|test(ing)?|qa|uat|(pre|non)-?prod|local|kind)[-_./]/i;
+const BEFORE_PRODUCTION =
+  /(^|[-_./])(dev(elopment)?|stag(e|ing)|stg|test(ing)?|qa|uat|(pre|non)-?prod|local|kind)[-_./]/i;
 
 /** An app of apps, or a set that makes Applications. */
 const isParent = ({ nodes }: Seed): boolean => [...nodes.values()].some(({ parent }) => parent);
