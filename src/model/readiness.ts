@@ -73,14 +73,23 @@ export class Readiness {
     });
   }
 
-  /** A Service answers as soon as it and its Pod are there. Where two units bring those, each is a need of its own. */
-  partsOf(link: Link): Link[] {
+  /** A Service answers a moment after it and its Pod are there. Where two units bring those, each is a need of its own. */
+  partsOf(step: StepDraft, link: Link): Link[] {
     const { fact, role } = link;
     const [service, ...copies] = fact.type === 'answers' && role === 'need' ? this.inventory.exactly(fact.ref) : [];
     const [backend, ...others] = service && copies.length === 0 ? this.#workloadsBehind(service) : [];
     if (!service || !backend || others.length > 0 || backend.step.unit === service.step.unit) return [link];
+    if (this.#followsAtOnce(step, service.step)) return [link];
     const parts = [hasPod(this.inventory.refOf(backend.manifest)), exists(this.inventory.refOf(service.manifest))];
     return parts.map((part) => ({ ...link, fact: part }));
+  }
+
+  /** Only writes lie between the two, which leaves the cluster no time to route a new Service. */
+  #followsAtOnce(step: StepDraft, earlier: StepDraft): boolean {
+    if (step.unit !== earlier.unit || step.background) return false;
+    const own = this.cluster.steps.filter(({ unit, background }) => unit === step.unit && !background);
+    const between = own.slice(own.indexOf(earlier) + 1, own.indexOf(step) + 1);
+    return between.length > 0 && between.every(({ applies }) => applies.length > 0);
   }
 
   #add({ manifest, step }: Written, what: string, links: Link[]): StepDraft {

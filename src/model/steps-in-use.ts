@@ -47,7 +47,7 @@ export function stepsInUse(
       ask(assumed);
       return assumed;
     });
-  const wholeLinksOf = (step: StepDraft): Link[] => finalLinks(step).flatMap((link) => readiness.partsOf(link));
+  const wholeLinksOf = (step: StepDraft): Link[] => finalLinks(step).flatMap((link) => readiness.partsOf(step, link));
   for (const fact of vital) ask(fact);
   for (const step of used) {
     const links = wholeLinksOf(step);
