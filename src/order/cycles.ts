@@ -1,5 +1,5 @@
 import { components } from './components.ts';
-import type { Binds, Edge, FactNode, Graph, StepNode } from './graph.ts';
+import type { Edge, FactNode, Graph, StepNode } from './graph.ts';
 import type { Step } from './model.ts';
 import { Reach } from './reach.ts';
 
@@ -13,7 +13,7 @@ const SUSPECTS_COMPARED = 24;
  * Finds each cycle that waits on nothing outside itself, waives one edge of it and goes on, until everything comes
  * up. Every fact that `binds` leads to must have a provider. Cycles that a person is meant to break are not returned.
  */
-export function breakCycles<S extends Step>(graph: Graph<S>, binds: Binds): Cycle<S>[] {
+export function breakCycles<S extends Step>(graph: Graph<S>, binds: (edge: Edge<S>) => boolean): Cycle<S>[] {
   const reach = new Reach(graph, (edge) => !edge.waived && binds(edge));
   const cycles: Cycle<S>[] = [];
   const work: { members: StepNode<S>[]; tangled: boolean }[] = [{ members: graph.steps, tangled: false }];

@@ -40,7 +40,7 @@ export interface Step {
   readonly unit: RetryPolicy;
   readonly links: readonly Link[];
   readonly provides: readonly Fact[];
-  /** Only the first run has this step. A cycle through it ends with the next run, which a person or the tool starts. */
+  /** Only the first run has this step. A cycle through one of its needs ends with the next run, which a person or the tool starts. */
   readonly skippedOnRerun?: 'by-person' | 'by-tool';
   /** What it provides is removed again a moment later, unless this fact comes to hold. */
   readonly keptIf?: { readonly fact: Fact };

@@ -1,5 +1,6 @@
 import { breakCycles, type Cycle } from './cycles.ts';
 import {
+  type Binds,
   type Edge,
   type FactNode,
   Graph,
@@ -60,8 +61,11 @@ function* certainFaults<S extends Step>(graph: Graph<S>): Generator<Fault<S>> {
   // One pass shows that there is no cycle of any sort, as is usual.
   if (new Reach(graph, stillHoldsBack).order.length === graph.steps.length) return;
   // Cycles of plain waits go first: a need that only lies behind one is not at fault.
-  for (const cycle of breakCycles(graph, ({ role }) => role === 'wait')) yield cycleFault('cycle', cycle);
-  for (const cycle of breakCycles(graph, holdsBackForEver)) yield cycleFault('cycle', cycle);
+  const kinds: Binds[] = [({ role }) => role === 'wait', holdsBackForEver];
+  // A cycle that a rerun ends must not hide one that stays.
+  const lasting = kinds.map((binds) => (edge: Edge<S>) => binds(edge) && !endedByRerun(edge));
+  for (const binds of graph.edges.some(endedByRerun) ? [...lasting, ...kinds] : kinds)
+    for (const cycle of breakCycles(graph, binds)) yield cycleFault('cycle', cycle);
   for (const cycle of breakCycles(graph, holdsBackFirstRun)) yield cycleFault('late', cycle);
 }
 
@@ -107,9 +111,14 @@ function faultOf<S extends Step>(type: Fault<S>['type'], edge: Edge<S>): Fault<S
   return { ...hopOf(edge), type, outcome, certain, providers: providerSteps(edge.to), assumed: edge.assumed };
 }
 
+/** A step that a rerun skips has no needs then, but what comes after it still waits for what came before. */
+function endedByRerun<S extends Step>({ from, link }: Edge<S>): Step['skippedOnRerun'] {
+  return link.inherent ? undefined : from.step.skippedOnRerun;
+}
+
 function cycleFault<S extends Step>(type: 'cycle' | 'late', cycle: Cycle<S>): Fault<S> {
   const fault = { ...faultOf(type, cycle[0]), cycle: cycle.map(hopOf) };
-  const rerun = type === 'cycle' && cycle.map(({ from }) => from.step.skippedOnRerun).find(Boolean);
+  const rerun = type === 'cycle' && cycle.map(endedByRerun).find(Boolean);
   return rerun ? { ...fault, outcome: rerun === 'by-tool' ? 'retries' : 'gives-up' } : fault;
 }
 
