@@ -7,7 +7,7 @@ import { resultOf } from '../../src/check/check.ts';
 import { toYaml } from '../../src/repo/yaml.ts';
 import { isRange } from '../../src/tools/argocd/api.ts';
 import { checkJson } from '../support/cases.ts';
-import { program } from '../support/programs.ts';
+import { helmOnPath, program } from '../support/programs.ts';
 import {
   app,
   argo,
@@ -104,7 +104,7 @@ describe('which roots are clusters', () => {
     expect(await unitsWith(app('queue', { source: { path: 'kinds' } }))).toEqual([2]);
   });
 
-  test.each([
+  test.skipIf(!helmOnPath()).each([
     ['a command', { 'README.md': '```sh\nhelm install apps charts/apps\n```\n' }],
     ['an Application in a value', { 'host/values.yaml': { init: toYaml(rootAt('charts/apps')) } }],
   ])("a root chart's defaults are a cluster if %s installs them and production has no file", async (_, installer) => {
