@@ -8,7 +8,7 @@ import { filesMentioning, isInstructions } from '../render/shell/files.ts';
 import { isOnlyValidAsTemplate } from '../render/survey.ts';
 import type { Workspace } from '../render/workspace.ts';
 import { isDefaultBranch, isMainLine, shortRefOf } from '../repo/git.ts';
-import { isYamlOrJson } from '../repo/tree.ts';
+import { entryAt, foldersAbove, isYamlOrJson } from '../repo/tree.ts';
 
 /** For a build that runs in a working copy, where a person or a script can first write the file that it lacks. */
 export function inWorkingCopy(workspace: Workspace, failure: BuildFailure): BuildFailure {
@@ -27,7 +27,22 @@ function doubtAboutWorkingCopy(workspace: Workspace, { missing, origin }: BuildF
     'i',
   );
   const writer = filesMentioning(workspace, name, isInstructions).find(({ text }) => writes.test(text));
-  return writer && `${writer.path} may write it first`;
+  return writer ? `${writer.path} may write it first` : doubtAboutDownload(workspace, missing);
+}
+
+const DOWNLOADS = /\bgit\b.* clone\b|\bhelm (pull|fetch)\b|\bkpt pkg get\b|\btar +-?\w*x|\bunzip\b/;
+
+/** A clone or an archive brings a whole folder, which is named after the end of its URL or on the command's line. */
+function doubtAboutDownload(workspace: Workspace, missing: string): string | undefined {
+  const [folder] = [missing, ...foldersAbove(missing)].filter((path) => !entryAt(workspace.tree, path)).slice(-1);
+  if (!folder || isYamlOrJson(folder)) return undefined;
+  const name = posix.basename(folder);
+  const bringsIt = (line: string): boolean =>
+    line.split(/[^\w.-]+/).includes(`${name}.git`) || (DOWNLOADS.test(line) && line.split(/[^\w.-]+/).includes(name));
+  const script = filesMentioning(workspace, name, isInstructions).find(
+    ({ text }) => DOWNLOADS.test(text) && text.split('\n').some(bringsIt),
+  );
+  return script && `${script.path} may download ${name} first`;
 }
 
 /** An engine reads the `revision` that its source names, which we take this checkout for. */

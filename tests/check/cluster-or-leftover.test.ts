@@ -125,3 +125,70 @@ describe('a state file for Helmfile 0', () => {
     ]);
   });
 });
+
+describe('kustomizations', () => {
+  const app = (folder: string): Files => ({
+    [`${folder}/kustomization.yaml`]: { resources: ['all.yaml'] },
+    [`${folder}/all.yaml`]: configMap(`default/${folder.replace(/\/overlays.*/, '').replace('/', '-')}`),
+  });
+
+  it('takes one version of each app: the one that a script names, or the newest', async () => {
+    const files = each(['dns/overlays/v1.9', 'dns/overlays/v1.10', 'lb/overlays/v0.7', 'lb/overlays/v0.8'], app);
+    expect(await found({ ...files, 'up.sh': 'LB=v0.7\n' })).toEqual([['.'], ['dns/overlays/v1.9', 'lb/overlays/v0.8']]);
+  });
+
+  it('takes a version that the apps share for a cluster', async () => {
+    const files = each(['dns', 'lb'], (name) => each([`${name}/overlays/k8s-1.30`, `${name}/overlays/k8s-1.31`], app));
+    expect(await found(files)).toEqual([['.#k8s-1.30', '.#k8s-1.31'], []]);
+  });
+
+  it.each([
+    [{}, [['envs/prod'], ['envs/shared']]],
+    [{ resource: ['all.yaml'] }, [['envs/prod', 'envs/shared'], []]],
+  ])('passes over an environment of settings alone, and not a broken one: %j', async (more, expected) => {
+    const stub = { 'envs/shared/kustomization.yaml': { namespace: 'shop', ...more } };
+    expect(await found({ ...app('envs/prod'), ...stub })).toEqual(expected);
+  });
+
+  it('counts nested kustomizations as one app among plain folders', async () => {
+    const plain = each(['a', 'b', 'c', 'd'], (name) => ({ [`${name}/all.yaml`]: configMap(`default/${name}`) }));
+    expect(await found({ ...plain, ...app('dns'), ...app('dns/rbac') })).toEqual([['.'], []]);
+  });
+
+  it.each([
+    ['shop', ['.']],
+    ['.', ['argo']],
+  ])('go before a lone Application only if it syncs a small part of them: %s', async (path, clusters) => {
+    const resources = ['shop', 'wiki', 'mail', 'dns'];
+    const files = { ...each(resources, app), 'kustomization.yaml': { resources } };
+    expect((await found({ ...files, 'argo/shop.yaml': application('shop', path) }))[0]).toEqual(clusters);
+  });
+});
+
+it('allows that Argo CD syncs the top-level kustomization beside a lone Application', async () => {
+  const resources = ['shop', 'wiki', 'mail', 'dns'];
+  const files = {
+    ...each(resources, (name) => ({
+      [`${name}/kustomization.yaml`]: { resources: ['all.yaml'] },
+      [`${name}/all.yaml`]: configMap(`default/${name}`),
+    })),
+    'kustomization.yaml': { resources: [...resources, 'queue.yaml'] },
+    'queue.yaml': [
+      object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'queues.example.test', {
+        spec: {
+          group: 'example.test',
+          scope: 'Namespaced',
+          names: { kind: 'Queue', plural: 'queues' },
+          versions: [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object' } } }],
+        },
+      }),
+      object('example.test/v1', 'Queue', 'default/orders'),
+    ],
+  };
+  const severities = async (more: Files) =>
+    (await checked({ ...files, ...more })).findings
+      .filter(({ rule }) => rule === 'missing-kind')
+      .map(({ severity }) => severity);
+  expect(await severities({})).toEqual(['error']);
+  expect(await severities({ 'argo/shop.yaml': application('shop', 'shop') })).toEqual(['warning']);
+});

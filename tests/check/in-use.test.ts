@@ -75,6 +75,12 @@ describe.each<[string, Files]>([
     built('patches: [{path: size.yaml}]\n', { Makefile: 'all:\n\t./size > size.yaml\n' }),
   ],
   [
+    'a folder that a script clones',
+    built('patches: [{path: sizes/deploy/small.yaml}]\n', {
+      'up.sh': 'URL=https://git.example.test/acme/sizes.git\ngit clone "$URL"\n',
+    }),
+  ],
+  [
     'a template',
     built('', { 'map.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\ndata:\n  a: {{ a }}\n' }),
   ],

@@ -2,7 +2,7 @@
 
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { groupBy, uniqueBy } from '../../base/collections.ts';
+import { groupBy, reachableFrom, uniqueBy } from '../../base/collections.ts';
 import { kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { textAt } from '../../repo/json.ts';
@@ -295,7 +295,17 @@ function whyIncidental({ survey, tree }: Workspace, groups: readonly Group[]): s
   const hasState = [...(tree.list('.')?.keys() ?? [])].some((name) => name.startsWith('helmfile.'));
   const syncsNothing = nodes.every(({ manifests }) => manifests.length === 0);
   const isOutnumbered = new Set(tops.map((folder) => posix.dirname(folder).replace(/^\.$/, folder))).size >= MANY_APPS;
-  return isOutnumbered || (hasState && syncsNothing) ? 'it applies little of what the repository holds' : undefined;
+  const holds = (top: string, path: string): boolean =>
+    reachableFrom([path], (each) => survey.listersOf(each)).has(top);
+  // A kustomization that applies the same folders and several more, and not the Applications, is the whole cluster.
+  const isWider = (top: string): boolean =>
+    synced.length > 0 &&
+    synced.every((folder) => folder !== top && holds(top, folder)) &&
+    !nodes.some(({ manifest }) => holds(top, manifest.origin.file.path)) &&
+    survey.kustomizationFolders.filter((folder) => isApart(folder) && survey.listersOf(folder).includes(top)).length >
+      FEW_APPLICATIONS;
+  const isLittle = isOutnumbered || tops.some(isWider) || (hasState && syncsNothing);
+  return isLittle ? 'it applies little of what the repository holds' : undefined;
 }
 
 const sizeOf = (groups: readonly Group[]): number =>

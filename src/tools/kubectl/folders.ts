@@ -14,6 +14,7 @@ import { textsAt } from '../../repo/json.ts';
 import { type FileTree, isWithin, isYamlOrJson, joinPath } from '../../repo/tree.ts';
 import { chartFoldersIn, environmentIn, isInEnvironments, isMostlyCharts, whySetAside } from '../candidates.ts';
 import type { Entry } from '../tool.ts';
+import { otherVersions } from './versions.ts';
 
 const MAJORITY = 4;
 
@@ -28,7 +29,11 @@ export function guessFolders(workspace: Workspace): string[] {
     (folder) => !survey.kustomizationFolders.some((each) => isWithin(folder, each)),
   );
   const isBesideCharts = countOf(chartFoldersIn(survey)) > 0 && isMostlyCharts(workspace);
-  const isMostlyPlain = !isBesideCharts && countOf(plain) >= countOf(tops) * MAJORITY;
+  // A kustomization inside another is an option of the same app.
+  const apps = tops.filter(
+    (folder) => isInEnvironments(folder) || !tops.some((other) => other !== folder && isWithin(folder, other)),
+  );
+  const isMostlyPlain = !isBesideCharts && countOf(plain) >= countOf(apps) * MAJORITY;
   return [...outsideCharts(workspace, tops), ...(isMostlyPlain ? plain : [])];
 }
 
@@ -71,7 +76,27 @@ export function afterLooseFolders({ tree }: Workspace, entry: Entry, folders: re
 
 /** Why each folder is neither a cluster nor a part of one. */
 export const unusedAmong = (workspace: Workspace, folders: readonly string[]): Map<string, string> =>
-  new Map([...unusedVariants(workspace, folders), ...gatherers(workspace, folders)]);
+  new Map([
+    ...unusedVariants(workspace, folders),
+    ...otherVersions(workspace, folders),
+    ...gatherers(workspace, folders),
+    ...emptyAmong(workspace, folders),
+  ]);
+
+/** These only change what other fields bring in. Any other field may bring in objects, or be a fault to report. */
+const SETTING = /^(namespace|namePrefix|nameSuffix|labels|commonLabels|commonAnnotations|images)$/;
+const HEADING = /^(apiVersion|kind|metadata)$/;
+
+/** Beside folders that apply something, a kustomization of settings alone is a stub. */
+function emptyAmong({ tree }: Workspace, folders: readonly string[]): Map<string, string> {
+  const empty = folders.filter((folder) => {
+    const fields = Object.entries(fieldsOf(kustomizationIn(tree, folder))).filter(([name]) => !HEADING.test(name));
+    const isIdle = ([name, value]: [string, unknown]): boolean =>
+      SETTING.test(name) || (name === 'resources' && Array.isArray(value) && value.length === 0);
+    return folder !== '.' && fields.length > 0 && fields.every(isIdle);
+  });
+  return new Map(empty.length < folders.length ? empty.map((folder) => [folder, 'it applies nothing']) : []);
+}
 
 /**
  * Why each folder is an unused variant of one app, such as a staging issuer, and no environment. That takes a script
@@ -129,6 +154,15 @@ export function mentionsApply({ survey }: Workspace): boolean {
 export function syncedFromElsewhere({ tree }: Workspace): string | undefined {
   const [engine] = /\b(argo ?cd|flux ?cd|flux)\b/i.exec(ifReadable(() => tree.file('README.md')?.text) ?? '') ?? [];
   return engine && `README.md speaks of ${engine}, which may sync it from elsewhere`;
+}
+
+/** With an Application in the repository and no `kubectl apply`, the engine may sync the rest too, and it retries. */
+export function doubtBesideApplication(workspace: Workspace): string | undefined {
+  const file = workspace.survey
+    .mentioning('argoproj.io/', isYamlOrJson)
+    .filter(({ path }) => !whySetAside(workspace.tree, path))
+    .find((each) => manifestsIn(each).some(({ object }) => object.kind === 'Application'));
+  return file && !mentionsApply(workspace) ? `${file.path} suggests that Argo CD may sync it` : undefined;
 }
 
 const COLLECTION =

@@ -27,6 +27,7 @@ import {
   afterLooseFolders,
   areAmongCharts,
   doubtAboutUse,
+  doubtBesideApplication,
   guessFolders,
   isLibrary,
   isNamedWhole,
@@ -105,7 +106,7 @@ export const kubectl: Tool = {
     const entries = [
       ...entriesAmong(workspace, real, doubt),
       ...others.map((path) => ({
-        ...entryAt(workspace, path, path === '.' ? elsewhere : doubt),
+        ...entryAt(workspace, path, path === '.' ? (elsewhere ?? doubtBesideApplication(workspace)) : doubt),
         passedOver: isLeftOut(path) ? 'the kustomization at the top of the repository leaves it out' : unused.get(path),
       })),
     ].sort((left, right) => byteOrder(left.path, right.path));

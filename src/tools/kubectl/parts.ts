@@ -9,6 +9,7 @@ import { groupKind, keyOfManifest, kindAndName } from '../../kube/object.ts';
 import type { Unseen } from '../../model/types.ts';
 import { isWithin } from '../../repo/tree.ts';
 import { environmentIn, isInEnvironments } from '../candidates.ts';
+import { versionedAmong } from './versions.ts';
 
 /** The folders of one cluster. */
 export interface Parts {
@@ -33,7 +34,7 @@ export function clustersAmong(folders: readonly string[], read: (folder: string)
   // Apps in their own namespaces may give their objects the same names.
   const areAlternatives = (one: string, other: string): boolean =>
     overlap(one, other, byName) && (overlap(one, other, byFile) || overlap(one, other, keyOfManifest));
-  const apps = appsAmongOverlays(folders, read);
+  const apps = [...appsAmongOverlays(folders, read), ...versionedAmong(folders).map(({ folder }) => folder)];
   // `prod-monitoring` adds to `prod`, whereas `prod-eu` is built from the same files.
   const environmentFor = (folder: string): string | undefined => {
     if (isOnlyDefault(folders, folder) || apps.includes(folder)) return undefined;
