@@ -12,11 +12,12 @@ import { kindSuggester, Mentions } from '../model/kinship.ts';
 import type { Hearsay, Reason } from '../model/types.ts';
 import { isHttpUrl, normaliseUrl } from '../render/remote/url.ts';
 import { commandsIn, commandsLike, joinedLinesOf } from '../render/shell/commands.ts';
-import { filesMentioning, isDocument, isInstructions, isPipeline, isScript } from '../render/shell/files.ts';
+import { filesMentioning, isDocument, isInstructions, isPipeline, isProgram, isScript } from '../render/shell/files.ts';
 import type { Workspace } from '../render/workspace.ts';
 import type { SourceFile } from '../repo/source-file.ts';
-import { isWithin } from '../repo/tree.ts';
+import { isWithin, isYaml } from '../repo/tree.ts';
 import { chartFoldersIn } from '../tools/candidates.ts';
+import { holdsAnsibleTasks } from './readers/ansible.ts';
 
 /** A line that tells someone to install something, or says that it is there. */
 interface Remark {
@@ -28,8 +29,10 @@ interface Remark {
   readonly isCommand: boolean;
 }
 
-const isProgram = (path: string): boolean => /\.(py|nix|rb)$|(^|\/)(Jenkinsfile|Tiltfile|Vagrantfile)$/.test(path);
-const isSource = (path: string): boolean => isInstructions(path) || isProgram(path);
+const APPLICATION_CODE = /\.([cm]?[jt]s|go|lua)$/;
+const isSource = (path: string): boolean => isInstructions(path) || (isProgram(path) && !APPLICATION_CODE.test(path));
+/** The readers of bootstraps follow these. */
+const isFollowed = (path: string): boolean => isScript(path) || (isYaml(path) && !isPipeline(path));
 
 const THROWAWAY_CLUSTER = /kind-action|kind create|k3d|minikube/;
 /** These tell of what was weighed, planned or repaired once, and not of how a cluster is set up. */
@@ -43,7 +46,10 @@ const INSTALLS = [
   'microk8s enable',
   'minikube addons enable',
 ];
-const INSTALL_STEP = /^\s*\d+[.)] +\W*install\b/i;
+/** An item of a numbered list, or a numbered heading. */
+const INSTALL_STEP = /^[\s#*]*(step +)?\d+[.):] +\W*install\b/i;
+/** The argument of Ansible's Helm module that names the chart. */
+const CHART_TASK = /^\s*chart_ref:/;
 const CLAIM =
   /install|requir|prerequisit|depends on|assum|manual|by hand|already|beforehand|ships|bundled|built.in|\b(kubectl|oc) /i;
 const PREREQUISITES = /requi[rs]|prereq|prérequis|depend|assum|before|voraussetz|требован|전제|사전|前提|先决/i;
@@ -61,9 +67,10 @@ export function hearsayOf(workspace: Workspace, cluster: ClusterBuilder, readsSc
     if (reason.type === 'health' || reason.type === 'dependency') return fromResuming(workspace, cluster, reason);
     const isAbout = matcherOf(reason);
     const isProcedure = ({ path, isCommand }: Remark): boolean =>
-      isCommand && (isScript(path) || !describesPart(cluster, path));
+      isCommand && (isFollowed(path) || !describesPart(cluster, path));
     const found = remember(remarks, workspace, () => remarksIn(workspace)).find(
-      (remark) => (readsScripts || !isScript(remark.path)) && (!hasProvider || isProcedure(remark)) && isAbout(remark),
+      (remark) =>
+        (readsScripts || !isFollowed(remark.path)) && (!hasProvider || isProcedure(remark)) && isAbout(remark),
     );
     if (found) return `${found.path}:${found.line} suggests that it is put on the cluster beforehand`;
     const ofAbsent = hasProvider
@@ -162,7 +169,8 @@ function remarksIn(workspace: Workspace): Remark[] {
   // A vendored chart's README tells anyone how to install it.
   const charts = chartFoldersIn(workspace.survey);
   const isOfChart = (path: string): boolean => charts.some((chart) => chart !== '.' && isWithin(path, chart));
-  return filesMentioning(workspace, '', isSource)
+  const playbooks = ['helm', 'kubectl'].flatMap((word) => workspace.survey.mentioning(word, isYaml));
+  return [...new Set([...filesMentioning(workspace, '', isSource), ...playbooks.filter(holdsAnsibleTasks)])]
     .filter(({ path, text }) => !(isPipeline(path) && THROWAWAY_CLUSTER.test(text)))
     .filter(({ path }) => !NO_PROCEDURE.test(path) && !isOfChart(path))
     .flatMap(remarksOf);
@@ -185,7 +193,8 @@ function remarksOf(file: SourceFile): Remark[] {
     const isComment = /^\s*#/.test(text);
     if (isComment) isPrerequisite = isDocument(path) && PREREQUISITES.test(text);
     const isStep = steps.has(line);
-    const isCommand = !isComment && (isStep || installs.has(line) || INSTALL_STEP.test(text));
+    const isRun = isStep || installs.has(line) || (isYaml(path) && CHART_TASK.test(text));
+    const isCommand = (isRun && !isComment) || (INSTALL_STEP.test(text) && (!isComment || isDocument(path)));
     if (isCommand || isPrerequisite || CLAIM.test(text))
       found.push({ path, line, text, isCommand, words: new Mentions(isStep ? `${path} ${text}` : text) });
   }

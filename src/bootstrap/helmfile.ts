@@ -8,6 +8,7 @@ import { loadHelmfile } from '../render/helmfile/index.ts';
 import { groupReleases } from '../render/helmfile/needs.ts';
 import type { Helmfile, HelmfileHook, HelmfileState } from '../render/helmfile/types.ts';
 import { shellQuoted } from '../render/placeholders.ts';
+import { shownAddress } from '../render/remote/url.ts';
 import { inlineScriptOf } from '../render/shell/line.ts';
 import { isWithin } from '../repo/tree.ts';
 import { helmfileAt } from '../tools/helmfile/find.ts';
@@ -21,6 +22,8 @@ import type { BootstrapCommand } from './reader.ts';
 import { Shell } from './shell/shell.ts';
 
 type HelmfileSource = Extract<AppliedSource, { type: 'helmfile' }>;
+
+const MANIFEST_URL = /https?:\/\/[^\s"']+\.ya?ml\b/g;
 
 export function addHelmfile(contents: Contents, source: HelmfileSource): void {
   if (contents.target.judged.some((path) => isWithin(source.path, path))) return;
@@ -59,6 +62,10 @@ function addState(contents: Contents, state: HelmfileState, onlyCrds: boolean): 
       (state.error ?? gap)?.origin,
     );
   const releases = groupReleases(state).groups.flat();
+  // The hooks of a file that could not be rendered still show what they download.
+  if (why && releases.length === 0)
+    for (const url of new Set(withoutComments(state.file.text).match(MANIFEST_URL)))
+      contents.cannotSee(`${shownAddress(url)}, in ${state.path}`, why, url, { file: state.file });
   for (const release of releases) {
     const { name, id, skipCRDs: skipsCrds } = release;
     contents.addChart({

@@ -15,6 +15,10 @@ const startsAsList = ({ text }: SourceFile): boolean =>
   /^- +(name|hosts|block|[\w.]*(import|include)_\w+):/.test(/^(?!---)[^#\s].*/m.exec(text)?.[0] ?? '');
 const isPlaybook = (file: SourceFile): boolean => /^[- ] +(hosts|[\w.]*import_playbook):/m.test(file.text);
 
+export const holdsAnsibleTasks = (file: SourceFile): boolean =>
+  isAnsibleFile(file.path) &&
+  !!ifReadable(() => startsAsList(file) && (isPlaybook(file) || file.path.includes('tasks/')));
+
 export const ansible: Reader = {
   name: 'ansible',
   find(context) {

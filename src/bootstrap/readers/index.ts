@@ -4,6 +4,7 @@ import { ansible } from './ansible.ts';
 import { helmfile } from './helmfile.ts';
 import { k3s } from './k3s.ts';
 import { kustomization } from './kustomization.ts';
+import { program } from './program.ts';
 import { readme } from './readme.ts';
 import { script } from './script.ts';
 import { talos } from './talos.ts';
@@ -18,6 +19,7 @@ export const READERS: readonly Reader[] = [
   k3s,
   ...RUNNERS.map(taskReader),
   script,
+  program,
   kustomization,
   helmfile,
   readme,

@@ -40,6 +40,12 @@ export const isShellScript = ({ path, text }: SourceFile): boolean =>
 /** A shell script, or the file of a task runner such as make. */
 export const isScript = (path: string): boolean => isShellFile(path) || RUNNER_FILE.test(path);
 
+/** Code in a language other than the shell's. */
+export const isProgram = (path: string): boolean =>
+  /\.(nu|fish|elv|xsh|bat|cmd|py|rb|pl|lua|[cm]?[jt]s|go|groovy|nix)$|(^|\/)(Jenkins|Tilt|Vagrant|Rake)file$/.test(
+    path,
+  );
+
 export const isPipeline = (path: string): boolean => PIPELINES.some((place) => isWithin(path, place));
 
 export const isDocument = (path: string): boolean =>
