@@ -12,6 +12,7 @@ import { textAt, withValue } from '../../repo/json.ts';
 import { entryAt, joinPath } from '../../repo/tree.ts';
 import { isExported } from '../candidates.ts';
 import { sourceRefAt } from './api.ts';
+import { holdersOf } from './reach.ts';
 import type { FluxRoot } from './roots.ts';
 import { appliedPathOf, ENTRY_NAME, syncFilesOf } from './roots.ts';
 
@@ -33,6 +34,17 @@ function urlsOf({ survey }: Workspace, { kind, name }: ObjectRef): string[] {
 export const pathOf = ({ object }: Manifest): string => appliedPathOf(object);
 const sourceOf = ({ object }: Manifest): ObjectRef | undefined => sourceRefAt(object, 'spec', 'sourceRef');
 
+/** An app's folder may have the same name in its own repository. Applied from here, the Kustomization would move itself. */
+function isNamesake(workspace: Workspace, kustomization: Manifest): boolean {
+  const { object, origin } = kustomization;
+  const [path, ref] = [pathOf(kustomization), sourceOf(kustomization)];
+  const target = textAt(object, 'spec', 'targetNamespace');
+  if (!ref || !target || target === (object.metadata.namespace ?? target)) return false;
+  if (path === '.' || !holdersOf(workspace, origin.file.path).has(path)) return false;
+  const urls = urlsOf(workspace, ref);
+  return urls.length > 0 && workspace.gitRemotes().length > 0 && !urls.some((url) => isOwnUrl(workspace, url));
+}
+
 export interface LikelySource {
   readonly ref: ObjectRef;
   /** Absent where a sync file, a remote or the config confirms it, or no file declares the source. */
@@ -46,7 +58,7 @@ export function likelySource(workspace: Workspace): LikelySource | undefined {
   return remember(likelySources, workspace.survey, () => {
     const users = writtenKustomizations(workspace).flatMap((manifest) => {
       const ref = sourceOf(manifest);
-      return ref && ref.kind !== 'ExternalArtifact'
+      return ref && ref.kind !== 'ExternalArtifact' && !isNamesake(workspace, manifest)
         ? [{ ref, path: pathOf(manifest), file: manifest.origin.file }]
         : [];
     });
@@ -90,7 +102,7 @@ export function likelySource(workspace: Workspace): LikelySource | undefined {
  */
 export function isLocal(workspace: Workspace, kustomization: Manifest): boolean {
   const path = pathOf(kustomization);
-  if (path !== '.') return !!entryAt(workspace.tree, path);
+  if (path !== '.') return !!entryAt(workspace.tree, path) && !isNamesake(workspace, kustomization);
   const ref = sourceOf(kustomization);
   if (!ref || textAt(kustomization.object, 'spec', 'path') === undefined) return false;
   const likely = likelySource(workspace)?.ref;

@@ -20,6 +20,16 @@ export function companionsOf(workspace: Workspace, root: FluxRoot, roots: readon
   );
 }
 
+const isBare = ({ tree }: Workspace, { bootstrapped, path }: FluxRoot): boolean =>
+  !!bootstrapped && [...(tree.list(path)?.keys() ?? [])].join() === 'flux-system';
+
+/** It is applied by hand, waits for no other root, and only a sync file declares its source. */
+const borrowsSource = ({ bootstrapped, source, kustomization }: FluxRoot, lender: FluxRoot): boolean =>
+  !bootstrapped &&
+  dependenciesIn(kustomization.object).length === 0 &&
+  source.origin.file.path.endsWith('gotk-sync.yaml') &&
+  keyOfManifest(source) === keyOfManifest(lender.source);
+
 /** Roots that only ever come together are one cluster, which goes by the first of them. */
 export function whyOnlyPart(workspace: Workspace, root: FluxRoot, roots: readonly FluxRoot[]): string | undefined {
   const awaited = dependenciesIn(root.kustomization.object).map(({ target }) => target.name);
@@ -31,6 +41,8 @@ export function whyOnlyPart(workspace: Workspace, root: FluxRoot, roots: readonl
   );
   if (host && host !== root)
     return `it uses the source of ${host.path} and waits for it, so it is added to that cluster by hand`;
+  const guest = isBare(workspace, root) && roots.find((other) => borrowsSource(other, root));
+  if (guest) return `it holds only Flux itself and the source that ${guest.path} uses`;
   const main = companionsOf(workspace, root, roots).find(
     (other) => byteOrder(other.path, root.path) < 0 && companionsOf(workspace, other, roots).includes(root),
   );

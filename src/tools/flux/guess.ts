@@ -11,8 +11,9 @@ import type { Workspace } from '../../render/workspace.ts';
 import { textsAt } from '../../repo/json.ts';
 import type { FileTree } from '../../repo/tree.ts';
 import { byteOrder, commonFolder, entryAt, isWithin, joinPath } from '../../repo/tree.ts';
-import { holdsEnvironments, isInEnvironments, whyCommentedOut, whySetAside } from '../candidates.ts';
+import { environmentIn, holdsEnvironments, isInEnvironments, whyCommentedOut, whySetAside } from '../candidates.ts';
 import { outermostListers } from '../paths.ts';
+import type { Entry } from '../tool.ts';
 import { isA, KUSTOMIZATION } from './api.ts';
 import { withoutBuiltParts } from './built-reach.ts';
 import { pathOf, writtenKustomizations } from './checkout.ts';
@@ -145,12 +146,14 @@ function byEnvironment(workspace: Workspace, candidates: readonly Candidate[]): 
 
 const FEWEST_APPS = 4;
 
-/** Folders that are named after no environment, and sync no part of the repository, are the apps of one cluster. */
+/** Folders that are named after no environment or all after the same, and sync no part of the repository, are the apps of one cluster. */
 export function appsAmong(workspace: Workspace, candidates: readonly Candidate[]): string[] {
   const { tree } = workspace;
   const paths = candidates.filter((each) => isInUse(tree, each)).map(({ path }) => path);
+  const [environment, another] = new Set(paths.map((path) => environmentIn(path) ?? path));
+  const isOneEnvironment = !!environment && !another && paths.length > 1 && haveOwnReleases(workspace, paths);
   const isApp = (path: string): boolean =>
-    !isInEnvironments(path) &&
+    (isOneEnvironment || !isInEnvironments(path)) &&
     !kustomizationsBuiltFrom(workspace, path).some((each) => pathOf(each) !== '.' && tree.list(pathOf(each)));
   const areEnough = paths.length >= FEWEST_APPS || (paths.length > 1 && haveOwnReleases(workspace, paths));
   return areEnough && paths.every(isApp) ? paths : [];
@@ -323,6 +326,20 @@ export function fragmentOf(workspace: Workspace): string | undefined {
     .filter((file) => !isExample(file))
     .map((file) => posix.dirname(file));
   return folders.length > 0 ? commonFolder(folders) : undefined;
+}
+
+/** A folder that holds a Kustomization beside the overlay that it applies, and does not build, is applied in another way. */
+export function doubtAboutRoot(workspace: Workspace, directory: string): Entry['guess'] {
+  const { tree, kustomize } = workspace;
+  if (isClusterFolder(directory) || kustomizationIn(tree, directory)) return undefined;
+  const appliesPart = (each: Manifest): boolean =>
+    pathOf(each) !== directory && isWithin(pathOf(each), directory) && isWithin(each.origin.file.path, directory);
+  if (!writtenKustomizations(workspace).some(appliesPart)) return undefined;
+  if (kustomize.build({ tree, directory, flavour: 'flux' }).status === 'built') return undefined;
+  return {
+    what: `nothing says that ${directory} is built as a whole, and its Kustomizations apply parts of it`,
+    affects: 'all',
+  };
 }
 
 /** Whether the folder has Kustomizations, and not only releases that any tool may apply. */

@@ -11,6 +11,7 @@ import { applierDelivery, helmReleaseDelivery } from './delivery.ts';
 import { fluxErrors } from './errors.ts';
 import {
   appsAmong,
+  doubtAboutRoot,
   fragmentOf,
   guessEntries,
   holdsKustomizations,
@@ -105,7 +106,7 @@ export const flux: Tool = {
     const entries = candidates
       .filter(({ path }) => !apps.includes(path))
       .map(({ path, passedOver }) => ({
-        ...asGuess(entryOf(workspace, guessedRoot(workspace, path))),
+        ...asGuess(entryOf(workspace, { ...guessedRoot(workspace, path), guess: doubtAboutRoot(workspace, path) })),
         passedOver,
         isRootless: !holdsKustomizations(workspace, path),
       }));

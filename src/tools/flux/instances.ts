@@ -41,6 +41,22 @@ function instanceValuesIn(value: Json, origin: Origin): Manifest[] {
   });
 }
 
+const isSettings = (path: string): boolean => /\.(ya?ml|env|toml|properties)$/.test(path) || isScript(path);
+const VARIABLE = /\$\{(\w+)(?::?[=-][^}]*)?\}/;
+
+/** The folders that a sync path with one variable names, with each value that the repository gives to the variable. */
+export function syncPathsOf({ survey, tree }: Workspace, { object }: Manifest): string[] {
+  const written = textAt(object, 'spec', 'sync', 'path') ?? '';
+  const [, name] = VARIABLE.exec(written) ?? [];
+  if (!name) return [];
+  const setting = new RegExp(`^[ \\t-]*(?:export +)?${name} *[:=] *["']?([\\w./-]+)["']?[ \\t\\r]*(?:#.*)?$`, 'gm');
+  const paths = survey
+    .mentioning(name, isSettings)
+    .filter(({ path }) => !whySetAside(tree, path))
+    .flatMap(({ text }) => [...text.matchAll(setting)].map(([, value = '']) => written.replace(VARIABLE, value)));
+  return [...new Set(paths)].filter((path) => tree.list(joinPath(path)));
+}
+
 const isBootstrap = (path: string): boolean => /\.(tf|tofu|ya?ml|gotmpl)$/.test(path) || isScript(path);
 /** As `--set` and Terraform's `set` give it. */
 const SET_VERSION = /instance\.distribution\.version["']?(?:=|[\s,]+value\s*[=:]\s*)["']?(v?\d[\w.*-]*)/g;

@@ -24,7 +24,7 @@ import { entryAt, type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
 import { whySetAside } from '../candidates.ts';
 import type { Entry } from '../tool.ts';
 import { dependenciesIn, isA, KUSTOMIZATION, SOURCE_API, sourceRefAt } from './api.ts';
-import { instancesOf } from './instances.ts';
+import { instancesOf, syncPathsOf } from './instances.ts';
 import { folderPushedTo } from './pushed.ts';
 
 export interface FluxRoot {
@@ -70,8 +70,9 @@ export function declaredRoots(workspace: Workspace): FluxRoot[] {
     .map((root) => ({ ...root, passedOver: whyLeftBehind(workspace.tree, root) }))
     .sort((left, right) => Number(isAtHome(right)) - Number(isAtHome(left)));
   const operated = instancesOf(workspace).flatMap((instance) => instanceRoot(workspace, instance) ?? []);
+  const filled = instancesOf(workspace).flatMap((instance) => filledRoots(workspace, instance));
   // The operator takes a bootstrapped cluster over, and leaves its files behind.
-  return uniqueBy([...operated, ...synced], ({ path }) => path);
+  return uniqueBy([...operated, ...synced, ...filled], ({ path }) => path);
 }
 
 /** A sync file may be a base, whose path the overlay in each cluster's folder sets. */
@@ -200,6 +201,16 @@ export const appliedPathOf = (kustomization: KubeObject): string => pathIn(textA
 /** Where a source is rooted, if its path `written` is `folder` of this repository. It may be checked out below the top. */
 export const prefixOf = (folder: string, written: string): string =>
   folder.endsWith(`/${written}`) ? folder.slice(0, -written.length - 1) : '.';
+
+/** One FluxInstance may serve several clusters, each of which sets the variable in its path. */
+function filledRoots(workspace: Workspace, instance: Manifest): FluxRoot[] {
+  return syncPathsOf(workspace, instance).flatMap((path): FluxRoot[] => {
+    const object = withValue(instance.object, ['spec', 'sync', 'path'], path);
+    const root = instanceRoot(workspace, { ...instance, object });
+    const what = `a variable in the FluxInstance's path is taken to lead to ${path}`;
+    return root ? [{ ...root, guess: root.guess ?? { what, affects: 'start' } }] : [];
+  });
+}
 
 function instanceRoot(workspace: Workspace, instance: Manifest): FluxRoot | undefined {
   const sync = objectAt(instance.object, 'spec', 'sync');
