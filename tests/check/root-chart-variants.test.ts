@@ -1,5 +1,8 @@
 import { expect, it } from 'vitest';
+import { helmOnPath } from '../support/programs.ts';
 import { checked, configMap, namespace } from '../support/repos.ts';
+
+const helm = helmOnPath();
 
 const entries = (list: readonly { entry: string }[] = []) => list.map(({ entry }) => entry);
 const application = (name: string, path: string) => `apiVersion: argoproj.io/v1alpha1
@@ -26,19 +29,19 @@ const byFolder = {
   'config/rome.yaml': 'app: { folder: sites/rome }\n',
 };
 
-it('renders a root chart with the values files that a page passes', async () => {
+it.skipIf(!helm)('renders a root chart with the values files that a page passes', async () => {
   const page = 'helm upgrade --install root ./root \\\n  -f config/shared.yaml -f config/rome.yaml\n';
   const { clusters } = await checked({ ...byFolder, 'README.md': page });
   expect(clusters).toMatchObject([{ entry: 'root', unitNames: ['Application argocd/apps'] }]);
 });
 
-it('finds a cluster for each file that fits a variable', async () => {
+it.skipIf(!helm)('finds a cluster for each file that fits a variable', async () => {
   const script = 'helm install root root -f config/shared.yaml -f "config/$1.yaml"\n';
   const { clusters } = await checked({ ...byFolder, 'install.sh': script });
   expect(entries(clusters)).toEqual(['root#paris', 'root#rome']);
 });
 
-it('does not split a chart that is installed twice with other Applications', async () => {
+it.skipIf(!helm)('does not split a chart that is installed twice with other Applications', async () => {
   const { clusters } = await checked({
     ...byFolder,
     'config/rome.yaml': 'app: { name: more, folder: sites/rome }\n',
@@ -49,25 +52,25 @@ it('does not split a chart that is installed twice with other Applications', asy
   expect(entries(clusters)).toEqual(['root']);
 });
 
-it('finds a cluster for each folder that a value picks', async () => {
+it.skipIf(!helm)('finds a cluster for each folder that a value picks', async () => {
   const { clusters } = await checked(
     chart(application('apps', 'sites/{{ .Values.clusterName }}'), 'clusterName: rome\n'),
   );
   expect(entries(clusters).sort()).toEqual(['root#paris', 'root#rome']);
 });
 
-it('finds a cluster for each environment that the values list', async () => {
+it.skipIf(!helm)('finds a cluster for each environment that the values list', async () => {
   const template = application('apps', '{{ (index .Values.environments .Values.env).folder }}');
   const values = 'env: one\nenvironments:\n  one: { folder: sites/paris }\n  two: { folder: sites/rome }\n';
   expect(entries((await checked(chart(template, values))).clusters)).toEqual(['root#one', 'root#two']);
 });
 
-it('takes a value that picks no environment as it is', async () => {
+it.skipIf(!helm)('takes a value that picks no environment as it is', async () => {
   const { clusters } = await checked(chart(application('apps', 'sites/{{ .Values.app }}'), 'app: rome\n'));
   expect(entries(clusters)).toEqual(['root']);
 });
 
-it('does not make a cluster of each platform', async () => {
+it.skipIf(!helm)('does not make a cluster of each platform', async () => {
   const { clusters } = await checked({
     ...chart(application('apps', 'on/{{ .Values.cluster }}'), 'cluster: eks\n'),
     'on/eks/all.yaml': namespace('shop'),
@@ -76,7 +79,7 @@ it('does not make a cluster of each platform', async () => {
   expect(entries(clusters)).toEqual(['root']);
 });
 
-it('keeps the clusters of a chart that the config names, with no guess', async () => {
+it.skipIf(!helm)('keeps the clusters of a chart that the config names, with no guess', async () => {
   const { clusters } = await checked({
     ...chart(application('apps', 'sites/{{ .Values.site }}'), 'site: rome\n'),
     'coldstart.toml': 'cluster = [{ entry = "root", engine = "argocd" }]\n',
