@@ -25,7 +25,7 @@ import { startApiServer, startControllerManager } from './control-plane.ts';
 import { Holds } from './holds.ts';
 import { Journal } from './journal.ts';
 import type { Programs } from './programs.ts';
-import { dryRunsIn, providersWrittenSince } from './proxy.ts';
+import { firstRequestsOf, providersWrittenSince } from './proxy.ts';
 import { type Cluster, settle, unitsDown } from './settle.ts';
 
 const PROVIDES = /CustomResourceDefinition|WebhookConfiguration|Namespace\b|Secret|ConfigMap/g;
@@ -141,7 +141,7 @@ export async function bringUp(site: Site, programs: Programs, job: Job): Promise
     requests:
       job.engine === 'argocd'
         ? await providersWrittenSince(api, startedAt)
-        : units.flatMap(({ object, inventory }) => (object.kind === 'Kustomization' ? dryRunsIn(inventory) : [])),
+        : units.flatMap(({ object, inventory }) => firstRequestsOf(object.kind, inventory)),
     groundwork: job.wantsGroundwork ? groundworkIn(objects) : undefined,
     ...(job.audit && { audits, state: stateOf(await everythingOn(api)) }),
   };

@@ -36,12 +36,13 @@ export async function providersWrittenSince(api: Api, time: number): Promise<str
   );
 }
 
-/** A hold for each custom resource in a Kustomization's inventory. Its dry run comes after the CRDs and namespaces. */
-export function dryRunsIn(inventory: Json): string[] {
+/** A hold for the first request about each custom resource of a Flux unit. It comes after the CRDs and namespaces. */
+export function firstRequestsOf(unitKind: string, inventory: Json): string[] {
+  const holdOf = unitKind === 'HelmRelease' ? writeOf : dryRunOf;
   return (inventory?.entries ?? []).flatMap(({ id }: Json) => {
     const [namespace, name, group, kind] = id.split('_');
     const isCustom = group.includes('.') && !/\.(k8s|fluxcd|controlplane)\.io$/.test(group);
-    return isCustom ? dryRunOf([kind, namespace, name].filter(Boolean).join('/')) : [];
+    return isCustom ? holdOf([kind, namespace, name].filter(Boolean).join('/')) : [];
   });
 }
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { obstacleTo } from '../../rig/case.ts';
 import { lossesBetween } from '../../rig/cluster/census.ts';
-import { dryRunsIn, writeIn } from '../../rig/cluster/proxy.ts';
+import { firstRequestsOf, writeIn } from '../../rig/cluster/proxy.ts';
 import { layoutFor } from '../../rig/generate/layout.ts';
 import { filesOf } from '../../rig/generate/repository.ts';
 import { shrink } from '../../rig/generate/shrink.ts';
@@ -91,7 +91,9 @@ it.each([
   expect(writeIn({ method, url }, JSON.stringify({ kind, metadata: { name: 'a', namespace: 'shop' } }))).toBe(hold);
 });
 
-it("holds the dry runs of an inventory's custom resources", () => {
+it("holds the first requests about an inventory's custom resources", () => {
   const ids = ['shop_a_example.com_Widget', '_b_example.com_Site', 'shop_c_apps_Deployment', '_d_storage.k8s.io_X'];
-  expect(dryRunsIn({ entries: ids.map((id) => ({ id })) })).toEqual(['dry-run:Widget/shop/a', 'dry-run:Site/b']);
+  const inventory = { entries: ids.map((id) => ({ id })) };
+  expect(firstRequestsOf('Kustomization', inventory)).toEqual(['dry-run:Widget/shop/a', 'dry-run:Site/b']);
+  expect(firstRequestsOf('HelmRelease', inventory)).toEqual(['write:Widget/shop/a', 'write:Site/b']);
 });
