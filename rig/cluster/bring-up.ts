@@ -22,7 +22,7 @@ import {
 import { idOf } from './api.ts';
 import { census, everythingOn, groundworkIn, lossesBetween } from './census.ts';
 import { startApiServer, startControllerManager } from './control-plane.ts';
-import { Holds } from './holds.ts';
+import { Holds, podsOf } from './holds.ts';
 import { Journal } from './journal.ts';
 import type { Programs } from './programs.ts';
 import { firstRequestsOf, providersWrittenSince } from './proxy.ts';
@@ -133,15 +133,15 @@ export async function bringUp(site: Site, programs: Programs, job: Job): Promise
     .units()
     .filter(({ object }) => object.kind !== 'ApplicationSet' && object.metadata.name !== 'flux-system')
     .filter((unit) => !engine.startsAlone?.(unit));
+  const firstRequests =
+    job.engine === 'flux' ? units.flatMap(({ object, inventory }) => firstRequestsOf(object.kind, inventory)) : [];
+  const writes = await providersWrittenSince(api, startedAt);
   return {
     run: { hold: unlessEmpty(job.hold), commits },
     versions,
     standIns: [...journal.standIns].sort(),
     units: units.sort((a, b) => provided(b.inventory) - provided(a.inventory)).map(({ object }) => idOf(object)),
-    requests:
-      job.engine === 'argocd'
-        ? await providersWrittenSince(api, startedAt)
-        : units.flatMap(({ object, inventory }) => firstRequestsOf(object.kind, inventory)),
+    requests: [...firstRequests, ...writes, ...podsOf(writes)],
     groundwork: job.wantsGroundwork ? groundworkIn(objects) : undefined,
     ...(job.audit && { audits, state: stateOf(await everythingOn(api)) }),
   };

@@ -5,7 +5,7 @@ import type { Context, Engine, Unit } from '../engines/engine.ts';
 import type { KubeObject } from '../types.ts';
 import { idOf } from './api.ts';
 import { OWN_WEBHOOK } from './journal.ts';
-import { isRequest, RequestProxy } from './proxy.ts';
+import { isRequest, RequestProxy, writeOf } from './proxy.ts';
 import { admissionServer } from './tls.ts';
 
 /** Holds every Pod, in place of a unit. */
@@ -13,6 +13,18 @@ export const PODS = 'pods';
 
 /** A hold names a unit with or without its namespace. */
 export const namesOf = (id: string): string[] => [id, id.replace(/\/.*\//, '/')];
+
+const holdsPods = (name: string): boolean => name === PODS || name.startsWith(`${PODS}:`);
+
+/** For each Deployment that one of these holds would write, a hold of its Pods alone. */
+export const podsOf = (writes: readonly string[]): string[] =>
+  writes.filter((hold) => hold.startsWith(writeOf('Deployment/'))).map((hold) => hold.replace(writeOf(''), `${PODS}:`));
+
+/** Whether the Pod starts only once nothing else can go on. */
+export function isSlow(holds: readonly string[], { metadata }: KubeObject): boolean {
+  const deployment = metadata.generateName?.replace(`-${metadata.labels?.['pod-template-hash']}-`, '');
+  return holds.includes(PODS) || holds.includes(`${PODS}:Deployment/${metadata.namespace}/${deployment}`);
+}
 
 export class Holds {
   /** The names that nothing has ever been released for. */
@@ -25,11 +37,11 @@ export class Holds {
     private readonly context: Context,
     private readonly engine: Engine,
   ) {
-    this.unused = new Set(context.job.hold.filter((name) => name !== PODS));
+    this.unused = new Set(context.job.hold.filter((name) => !holdsPods(name)));
     this.proxy = new RequestProxy(
       context.api,
       (hold) => this.pending.has(hold),
-      () => [...this.pending].some((name) => name !== PODS && !isRequest(name)),
+      () => [...this.pending].some((name) => !holdsPods(name) && !isRequest(name)),
     );
   }
 

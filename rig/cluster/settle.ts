@@ -5,7 +5,7 @@ import type { Context, Engine, Unit } from '../engines/engine.ts';
 import type { Node } from '../stand-ins/node.ts';
 import type { Workloads } from '../stand-ins/workloads.ts';
 import { idOf } from './api.ts';
-import { type Holds, PODS } from './holds.ts';
+import type { Holds } from './holds.ts';
 import { isAnythingRunnable } from './programs.ts';
 
 const STEP_MS = 500;
@@ -27,7 +27,7 @@ export const unitsDown = ({ engine }: Cluster): Unit[] =>
 
 /** Returns when every unit is up, or when each of the others has tried again and nothing new came of it. */
 export async function settle(cluster: Cluster): Promise<void> {
-  const { engine, holds, job, journal, node, programs, workloads } = cluster;
+  const { engine, holds, journal, node, programs, workloads } = cluster;
   const triedAt = new Map<string, number>();
   const retry = async (units: Unit[]) => {
     const due = units.filter(({ object, state }) => state === 'down' && triedAt.get(idOf(object)) !== journal.size);
@@ -49,10 +49,10 @@ export async function settle(cluster: Cluster): Promise<void> {
     const down = unitsDown(cluster).filter((unit) => !holds.has(unit));
     const isStill = down.length === 0 || idle >= STANDSTILL;
     const hasMoved =
-      (!job.hold.includes(PODS) && (await node.startPods())) ||
+      (await node.startPods(false)) ||
       (await workloads.runOperators()) ||
       (await retry(down)) ||
-      (isStill && ((await holds.release()) || (await node.startPods())));
+      (isStill && ((await holds.release()) || (await node.startPods(true))));
     if (hasMoved) idle = 0;
     else if (isStill && down.some(({ state }) => state === 'busy')) engine.allowTimeouts?.();
     else if (isStill) return;

@@ -1,6 +1,6 @@
 // Stands in for the kubelet and for storage. A Pod runs once what it mounts exists, and one that does not restart succeeds.
 import { idOf, readyCondition, type Watched } from '../cluster/api.ts';
-import { PODS } from '../cluster/holds.ts';
+import { isSlow, PODS } from '../cluster/holds.ts';
 import type { Context } from '../engines/engine.ts';
 import type { Json, KubeObject } from '../types.ts';
 
@@ -54,8 +54,10 @@ export class Node {
     return bindable.length > 0;
   }
 
-  async startPods(): Promise<boolean> {
-    const ready = this.pending().filter((pod) => this.lackOf(pod).length === 0);
+  async startPods(withSlow: boolean): Promise<boolean> {
+    const ready = this.pending().filter(
+      (pod) => this.lackOf(pod).length === 0 && (withSlow || !isSlow(this.context.job.hold, pod)),
+    );
     // Where Pods are held, a Job ends before a server starts. Otherwise a hook would always outlast a webhook's start.
     const jobs = this.context.job.hold.includes(PODS)
       ? ready.filter(({ spec }) => spec.restartPolicy !== 'Always')

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { obstacleTo } from '../../rig/case.ts';
 import { lossesBetween } from '../../rig/cluster/census.ts';
+import { isSlow, podsOf } from '../../rig/cluster/holds.ts';
 import { firstRequestsOf, writeIn } from '../../rig/cluster/proxy.ts';
 import { layoutFor } from '../../rig/generate/layout.ts';
 import { filesOf } from '../../rig/generate/repository.ts';
@@ -89,6 +90,15 @@ it.each([
   ['PATCH', '/api/v1/namespaces/shop/services/a', undefined, undefined],
 ])('holds %s %s of a %s as %s', (method, url, kind, hold) => {
   expect(writeIn({ method, url }, JSON.stringify({ kind, metadata: { name: 'a', namespace: 'shop' } }))).toBe(hold);
+});
+
+it('holds the Pods of one Deployment', () => {
+  const holds = podsOf(['write:Service/shop/web', 'write:Deployment/shop/web']);
+  const pod = (name: string) => ({
+    metadata: { namespace: 'shop', generateName: `${name}-5d8-`, labels: { 'pod-template-hash': '5d8' } },
+  });
+  expect(holds).toEqual(['pods:Deployment/shop/web']);
+  expect([isSlow(holds, pod('web')), isSlow(holds, pod('web-api'))]).toEqual([true, false]);
 });
 
 it("holds the first requests about an inventory's custom resources", () => {
