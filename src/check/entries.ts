@@ -71,7 +71,8 @@ export function detect(workspace: Workspace, only?: EngineName, empty: readonly 
   const [first] = real;
   if (first) {
     const passedOver = `${first.engine} in ${first.path} was found first; name it to check it as a cluster`;
-    const hidden = hiddenBy(real, (tier) => guessedIn(tier, real)).filter(
+    const alone = (): Entry[] => tools.flatMap((tool) => tool.standingAlone?.(workspace) ?? []);
+    const hidden = hiddenBy(real, (tier) => guessedIn(tier, real), alone).filter(
       (entry) => !reasonFor(entry) && !real.some(({ covers }) => covers?.(entry.path)),
     );
     found.push(hidden.map((entry) => ({ ...entry, passedOver })));
@@ -91,10 +92,10 @@ export function detect(workspace: Workspace, only?: EngineName, empty: readonly 
 }
 
 /** What the later searches find, as far as it may be a cluster that we would otherwise say nothing of. */
-function hiddenBy(real: readonly Entry[], guessedIn: (tier: number) => Entry[]): Entry[] {
+function hiddenBy(real: readonly Entry[], guessedIn: (tier: number) => Entry[], standingAlone: () => Entry[]): Entry[] {
   const tiers = real.filter(({ isRootless }) => !isRootless).map(({ engine }) => toolNamed(engine).tier);
   if (tiers.some((tier) => tier > 2)) return [];
-  if (tiers.includes(1)) return guessedIn(2).filter((entry) => entry.standsAlone?.());
+  if (tiers.includes(1)) return standingAlone();
   return (tiers.length < real.length ? [2, 3] : [3]).flatMap((tier) => guessedIn(tier));
 }
 

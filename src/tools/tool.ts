@@ -30,8 +30,6 @@ export interface Entry {
   readonly passedOver?: string;
   /** It has no root, so it may be a leftover, and what later searches find is listed beside it. */
   readonly isRootless?: boolean;
-  /** It is a whole way to set a cluster up, with no engine, so it is listed even where an engine's root is found. */
-  standsAlone?(): boolean;
   /** The files that declare what it starts with. */
   rootFiles?(): string[];
   /** Whether it applies what is at a path, which is then no cluster of its own. */
@@ -104,6 +102,8 @@ export interface Tool {
   declared?(workspace: Workspace): Entry[];
   /** The entries among what nothing else reaches. Templates and examples among them are passed over by their names. `isCovered` tells what an earlier tool applies. */
   guessed(workspace: Workspace, isCovered: (path: string) => boolean): Entry[];
+  /** Its entries that set a whole cluster up with no engine. They are listed even where an engine's root is found. */
+  standingAlone?(workspace: Workspace): Entry[];
   /** One entry for its objects, in a repository with no root that can be read. They are then nobody's plain manifests. */
   fragment?(workspace: Workspace): Entry | undefined;
   /** Whether a file or folder looks like this engine's. */

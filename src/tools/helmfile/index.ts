@@ -56,12 +56,13 @@ export const helmfile: Tool = {
       ];
     });
     const covers = (path: string): boolean => roots.some((root) => isUsedBy(workspace, root, path));
-    return [...whole, ...singles].map((entry) => ({
-      ...entry,
-      covers,
-      standsAlone: () => standsAlone(workspace, entry.path),
-    }));
+    return [...whole, ...singles].map((entry) => ({ ...entry, covers }));
   },
+  // Guessing loads every state file, so the paths are asked first.
+  standingAlone: (workspace) =>
+    workspace.survey.paths.some((path) => isAtTop(path) || path.startsWith('helmfile.d/'))
+      ? helmfile.guessed(workspace, () => false).filter(({ path }) => standsAlone(workspace, path))
+      : [],
   launch(workspace, path, { entry }) {
     const environment =
       environmentsOf(workspace, path).find((name) => entry.split('#').includes(name ?? '#')) ??
@@ -93,9 +94,11 @@ export const helmfile: Tool = {
   },
 };
 
+const isAtTop = (path: string): boolean => /^(helmfile[^/]*\/)?[^/]*helmfile[^/]*$/.test(path);
+
 /** One that installs little, or an engine, is a bootstrap, and one among the apps may be rendered by a plugin. */
 function standsAlone(workspace: Workspace, path: string): boolean {
-  if (!/^(helmfile[^/]*\/)?[^/]*helmfile[^/]*$/.test(path)) return false;
+  if (!isAtTop(path)) return false;
   const names = releaseNamesOf(workspace, path);
   return names.length > 2 && !names.some((name) => /argo|flux|bootstrap/.test(name));
 }
