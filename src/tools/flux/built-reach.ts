@@ -7,9 +7,10 @@ import { APIS_NOT_KNOWN_YET } from '../../render/chart.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { joinPath } from '../../repo/tree.ts';
 import { apartFromPlatform, pathOf } from './checkout.ts';
+import { holdersOf } from './holders.ts';
 import { load } from './load.ts';
 import type { Candidate } from './reach.ts';
-import { holdersOf, isClusterFolder } from './reach.ts';
+import { isClusterFolder } from './reach.ts';
 import type { FluxRoot } from './roots.ts';
 import { guessedRoot } from './roots.ts';
 

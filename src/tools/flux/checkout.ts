@@ -12,7 +12,7 @@ import { textAt, withValue } from '../../repo/json.ts';
 import { entryAt, joinPath } from '../../repo/tree.ts';
 import { isExported } from '../candidates.ts';
 import { sourceRefAt } from './api.ts';
-import { holdersOf } from './reach.ts';
+import { holdersOf } from './holders.ts';
 import type { FluxRoot } from './roots.ts';
 import { appliedPathOf, ENTRY_NAME, syncFilesOf } from './roots.ts';
 

@@ -17,8 +17,9 @@ import type { Entry } from '../tool.ts';
 import { isA, KUSTOMIZATION } from './api.ts';
 import { withoutBuiltParts } from './built-reach.ts';
 import { pathOf, writtenKustomizations } from './checkout.ts';
+import { holdersOf } from './holders.ts';
 import type { Candidate } from './reach.ts';
-import { appliedFolders, appliersOf, holdersOf, holdsFluxObjects, isClusterFolder, isInUse } from './reach.ts';
+import { appliedFolders, appliersOf, holdsFluxObjects, isClusterFolder, isInUse } from './reach.ts';
 import type { FluxRoot } from './roots.ts';
 import { isSharedFolder, syncFilesOf } from './roots.ts';
 

@@ -1,7 +1,7 @@
-// Which folders' builds hold a file, told from the files as they are written.
+// Which Kustomizations apply a file, told from the files as they are written.
 
 import { posix } from 'node:path';
-import { groupBy, reachableFrom, remember } from '../../base/collections.ts';
+import { groupBy, remember } from '../../base/collections.ts';
 import type { Manifest } from '../../kube/object.ts';
 import type { Survey } from '../../render/survey.ts';
 import { kustomizationIn } from '../../render/survey.ts';
@@ -9,6 +9,7 @@ import type { Workspace } from '../../render/workspace.ts';
 import { type FileTree, isWithin } from '../../repo/tree.ts';
 import { whySetAside } from '../candidates.ts';
 import { isLocal, pathOf, writtenKustomizations } from './checkout.ts';
+import { holdersOf } from './holders.ts';
 
 export interface Candidate {
   readonly path: string;
@@ -19,17 +20,6 @@ export const isInUse = (tree: FileTree, { path, passedOver }: Candidate): boolea
   !passedOver && !whySetAside(tree, path);
 
 export const isClusterFolder = (folder: string): boolean => posix.basename(posix.dirname(folder)) === 'clusters';
-
-/** The folders that include a path directly: by listing it, or by having no kustomization file. */
-function includersOf({ survey, tree }: Workspace, path: string): readonly string[] {
-  const parent = posix.dirname(path);
-  return path === '.' || kustomizationIn(tree, parent) ? survey.listersOf(path) : [...survey.listersOf(path), parent];
-}
-
-/** The path, and every folder whose build by Flux holds it. */
-export function holdersOf(workspace: Workspace, path: string): Set<string> {
-  return reachableFrom([path], (each) => includersOf(workspace, each));
-}
 
 const byPath = new WeakMap<Survey, Map<string, Manifest[]>>();
 
