@@ -52,7 +52,7 @@ releases:
   });
 });
 
-describe('a Terraform module', () => {
+describe.skipIf(!helmOnPath())('a Terraform module', () => {
   const NAMESPACE = 'resource "kubernetes_namespace" "a" {\n  metadata {\n    name = "a"\n  }\n}\n';
 
   it('is no root among modules, unless it sets up a provider', async () => {
@@ -74,7 +74,7 @@ describe('a Terraform module', () => {
   });
 });
 
-describe.skipIf(!helmOnPath)('a chart that Helm cannot install', () => {
+describe.skipIf(!helmOnPath())('a chart that Helm cannot install', () => {
   const CHART = {
     'apps/shop/Chart.yaml': 'apiVersion: v2\nname: shop\nversion: 1.0.0\n',
     'apps/shop/templates/all.yaml': `apiVersion: apiextensions.k8s.io/v1
