@@ -52,7 +52,7 @@ releases:
   });
 });
 
-describe.skipIf(!helmOnPath())('a Terraform module', () => {
+describe('a Terraform module', () => {
   const NAMESPACE = 'resource "kubernetes_namespace" "a" {\n  metadata {\n    name = "a"\n  }\n}\n';
 
   it('is no root among modules, unless it sets up a provider', async () => {
