@@ -40,6 +40,10 @@ export const isShellScript = ({ path, text }: SourceFile): boolean =>
 /** A shell script, or the file of a task runner such as make. */
 export const isScript = (path: string): boolean => isShellFile(path) || RUNNER_FILE.test(path);
 
+/** Code in which people declare objects, in place of YAML. */
+export const mayGenerateObjects = (path: string): boolean =>
+  /\.(tf|tofu|hcl|jsonnet|libsonnet|cue|nix|py|ts|go|j2|tftpl)$/.test(path);
+
 /** Code in a language other than the shell's. */
 export const isProgram = (path: string): boolean =>
   /\.(nu|fish|elv|xsh|bat|cmd|py|rb|pl|lua|[cm]?[jt]s|go|groovy|nix)$|(^|\/)(Jenkins|Tilt|Vagrant|Rake)file$/.test(

@@ -22,6 +22,7 @@ import { isDeployer, sourcesOf } from './api.ts';
 import {
   candidatesIn,
   environmentsOf,
+  isAppOfApps,
   isCompanionOf,
   isNamedLikeRoot,
   isOmitted,
@@ -165,10 +166,11 @@ function isEnvironment(workspace: Workspace, path: string): boolean {
 }
 
 /** It is an app of apps, or manages the folder that declares it and its fellows. */
-function hasChildren({ nodes, path }: Seed): boolean {
+function hasChildren(seed: Seed): boolean {
+  const { nodes, path } = seed;
   const managesAll = (node: Deployer): boolean =>
     nodes.size > 1 && node.type === 'application' && node.output.folders.includes(path);
-  return [...nodes.values()].some((node) => node.parent?.type === 'application' || managesAll(node));
+  return isAppOfApps(seed) || [...nodes.values()].some(managesAll);
 }
 
 /** A set that makes Applications of this repository's folders does the work of an app of apps. */

@@ -2,15 +2,13 @@
 
 import { ifReadable } from '../../base/errors.ts';
 import { commandsIn } from '../../render/shell/commands.ts';
-import { filesMentioning, isDocument, isInstructions } from '../../render/shell/files.ts';
+import { filesMentioning, isDocument, isInstructions, mayGenerateObjects } from '../../render/shell/files.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { isWithin } from '../../repo/tree.ts';
 import { whySetAside } from '../candidates.ts';
 import type { Entry } from '../tool.ts';
 
 const ARGO_CD = /argo[-_ ]?cd/i;
-
-const isProgram = (path: string): boolean => /\.(tf|tofu|hcl|jsonnet|libsonnet|cue|nix|py|ts|go|j2|tftpl)$/.test(path);
 
 /** Argo CD only renders a chart, with values of its own, so what would stop Helm may not stop it. */
 export function withArgoCdInMind(workspace: Workspace, entry: Entry, charts: readonly string[]): Entry {
@@ -25,7 +23,7 @@ function applicationFor({ survey, tree }: Workspace, charts: readonly string[]):
       charts.some((chart) => (computed ? chart.startsWith(start) : chart === start.replace(/\/$/, ''))),
     );
   const file = ['argoproj.io/', 'argocd_application']
-    .flatMap((word) => survey.mentioning(word, isProgram))
+    .flatMap((word) => survey.mentioning(word, mayGenerateObjects))
     .find(({ path, text }) => namesChart(text) && !whySetAside(tree, path));
   return file && `${file.path} hands a chart to Argo CD`;
 }

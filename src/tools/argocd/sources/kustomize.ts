@@ -1,5 +1,6 @@
 import { splitReference } from '../../../base/reference.ts';
 import type { BuildRequest, ExtraField } from '../../../render/kustomize/types.ts';
+import { mayGenerateObjects } from '../../../render/shell/files.ts';
 import { type Json, listAt, objectAt, textsAt, valueAt } from '../../../repo/json.ts';
 import { joinPath } from '../../../repo/tree.ts';
 import type { Source } from '../api.ts';
@@ -32,13 +33,12 @@ export function renderKustomizeSource(job: SourceContext, folder: Folder): void 
   else if (isKnown) output.failures.push({ ...failure, help: `add ${flag} to kustomize.buildOptions in argocd-cm` });
 }
 
-const isProgram = (path: string): boolean =>
-  /\.(tf|tftpl|tpl|tmpl|gotmpl|j2|jsonnet|libsonnet|nix|sh|ts|py)$/.test(path);
+const maySetOptions = (path: string): boolean => mayGenerateObjects(path) || /\.(tpl|tmpl|gotmpl|sh)$/.test(path);
 
 /** Terraform, Jsonnet or a template may give Argo CD the flag, over the settings that we can read. */
 function isSetByProgram({ workspace }: SourceContext, flag: string): boolean {
   return workspace.survey
-    .mentioning('buildOptions', isProgram)
+    .mentioning('buildOptions', maySetOptions)
     .some(({ text }) => (flag === '--enable-helm' ? flagsOf(text).enableHelm : text.includes('--load-restrictor')));
 }
 
