@@ -76,7 +76,7 @@ export interface Report {
   standIns: string[];
   /** The units that can be held, with those that provide something first. */
   units: string[];
-  /** The requests that can be held, likewise: Argo CD's writes, or Flux's dry runs. */
+  /** What else can be held, likewise: single requests, and the Pods of one Deployment. */
   requests?: string[];
   /** The CRDs, namespaces and ConfigMaps that the repository brought. */
   groundwork?: KubeObject[];

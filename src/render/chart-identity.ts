@@ -1,3 +1,4 @@
+import { reachableFrom } from '../base/collections.ts';
 import { ifReadable } from '../base/errors.ts';
 import type { FileTree } from '../repo/tree.ts';
 import { joinPath, walkFiles } from '../repo/tree.ts';
@@ -25,10 +26,8 @@ export function identityOf(rendered: RenderedChart): string {
 
 /** With the charts that these depend on by path. */
 function textsIn(tree: FileTree, paths: readonly string[]): (string | undefined)[] {
-  const reached = new Set(paths.map((path) => joinPath(path)));
-  for (const path of reached) {
-    for (const folder of dependencyFolders(tree, path)) if (tree.list(folder)) reached.add(folder);
-  }
+  const starts = paths.map((path) => joinPath(path));
+  const reached = reachableFrom(starts, (path) => dependencyFolders(tree, path).filter((folder) => tree.list(folder)));
   return [...reached]
     .flatMap((path) => [path, ...walkFiles(tree, path)])
     .map((path) => ifReadable(() => tree.file(path)?.text));

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { addTo, remember } from '../base/collections.ts';
+import { addTo, reachableFrom, remember } from '../base/collections.ts';
 import { ifReadable, UnreadableError } from '../base/errors.ts';
 import { expandLists, isKubeObject, type Manifest } from '../kube/object.ts';
 import { asCloned, ignorePatternsOf } from '../repo/ignored.ts';
@@ -137,6 +137,11 @@ export class Survey {
       }
     }
     return this.#listed.get(path) ?? [];
+  }
+
+  /** The path, and every kustomization that lists it, directly or through others. */
+  withListers(path: string): Set<string> {
+    return reachableFrom([path], (each) => this.listersOf(each));
   }
 
   /** A kustomization lies beside the file, and neither it nor another lists the file. */

@@ -13,6 +13,7 @@ import { isDefaultBranch } from '../../repo/git.ts';
 import {
   type FieldPath,
   isObject,
+  itemPathsAt,
   type Json,
   type JsonObject,
   listAt,
@@ -61,9 +62,15 @@ export interface Source {
 
 /** With `sources`, Argo CD does not read `source`. */
 export function sourcePathsOf(application: KubeObject): FieldPath[] {
-  const listed = listAt(application, 'spec', 'sources').map((_, index) => ['spec', 'sources', index]);
+  const listed = itemPathsAt(application, 'spec', 'sources');
   return listed.length > 0 ? listed : [['spec', 'source']];
 }
+
+/** Both `source` and `sources`, as they are written, whichever of them Argo CD reads. */
+export const sourceFieldsIn = (spec: Json | undefined): (Json | undefined)[] => [
+  valueAt(spec, 'source'),
+  ...listAt(spec, 'sources'),
+];
 
 export function sourcesOf(application: Manifest): Source[] {
   return sourcePathsOf(application.object).flatMap((path) => {

@@ -8,11 +8,11 @@ import { inherently } from '../../model/links.ts';
 import type { Guess, Link, Unseen } from '../../model/types.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { asToml, settingsFor } from '../../repo/config.ts';
-import { listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
+import { objectAt, textAt, valueAt } from '../../repo/json.ts';
 import { isWithin } from '../../repo/tree.ts';
 import { buildDefect } from '../../rules/build-error.ts';
 import { inWorkingCopy } from '../outside-input.ts';
-import { applicationIn, attemptsOf, contentOrigin, isProject, sourcesOf } from './api.ts';
+import { applicationIn, attemptsOf, contentOrigin, isProject, sourceFieldsIn, sourcesOf } from './api.ts';
 import { addAppliedByHand } from './by-hand.ts';
 import { environmentsOf } from './candidates.ts';
 import { type ArgoContext, installed, synced } from './context.ts';
@@ -321,7 +321,7 @@ function doubtAboutRoot({ manifest, type }: Deployer, strays: readonly string[])
   if (strays.some((stray) => isWithin(path, stray))) return unusedDoubt(posix.basename(path));
   const application = applicationIn(manifest.object);
   const spec = objectAt(application, 'spec');
-  const sources = [spec.source, ...listAt(spec, 'sources')];
+  const sources = sourceFieldsIn(spec);
   const places = sources.map((source) => [valueAt(source, 'path'), valueAt(source, 'helm', 'valueFiles')]);
   const names = JSON.stringify([valueAt(application, 'metadata', 'name'), spec.project, spec.destination, places]);
   // Argo CD itself fills in its own variables, and the braces of a set's template.

@@ -2,7 +2,7 @@
 
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { groupBy, reachableFrom, uniqueBy } from '../../base/collections.ts';
+import { groupBy, uniqueBy } from '../../base/collections.ts';
 import { kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { textAt } from '../../repo/json.ts';
@@ -297,8 +297,7 @@ function whyIncidental({ survey, tree }: Workspace, groups: readonly Group[]): s
   const hasState = [...(tree.list('.')?.keys() ?? [])].some((name) => name.startsWith('helmfile.'));
   const syncsNothing = nodes.every(({ manifests }) => manifests.length === 0);
   const isOutnumbered = new Set(tops.map((folder) => posix.dirname(folder).replace(/^\.$/, folder))).size >= MANY_APPS;
-  const holds = (top: string, path: string): boolean =>
-    reachableFrom([path], (each) => survey.listersOf(each)).has(top);
+  const holds = (top: string, path: string): boolean => survey.withListers(path).has(top);
   // A kustomization that applies the same folders and several more, and not the Applications, is the whole cluster.
   const isWider = (top: string): boolean =>
     synced.length > 0 &&

@@ -17,7 +17,7 @@ import type { FileTree } from '../../repo/tree.ts';
 import { foldersAbove, isWithin, joinPath, pathsMatching } from '../../repo/tree.ts';
 import { parseYaml, type YamlDocument } from '../../repo/yaml.ts';
 import { isInEnvironments, whySetAside } from '../candidates.ts';
-import { API_VERSION, applicationIn, isDeployer } from './api.ts';
+import { API_VERSION, applicationIn, isDeployer, sourceFieldsIn } from './api.ts';
 import { isEnvironmentName, type RootChart, renderRoot, rootChartAt } from './environments.ts';
 import { namesDeployer } from './written.ts';
 
@@ -87,7 +87,7 @@ export function isInstalledBare(workspace: Workspace, chart: string): boolean {
       .flatMap(documentsIn)
       .flatMap(({ value }) => leavesOf(value))
       .flatMap(([, leaf]) => (typeof leaf === 'string' && leaf.includes(API_VERSION) ? documentsInText(leaf) : []))
-      .flatMap(({ value }) => [valueAt(value, 'spec', 'source'), ...listAt(value, 'spec', 'sources')])
+      .flatMap(({ value }) => sourceFieldsIn(valueAt(value, 'spec')))
       .some((source) => textAt(source, 'path') && isBareSource(source))
   );
 }
@@ -212,7 +212,7 @@ function namesSetBy(installs: readonly Install[], key: string): string[] {
 function pathsWithAny(deployers: readonly Manifest[]): string[] {
   return deployers
     .map(({ object }) => objectAt(applicationIn(object), 'spec'))
-    .flatMap((spec) => [spec.source, ...listAt(spec, 'sources')])
+    .flatMap(sourceFieldsIn)
     .flatMap((source) => {
       const folder = textAt(source, 'path') ?? '.';
       const files = textsAt(source, 'helm', 'valueFiles').map((file) =>

@@ -2,7 +2,7 @@ import { kustomizationsIn, sourceTop, withPath } from './source-top.ts';
 // Where a Flux cluster starts: the root Kustomization, which is often written in no file.
 
 import { posix } from 'node:path';
-import { reachableFrom, uniqueBy } from '../../base/collections.ts';
+import { uniqueBy } from '../../base/collections.ts';
 import {
   describe,
   type KubeObject,
@@ -69,8 +69,9 @@ export function declaredRoots(workspace: Workspace): FluxRoot[] {
     .flatMap((root) => throughOverlays(workspace, root))
     .map((root) => ({ ...root, passedOver: whyLeftBehind(workspace.tree, root) }))
     .sort((left, right) => Number(isAtHome(right)) - Number(isAtHome(left)));
-  const operated = instancesOf(workspace).flatMap((instance) => instanceRoot(workspace, instance) ?? []);
-  const filled = instancesOf(workspace).flatMap((instance) => filledRoots(workspace, instance));
+  const instances = instancesOf(workspace);
+  const operated = instances.flatMap((instance) => instanceRoot(workspace, instance) ?? []);
+  const filled = instances.flatMap((instance) => filledRoots(workspace, instance));
   // The operator takes a bootstrapped cluster over, and leaves its files behind.
   return uniqueBy([...operated, ...synced, ...filled], ({ path }) => path);
 }
@@ -78,7 +79,7 @@ export function declaredRoots(workspace: Workspace): FluxRoot[] {
 /** A sync file may be a base, whose path the overlay in each cluster's folder sets. */
 function throughOverlays({ survey, tree, kustomize }: Workspace, root: FluxRoot): FluxRoot[] {
   const file = root.kustomization.origin.file.path;
-  const holders = reachableFrom([file], (path) => survey.listersOf(path));
+  const holders = survey.withListers(file);
   const mayPatch = (folder: string): boolean =>
     Object.keys(fieldsOf(kustomizationIn(tree, folder))).some((field) => /^(patches|replacements)/.test(field));
   const home = posix.dirname(posix.dirname(file));

@@ -1,4 +1,4 @@
-// The folder at which Kustomizations' paths start, where no bootstrap file says so.
+// The folder at which Kustomizations' paths start, going by which of them exist.
 
 import { groupBy, remember } from '../../base/collections.ts';
 import type { Manifest } from '../../kube/object.ts';

@@ -1,7 +1,7 @@
 // The folders that a person may hand to kubectl.
 
 import { posix } from 'node:path';
-import { groupBy, reachableFrom } from '../../base/collections.ts';
+import { groupBy } from '../../base/collections.ts';
 import { ifReadable } from '../../base/errors.ts';
 import { mayProvide, providedBy } from '../../model/builder.ts';
 import { manifestFiles } from '../../render/read-files.ts';
@@ -127,7 +127,7 @@ function gatherers(workspace: Workspace, folders: readonly string[]): Map<string
   const { survey, tree } = workspace;
   const environments = folders.filter((folder) => isInEnvironments(folder) && !whySetAside(tree, folder));
   const isBase = (path: string): boolean => {
-    const holders = reachableFrom([path], (each) => survey.listersOf(each));
+    const holders = survey.withListers(path);
     return environments.some((folder) => holders.has(folder));
   };
   const onlyGathers = (folder: string): boolean => {
