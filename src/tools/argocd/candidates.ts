@@ -11,7 +11,7 @@ import { outermostListers } from '../paths.ts';
 import { isDeployer, sourcesOf } from './api.ts';
 import { chartAround, environmentFiles, rootChartAt } from './environments.ts';
 import { marksOf } from './groups.ts';
-import { filesOf } from './load.ts';
+import { type Deployer, filesOf } from './load.ts';
 import type { Seed } from './seed.ts';
 import { readEntry, surveySeed } from './seed.ts';
 import type { Output } from './sources/types.ts';
@@ -228,4 +228,19 @@ export function unreached(workspace: Workspace, candidates: readonly string[]): 
     }
   }
   return [...seeds];
+}
+
+export const folderOf = ({ tree }: Workspace, path: string): string =>
+  entryAt(tree, path)?.type === 'file' ? posix.dirname(path) : path;
+
+export function isEnvironment(workspace: Workspace, path: string): boolean {
+  return (rootChartAt(workspace, path)?.chart ?? path) !== path || environmentsOf(workspace, path).includes(path);
+}
+
+/** It is an app of apps, or manages the folder that declares it and its fellows. */
+export function hasChildren(seed: Seed): boolean {
+  const { nodes, path } = seed;
+  const managesAll = (node: Deployer): boolean =>
+    nodes.size > 1 && node.type === 'application' && node.output.folders.includes(path);
+  return isAppOfApps(seed) || [...nodes.values()].some(managesAll);
 }
