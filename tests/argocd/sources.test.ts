@@ -89,6 +89,16 @@ describe('Kustomize', () => {
   });
 });
 
+it('says that a folder with a helm block has no chart', async () => {
+  const { findings } = await check(shop({ helm: { releaseName: 'shop' } }, KUSTOMIZED));
+  expect(findings).toMatchObject([
+    {
+      message: expect.stringContaining('shop is given to Helm, and has no Chart.yaml'),
+      help: expect.stringContaining('remove the helm block'),
+    },
+  ]);
+});
+
 describe('a plugin', () => {
   it.each([
     ['kustomize build --enable-helm .', 'stuck'],

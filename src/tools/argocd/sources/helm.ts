@@ -8,6 +8,7 @@ import { doubtsAboutHelm } from '../../../render/old-releases.ts';
 import { syntaxFailure } from '../../../render/read-files.ts';
 import { withoutCredentials } from '../../../render/remote/url.ts';
 import { applySet } from '../../../render/set-values.ts';
+import { chartFileIn, kustomizationIn } from '../../../render/survey.ts';
 import { isDefaultBranch } from '../../../repo/git.ts';
 import {
   isObject,
@@ -23,9 +24,17 @@ import type { Origin, SourceFile } from '../../../repo/source-file.ts';
 import { type FileTree, isWithin, joinPath, walkFiles } from '../../../repo/tree.ts';
 import { parseYaml } from '../../../repo/yaml.ts';
 import { absentSubmodules } from '../../submodules.ts';
-import { artifactIn, contentOrigin, destinationNamespaceOf, projectOf, revisionOf, sourcesOf } from '../api.ts';
+import {
+  artifactIn,
+  contentOrigin,
+  destinationNamespaceOf,
+  projectOf,
+  revisionOf,
+  type Source,
+  sourcesOf,
+} from '../api.ts';
 import { embeddedIn } from '../embedded.ts';
-import type { Folder, SourceContext } from './types.ts';
+import type { Folder, SourceContext, SourceFailure } from './types.ts';
 
 interface Layer {
   readonly values: JsonObject;
@@ -38,7 +47,7 @@ export const mergedValues = (layers: readonly Layer[]): JsonObject =>
 
 /** Renders a chart into the output. `crdsLeftOut` is the line that keeps its `crds/` folder out. */
 export function addChart(
-  { workspace, output, kubeVersion, application }: SourceContext,
+  { workspace, output, kubeVersion, application, source }: SourceContext,
   request: ChartRequest,
   crdsLeftOut?: Origin,
   layers: readonly Layer[] = [],
@@ -57,11 +66,10 @@ export function addChart(
     output.charts.push({ chart, origin, crdsLeftOut });
   } else if (chart.status === 'failed' && !output.doubt) {
     output.failures.push({
-      message: `Helm rejects chart ${chart.name} with these values`,
+      ...wordsOfRejection(source, request.chart, chart.name),
       toolError: chart.message,
       missing: chart.missing,
       origin: chart.origin ?? origin,
-      help: 'fix the values, or the chart',
       ...doubtsAboutHelm(chart.message),
     });
   } else if (isArgocdApps(chart.name, request) && !output.doubt && layers.length > 0) {
@@ -80,6 +88,22 @@ export function addChart(
       isRecordable,
     });
   }
+}
+
+type Words = Pick<SourceFailure, 'message' | 'cause' | 'help'>;
+
+function wordsOfRejection({ fields }: Source, chart: ChartSource, name: string): Words {
+  if (chart.type !== 'tree' || chartFileIn(chart.tree, chart.path))
+    return { message: `Helm rejects chart ${name} with these values`, help: 'fix the values, or the chart' };
+  const message = `${chart.path} is given to Helm, and has no Chart.yaml`;
+  if (!fields.helm) return { message, help: 'name the folder that holds the chart' };
+  return {
+    message,
+    cause: 'A source with a helm block is always rendered with Helm, whatever its folder holds.',
+    help: kustomizationIn(chart.tree, chart.path)
+      ? 'remove the helm block, so that Argo CD builds the kustomization in that folder'
+      : 'name the folder that holds the chart, or remove the helm block',
+  };
 }
 
 /** A chart of the user's may bear that name too. It is taken for a wrapper only if its values are that chart's. */
