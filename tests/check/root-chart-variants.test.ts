@@ -59,6 +59,18 @@ it.skipIf(!helm)('finds a cluster for each folder that a value picks', async () 
   expect(entries(clusters).sort()).toEqual(['root#paris', 'root#rome']);
 });
 
+it.skipIf(!helm)('finds an environment that most of the apps have a folder for', async () => {
+  const template = ['sites', 'shop', 'wiki'].map((name) => application(name, `${name}/{{ .Values.env }}`));
+  const { clusters } = await checked({
+    ...chart(template.join('---\n'), 'env: rome\n'),
+    'shop/rome/all.yaml': namespace('shop'),
+    'shop/paris/all.yaml': namespace('shop'),
+    'wiki/rome/all.yaml': namespace('wiki'),
+    'wiki/scripts/all.yaml': namespace('wiki'),
+  });
+  expect(entries(clusters)).toEqual(['root#rome', 'root#paris']);
+});
+
 it.skipIf(!helm)('finds a cluster for each environment that the values list', async () => {
   const template = application('apps', '{{ (index .Values.environments .Values.env).folder }}');
   const values = 'env: one\nenvironments:\n  one: { folder: sites/paris }\n  two: { folder: sites/rome }\n';

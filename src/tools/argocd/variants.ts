@@ -138,7 +138,7 @@ function listsOf(tree: FileTree, { command, folder }: Install): string[][] {
 /** Stands for the name of an environment. It is valid wherever such a name is. */
 const ANY = 'coldstartany';
 
-/** The names with which all of these paths exist. A path that exists with no name has no say. */
+/** The names with which most of these paths exist, since an environment may lack an app. A path that exists with no name has no say. */
 function namesFitting(tree: FileTree, patterns: readonly string[]): string[] {
   const namesOf = (pattern: string): string[] =>
     pathsMatching(tree, '.', pattern.replaceAll(ANY, '*')).flatMap(
@@ -146,8 +146,9 @@ function namesFitting(tree: FileTree, patterns: readonly string[]): string[] {
     );
   // Any file at the top would fit a path that is only a variable.
   const telling = patterns.filter((pattern) => pattern.replaceAll(ANY, '').replace(/\.ya?ml$/, ''));
-  const [first = [], ...others] = telling.map(namesOf).filter((names) => names.length > 0);
-  return first.filter((name) => isEnvironmentName(name) && others.every((names) => names.includes(name)));
+  const found = [...new Set(telling)].map(namesOf).filter((names) => names.length > 0);
+  const fitsMost = (name: string): boolean => found.filter((names) => names.includes(name)).length * 2 > found.length;
+  return [...new Set(found.flat())].filter((name) => isEnvironmentName(name) && fitsMost(name));
 }
 
 /** The name of a value that picks an environment. */
