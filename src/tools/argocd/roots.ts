@@ -26,6 +26,7 @@ import {
   sharesClusterWith,
 } from './groups.ts';
 import type { Deployer } from './load.ts';
+import { type RootlessCluster, rootlessClusters } from './rootless.ts';
 import type { Seed, SeedPaths } from './seed.ts';
 
 /** Files and folders that are applied together. */
@@ -121,8 +122,15 @@ export function rootsAmong(workspace: Workspace, seeds: readonly Seed[]): ArgoRo
   const own = groups.filter((group) => distinct.includes(group) || isBeside(group));
   if (isCatalogue(groups, own) && !own.some(isOwnEnvironment)) return oneCluster(workspace, groups, [], true);
   const shared = leaders.filter((group) => !own.includes(group));
-  const rest = groups.filter((group) => !leaders.includes(group) && !own.includes(group));
-  if (own.length > 0) return clustersOf(workspace, own, shared, rest);
+  const loose = groups.filter((group) => !leaders.includes(group) && !own.includes(group));
+  const further = rootlessClusters(
+    workspace,
+    [...own, ...shared],
+    loose.filter((group) => plain.includes(group)),
+  );
+  const rest = loose.filter((group) => !further.some((cluster) => cluster.groups.includes(group)));
+  const furtherRoots = further.flatMap((cluster) => rootlessRoots(workspace, cluster));
+  if (own.length > 0) return [...clustersOf(workspace, own, shared, rest), ...furtherRoots];
   const isRootless = parents.length === 0 && !shared.some(({ members }) => members.some(spansFolders));
   const unread = isRootless ? shared.filter(({ members }) => members.some(isUnreadRoot)) : [];
   if (unread.length > 0)
@@ -133,11 +141,19 @@ export function rootsAmong(workspace: Workspace, seeds: readonly Seed[]): ArgoRo
       groups.length > unread.length,
     );
   const passedOver = isRootless ? whyIncidental(workspace, groups) : undefined;
-  return oneCluster(workspace, shared, rest, isRootless && shared.length > 1).map((root) => ({
+  const roots = oneCluster(workspace, shared, rest, isRootless && shared.length > 1).map((root) => ({
     ...root,
     isRootless,
     passedOver: root.passedOver ?? passedOver,
   }));
+  return [...roots, ...furtherRoots];
+}
+
+/** Whatever applies these Applications may pick among them, or change them. */
+function rootlessRoots(workspace: Workspace, { path, groups, what }: RootlessCluster): ArgoRoot[] {
+  return oneCluster(workspace, groups, [], false).map((root) =>
+    root.passedOver ? root : { ...root, path, guess: { what, affects: 'all' } },
+  );
 }
 
 const FEW_APPLICATIONS = 2;

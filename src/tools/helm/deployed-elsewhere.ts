@@ -5,7 +5,7 @@ import { commandsIn } from '../../render/shell/commands.ts';
 import { filesMentioning, isDocument, isInstructions, mayGenerateObjects } from '../../render/shell/files.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { isWithin } from '../../repo/tree.ts';
-import { whySetAside } from '../candidates.ts';
+import { applicationPathsInCode, whySetAside } from '../candidates.ts';
 import type { Entry } from '../tool.ts';
 
 const ARGO_CD = /argo[-_ ]?cd/i;
@@ -19,8 +19,8 @@ export function withArgoCdInMind(workspace: Workspace, entry: Entry, charts: rea
 
 function applicationFor({ survey, tree }: Workspace, charts: readonly string[]): string | undefined {
   const namesChart = (text: string): boolean =>
-    [...text.matchAll(/\bpath["']?\s*[:=]\s*["']?(?:\.\/)?([\w./-]+)(\$?\{|%)?/gi)].some(([, start = '', computed]) =>
-      charts.some((chart) => (computed ? chart.startsWith(start) : chart === start.replace(/\/$/, ''))),
+    applicationPathsInCode(text).some(({ start, isComputed }) =>
+      charts.some((chart) => (isComputed ? chart.startsWith(start) : chart === start.replace(/\/$/, ''))),
     );
   const file = ['argoproj.io/', 'argocd_application']
     .flatMap((word) => survey.mentioning(word, mayGenerateObjects))

@@ -1,0 +1,73 @@
+// Folders of Applications with no root that we can read, which are clusters beside those that have one.
+
+import { posix } from 'node:path';
+import { commandsLike } from '../../render/shell/commands.ts';
+import { filesMentioning, isPipeline, isScript, mayGenerateObjects } from '../../render/shell/files.ts';
+import type { Workspace } from '../../render/workspace.ts';
+import { isWithin, joinPath, withFoldersAbove } from '../../repo/tree.ts';
+import { applicationPathsInCode, whySetAside } from '../candidates.ts';
+import { areEnvironments, collidesWithAny, type Group, isRepeatedIn } from './groups.ts';
+
+export interface RootlessCluster {
+  readonly path: string;
+  readonly groups: readonly Group[];
+  /** What is not known about how it is applied. */
+  readonly what: string;
+}
+
+const within = (groups: readonly Group[], folder: string): Group[] =>
+  groups.filter(({ path }) => isWithin(path, folder));
+
+/** The folders of `loose` groups that repeat an Application of a root, and that have a sign of a cluster of their own. */
+export function rootlessClusters(
+  workspace: Workspace,
+  rooted: readonly Group[],
+  loose: readonly Group[],
+): RootlessCluster[] {
+  const all = [...rooted, ...loose];
+  const foldersOf = (groups: readonly Group[]): string[] => [
+    ...new Set(groups.flatMap(({ path }) => withFoldersAbove(path))),
+  ];
+  const homes = foldersOf(rooted);
+  const rivals = (groups: readonly Group[], others: readonly Group[]): boolean =>
+    groups.some((group) => collidesWithAny(group, others));
+  let declared: Map<string, string> | undefined;
+
+  const found = foldersOf(loose).flatMap((path) => {
+    const groups = homes.includes(path) ? [] : within(loose, path);
+    if (groups.flatMap(({ members }) => members).reduce((sum, { nodes }) => sum + nodes.size, 0) < 2) return [];
+    const isTwin = (home: string): boolean =>
+      posix.dirname(home) === posix.dirname(path) && areEnvironments(path, home) && rivals(groups, within(all, home));
+    if (homes.some(isTwin)) return [{ path, groups, what: `no root applies the Applications in ${path}` }];
+    if (!rivals(groups, rooted) || areCopies(groups, rooted)) return [];
+    declared ??= foldersSyncedByCode(workspace);
+    const file = declared.get(path);
+    return file ? [{ path, groups, what: `the root of ${path} is declared in ${file}, which we do not read` }] : [];
+  });
+  return found.filter((one) => !found.some((other) => other !== one && isWithin(one.path, other.path)));
+}
+
+/** Applications that start a cluster off may be written out again for its root to take over. */
+function areCopies(groups: readonly Group[], rooted: readonly Group[]): boolean {
+  const roots = rooted.flatMap(({ members }) => members);
+  return groups.every(({ members }) => members.every((seed) => isRepeatedIn(seed, roots)));
+}
+
+/** The folders that an Application in Terraform, a script or `argocd app create` syncs, each with the file that says so. */
+function foldersSyncedByCode(workspace: Workspace): Map<string, string> {
+  const written = ['argoproj.io/', 'argocd_application']
+    .flatMap((word) =>
+      filesMentioning(workspace, word, (path) => mayGenerateObjects(path) || isScript(path) || isPipeline(path)),
+    )
+    .flatMap((file) =>
+      applicationPathsInCode(file.text).flatMap(({ start, isComputed }) => (isComputed ? [] : { file, folder: start })),
+    );
+  const created = commandsLike(workspace, 'argocd app create')
+    .filter(({ isComment }) => !isComment)
+    .flatMap(({ file, flags }) => flags.all('path').map((folder) => ({ file, folder })));
+  return new Map(
+    [...written, ...created]
+      .filter(({ file }) => !whySetAside(workspace.tree, file.path))
+      .map(({ file, folder }) => [joinPath(folder), file.path]),
+  );
+}
