@@ -3,7 +3,7 @@ import { groupBy } from '../../base/collections.ts';
 import { UsageError } from '../../base/errors.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { DEFAULT_STATE_NAMES, mayBeState } from '../../render/helmfile/detect.ts';
-import type { Helmfile } from '../../render/helmfile/types.ts';
+import type { Helmfile, HelmfileState } from '../../render/helmfile/types.ts';
 import { commandLine } from '../../render/placeholders.ts';
 import { filesMentioning, isInstructions } from '../../render/shell/files.ts';
 import type { Workspace } from '../../render/workspace.ts';
@@ -17,7 +17,7 @@ import { helmfileLifecycle } from './lifecycle.ts';
 import { HELMFILE_REPAIRS } from './repairs/index.ts';
 import { addSync } from './sync.ts';
 import { isHelmfileUnit } from './unit.ts';
-import { whyUnused } from './unused-environments.ts';
+import { isOnlyRunByDefault, whyUnused } from './unused-environments.ts';
 import { helmfileVoice } from './voice.ts';
 
 export const helmfile: Tool = {
@@ -134,6 +134,7 @@ function joined(workspace: Workspace, paths: readonly string[]): Entry[] {
       path,
       destination,
       hasParts,
+      guess: parts.find(({ guess }) => guess)?.guess,
       build: (cluster) => parts.flatMap((part) => part.build(cluster)),
     };
   });
@@ -223,9 +224,16 @@ function isOneRun(tree: FileTree, path: string): boolean {
   return posix.basename(path) === 'helmfile.d' || DEFAULT_STATE_NAMES.some((name) => tree.list(path)?.has(name));
 }
 
+const FAILING_DEFAULT = {
+  what: 'the default environment may have been given up for the others',
+  affects: 'all',
+} as const;
+
 /** A state file that serves several environments or kube contexts is as many clusters. */
 function entriesOf(workspace: Workspace, path: string): Entry[] {
-  return environmentsOf(workspace, path).flatMap((environment) => {
+  const environments = environmentsOf(workspace, path);
+  return environments.flatMap((environment) => {
+    const isDoubtful = !environment && environments.length > 1 && isFailingDefault(workspace, path);
     const load = (configured?: string): Helmfile =>
       chosenHelmfile(workspace, path, environment ?? workspace.flags.environment ?? configured);
     const releases = load(configuredEnvironment(workspace, path)).states.flatMap((state) => state.releases);
@@ -235,6 +243,7 @@ function entriesOf(workspace: Workspace, path: string): Entry[] {
         engine: 'helmfile',
         path,
         destination: [environment, context].filter(Boolean).join('#') || undefined,
+        guess: isDoubtful ? FAILING_DEFAULT : undefined,
         build: (cluster) => addSync(workspace, cluster, load(cluster.settings.environment), context),
       }),
     );
@@ -278,11 +287,24 @@ function environmentsOf(workspace: Workspace, path: string): (string | undefined
   );
   // With no default beside them the environments are the clusters, unless the only one is for trying things out.
   const isExtra = others.length === 1 && TRIAL.test(others.join());
+  if (others.length > 0 && isFailingDefault(workspace, path)) return [undefined, ...others];
   if (others.length > 0 && !(works && (hasDefault || isExtra))) return others;
   const hasContext = (name?: string): boolean =>
     helmfileAt(workspace, path, name).states.some((state) => state.releases.some(({ kubeContext }) => kubeContext));
   if (others.length > 1 && !hasContext() && others.every(hasContext)) return others;
   return [undefined, ...(hasDefault ? others.filter(isInEnvironments) : [])];
+}
+
+/** The default environment fails, but it is declared, and is the one that people are told to run. */
+function isFailingDefault(workspace: Workspace, path: string): boolean {
+  const fails = ({ error, releases, unseen }: HelmfileState): boolean =>
+    !!error || releases.some((release) => release.error) || (releases.length === 0 && unseen.length > 0);
+  const { states } = helmfileAt(workspace, path);
+  return (
+    states.some(fails) &&
+    states.some(({ environments }) => environments.includes('default')) &&
+    isOnlyRunByDefault(workspace, path)
+  );
 }
 
 /** The environments of a state that is judged in its default one. */

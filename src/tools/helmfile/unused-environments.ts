@@ -6,6 +6,7 @@ import { commandsIn, type WrittenCommand } from '../../render/shell/commands.ts'
 import { filesMentioning, isDocument, isInstructions, mayHoldCommands } from '../../render/shell/files.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { ignorePatternsOf } from '../../repo/ignored.ts';
+import { isWithin } from '../../repo/tree.ts';
 import { isNamedLikeEnvironment } from '../candidates.ts';
 import { helmfileAt } from './find.ts';
 
@@ -16,6 +17,24 @@ const deploys = (command: WrittenCommand): boolean => command.is('helmfile sync'
 const runs = ({ file, isComment, lead }: WrittenCommand): boolean =>
   !isDocument(file.path) && !isComment && !/\b(echo|printf|read|log|info|warn)\b[^;&|]*$/.test(lead);
 
+const helmfileCommands = (workspace: Workspace): WrittenCommand[] =>
+  filesMentioning(workspace, 'helmfile', mayHoldCommands)
+    .flatMap(commandsIn)
+    .filter(({ program }) => program === 'helmfile');
+
+/** Whether a command in or above its folder deploys the state as it is, and nothing chooses an environment. */
+export function isOnlyRunByDefault(workspace: Workspace, path: string): boolean {
+  const commands = helmfileCommands(workspace);
+  return (
+    commands.some(
+      (each) => deploys(each) && !each.flags.last('f', 'file') && isWithin(path, posix.dirname(each.file.path)),
+    ) &&
+    !commands.some(environmentOf) &&
+    filesMentioning(workspace, 'HELMFILE_ENVIRONMENT', (file) => mayHoldCommands(file) || /\.env(rc)?\b/.test(file))
+      .length === 0
+  );
+}
+
 /** Why an environment is no cluster. It can only be told where a command deploys another one of the state. */
 export function whyUnused(
   workspace: Workspace,
@@ -23,9 +42,7 @@ export function whyUnused(
   name: string,
   all: readonly string[],
 ): string | undefined {
-  const commands = filesMentioning(workspace, 'helmfile', mayHoldCommands)
-    .flatMap(commandsIn)
-    .filter(({ program }) => program === 'helmfile');
+  const commands = helmfileCommands(workspace);
   const deployed = all.filter((each) =>
     commands.some((command) => environmentOf(command) === each && deploys(command)),
   );
