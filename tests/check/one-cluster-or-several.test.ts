@@ -37,6 +37,40 @@ describe('kustomizations', () => {
     expect(await found({ ...app('base', 'shop'), ...overlays })).toEqual([[`${parent}/east`, `${parent}/west`], []]);
   });
 
+  it('inside an overlay are parts of its cluster, unless it comments them out', async () => {
+    const files = each(['dev', 'prod'], (name) => ({
+      ...app(`overlays/${name}`, 'shop'),
+      ...app(`overlays/${name}/database`, 'database'),
+      ...app(`overlays/${name}/cache`, 'cache'),
+      [`overlays/${name}/kustomization.yaml`]: 'resources:\n- all.yaml\n# - cache\n',
+    }));
+    expect(await found(files)).toEqual([
+      ['overlays/dev', 'overlays/prod'],
+      ['overlays/dev/cache', 'overlays/prod/cache'],
+    ]);
+    expect(JSON.stringify((await checked(files)).clusters[0])).toContain('overlays/dev/database');
+  });
+
+  it('that cannot be built are a cluster each if they list the same base and keep its names', async () => {
+    const files = (more: (name: string) => object) => ({
+      ...app('base', 'shop'),
+      '.gitignore': 'secret.yaml\n',
+      ...each(['mac', 'linux'], (name) => ({
+        [`local/${name}/kustomization.yaml`]: { resources: ['../../base', 'secret.yaml'], ...more(name) },
+      })),
+    });
+    expect(await found(files(() => ({})))).toEqual([['local/linux', 'local/mac'], []]);
+    expect(await found(files((name) => ({ namePrefix: name })))).toEqual([['local'], []]);
+  });
+
+  it('that are empty are placeholders, unless they have manifests to list or a command applies them', async () => {
+    const files = { ...app('apps/mail', 'mail'), ...app('apps/wiki', 'wiki'), 'apps/chat/kustomization.yaml': '' };
+    expect(await found(files)).toEqual([['apps'], ['apps/chat']]);
+    expect(await errorsIn(files)).toEqual([]);
+    expect(await errorsIn({ ...files, 'apps/chat/all.yaml': deployment('default/chat') })).toHaveLength(1);
+    expect(await errorsIn({ ...files, 'up.sh': 'kubectl apply -k apps/chat\n' })).toHaveLength(1);
+  });
+
   it('that only gather the bases of an environment are a cluster if a command applies them', async () => {
     const files = { ...app('shop', 'shop'), ...listing('.', 'shop'), ...listing('envs/live', '../../shop') };
     expect(await found(files)).toEqual([['envs/live'], ['.']]);
@@ -135,4 +169,30 @@ describe('Argo CD', () => {
     expect([entries(result.clusters), entries(result.passedOver)]).toEqual([['helmfile.yaml'], ['root']]);
     expect(JSON.stringify(result.findings)).not.toContain('names no repoURL');
   });
+});
+
+describe('a default Helmfile environment that fails', () => {
+  const files = (command: string) => ({
+    'helmfile.yaml.gotmpl': [
+      'environments:',
+      '  default: { values: [{ size: 1 }] }',
+      '  lab: { values: [{ team: blue }] }',
+      '---',
+      'releases:',
+      '- { name: shop, chart: oci://charts.example.test/shop, namespace: "{{ .Values.team }}" }',
+    ].join('\n'),
+    'up.sh': `${command}\n`,
+  });
+
+  it('is a cluster with no errors if it is the only one that commands run', async () => {
+    expect(await found(files('helmfile sync'))).toEqual([['helmfile.yaml.gotmpl', 'helmfile.yaml.gotmpl#lab'], []]);
+    expect(await errorsIn(files('helmfile sync'))).toEqual([]);
+  });
+
+  it.each(['helmfile -e lab sync', 'export HELMFILE_ENVIRONMENT=lab\nhelmfile sync'])(
+    'is none with %j',
+    async (run) => {
+      expect(await found(files(run))).toEqual([['helmfile.yaml.gotmpl#lab'], []]);
+    },
+  );
 });

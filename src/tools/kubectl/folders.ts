@@ -8,11 +8,18 @@ import { manifestFiles } from '../../render/read-files.ts';
 import { isHttpUrl } from '../../render/remote/url.ts';
 import { commandsApplying, commandsIn } from '../../render/shell/commands.ts';
 import { filesMentioning, isDocument, isScript, mayHoldCommands } from '../../render/shell/files.ts';
-import { fieldsOf, isComponent, kustomizationIn, manifestsIn } from '../../render/survey.ts';
+import { fieldsOf, isComponent, isKustomizationFile, kustomizationIn, manifestsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { textsAt } from '../../repo/json.ts';
-import { type FileTree, isWithin, isYamlOrJson, joinPath } from '../../repo/tree.ts';
-import { chartFoldersIn, environmentIn, isInEnvironments, isMostlyCharts, whySetAside } from '../candidates.ts';
+import { type FileTree, foldersAbove, isWithin, isYamlOrJson, joinPath } from '../../repo/tree.ts';
+import {
+  chartFoldersIn,
+  environmentIn,
+  isInEnvironments,
+  isMostlyCharts,
+  whyCommentedOut,
+  whySetAside,
+} from '../candidates.ts';
 import type { Entry } from '../tool.ts';
 import { otherVersions } from './versions.ts';
 
@@ -81,19 +88,43 @@ export const unusedAmong = (workspace: Workspace, folders: readonly string[]): M
     ...otherVersions(workspace, folders),
     ...gatherers(workspace, folders),
     ...emptyAmong(workspace, folders),
+    ...switchedOff(workspace, folders),
   ]);
+
+/** A kustomization that the one around it comments out is no part of its cluster. */
+function switchedOff(workspace: Workspace, folders: readonly string[]): [string, string][] {
+  return folders.flatMap((folder) => {
+    const isNested = foldersAbove(folder).some((above) => above !== '.' && folders.includes(above));
+    const why = isNested && whyCommentedOut(workspace, folder);
+    return why ? [[folder, why]] : [];
+  });
+}
 
 /** These only change what other fields bring in. Any other field may bring in objects, or be a fault to report. */
 const SETTING = /^(namespace|namePrefix|nameSuffix|labels|commonLabels|commonAnnotations|images)$/;
 const HEADING = /^(apiVersion|kind|metadata)$/;
 
-/** Beside folders that apply something, a kustomization of settings alone is a stub. */
-function emptyAmong({ tree }: Workspace, folders: readonly string[]): Map<string, string> {
+/** Going by the text, since a file that cannot be parsed has no fields either. */
+const SAYS_NOTHING = /^\s*(#.*|---|(apiVersion|kind): .*|resources:\s*(#.*)?)?\s*$/;
+
+/** An empty kustomization that has no manifests to list, and that no command applies, only keeps its folder in Git. */
+function isPlaceholder(workspace: Workspace, folder: string): boolean {
+  const lines = ifReadable(() => kustomizationIn(workspace.tree, folder)?.text.split(/\r?\n/));
+  return (
+    !!lines?.every((line) => SAYS_NOTHING.test(line)) &&
+    manifestFiles(workspace.tree, folder).every((file) => isKustomizationFile(file.path) || !manifestsIn(file)[0]) &&
+    commandsApplying(workspace, folder).length === 0
+  );
+}
+
+/** Beside folders that apply something, a placeholder or a kustomization of settings alone is a stub. */
+function emptyAmong(workspace: Workspace, folders: readonly string[]): Map<string, string> {
+  const { tree } = workspace;
   const empty = folders.filter((folder) => {
     const fields = Object.entries(fieldsOf(kustomizationIn(tree, folder))).filter(([name]) => !HEADING.test(name));
     const isIdle = ([name, value]: [string, unknown]): boolean =>
       SETTING.test(name) || (name === 'resources' && Array.isArray(value) && value.length === 0);
-    return folder !== '.' && fields.length > 0 && fields.every(isIdle);
+    return folder !== '.' && ((fields.length > 0 && fields.every(isIdle)) || isPlaceholder(workspace, folder));
   });
   return new Map(empty.length < folders.length ? empty.map((folder) => [folder, 'it applies nothing']) : []);
 }
@@ -191,6 +222,12 @@ export function areAmongCharts(workspace: Workspace, folders: readonly string[])
   const charts = chartFoldersIn(workspace.survey).filter((chart) => !kustomizationIn(workspace.tree, chart));
   const areFew = folders.length > 0 && charts.length >= folders.length * MAJORITY;
   return areFew && !folders.some((path) => path === '.' || isInEnvironments(path)) && isMostlyCharts(workspace);
+}
+
+/** Whether another folder, be it a stub or an alternative, names the same environment as this one, or none as well. */
+export function hasPeers(workspace: Workspace, folder: string): boolean {
+  const isPeer = (other: string): boolean => other !== folder && environmentIn(other) === environmentIn(folder);
+  return guessFolders(workspace).some((other) => isPeer(other) && !whySetAside(workspace.tree, other));
 }
 
 /** Where the instructions apply other folders by name, one that they leave out may be unfinished or left over. */

@@ -29,6 +29,7 @@ import {
   doubtAboutUse,
   doubtBesideApplication,
   guessFolders,
+  hasPeers,
   isLibrary,
   isNamedWhole,
   listsOnlyUrls,
@@ -37,7 +38,7 @@ import {
   syncedFromElsewhere,
   unusedAmong,
 } from './folders.ts';
-import { clustersAmong, inWorkingOrder } from './parts.ts';
+import { clustersAmong, inWorkingOrder, manifestsListedBy } from './parts.ts';
 import { addApplySteps, addOrderedSteps } from './steps.ts';
 import { kubectlVoice } from './voice.ts';
 
@@ -160,13 +161,14 @@ function partsIn(workspace: Workspace, path: string): string[] {
   return folders.filter((folder) => isWithin(folder, path) && !whySetAside(tree, folder) && !unused.has(folder));
 }
 
-/** The parts of one cluster go by the folder around them, unless that is a kustomization. */
+/** The parts of one cluster go by the folder around them, unless that is another cluster's kustomization. */
 function entriesAmong(workspace: Workspace, folders: readonly string[], doubt?: string): Entry[] {
   const built = new Map<string, readonly Manifest[]>();
   const clusters = clustersAmong(folders, (folder) => remember(built, folder, () => manifestsAt(workspace, folder)));
   const entries = clusters.flatMap(({ folders: parts, environment, passedOver }): Entry[] => {
     const path = commonFolder(parts);
-    if (parts.length === 1 || kustomizationIn(workspace.tree, path))
+    const isOwn = parts.includes(path) && environmentIn(path) === environment;
+    if (parts.length === 1 || (kustomizationIn(workspace.tree, path) && !isOwn))
       return parts.map((part) => ({
         engine: 'kubectl',
         path: part,
@@ -186,7 +188,7 @@ function entriesAmong(workspace: Workspace, folders: readonly string[], doubt?: 
 function manifestsAt({ tree, kustomize }: Workspace, directory: string): readonly Manifest[] {
   if (!kustomizationIn(tree, directory)) return manifestFiles(tree, directory).flatMap((file) => manifestsIn(file));
   const build = kustomize.build({ tree, directory, flavour: 'kustomize', enableHelm: true });
-  return build.status === 'built' ? build.manifests : [];
+  return build.status === 'built' ? build.manifests : manifestsListedBy(tree, directory);
 }
 
 function addParts(cluster: ClusterBuilder, workspace: Workspace, parts: readonly string[], toolDoubt?: string): Link[] {
@@ -194,8 +196,9 @@ function addParts(cluster: ClusterBuilder, workspace: Workspace, parts: readonly
   const inputs = parts.map((part) => {
     const isWhole = isLone || kustomizationIn(workspace.tree, part);
     const input = isWhole ? inputAt(cluster, workspace, part) : fromLooseFiles(cluster, workspace, part);
-    const isGuessed = input.failures.length > 0 && parts.length > 1 && cluster.guesses.length > 0;
-    const doubt = isGuessed ? doubtAboutUse(workspace, part) : undefined;
+    const isGuessed = input.failures.length > 0 && cluster.guesses.length > 0;
+    const doubt =
+      isGuessed && (parts.length > 1 || hasPeers(workspace, part)) ? doubtAboutUse(workspace, part) : undefined;
     return { ...input, failures: input.failures.map((failure) => ({ doubt, ...failure })) };
   });
   for (const input of inWorkingOrder(inputs)) {

@@ -1,13 +1,16 @@
 // Folders that are applied one by one to the same cluster.
 
 import { posix } from 'node:path';
-import { addTo, groupBy } from '../../base/collections.ts';
+import { addTo, groupBy, reachableFrom } from '../../base/collections.ts';
+import { ifReadable } from '../../base/errors.ts';
 import { isBuiltIn } from '../../kube/built-in.ts';
 import { kindDefinedBy } from '../../kube/crd.ts';
 import type { KubeObject, Manifest } from '../../kube/object.ts';
 import { groupKind, keyOfManifest, kindAndName } from '../../kube/object.ts';
 import type { Unseen } from '../../model/types.ts';
-import { isWithin } from '../../repo/tree.ts';
+import { fieldsOf, kustomizationIn, manifestsIn } from '../../render/survey.ts';
+import { textsAt } from '../../repo/json.ts';
+import { type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
 import { environmentIn, isInEnvironments } from '../candidates.ts';
 import { versionedAmong } from './versions.ts';
 
@@ -76,6 +79,19 @@ export function clustersAmong(folders: readonly string[], read: (folder: string)
   );
   const joined = named.length > 0 || shared.length === 0 ? named : [{ folders: shared }];
   return [...joined, ...apart];
+}
+
+const RENAMES = /^(namePrefix|nameSuffix|replacements|transformers):|\/metadata\/name\b/m;
+
+/** What a kustomization that cannot be built would start from. It is nothing if the names may come out otherwise. */
+export function manifestsListedBy(tree: FileTree, folder: string): Manifest[] {
+  const listedBy = (path: string): string[] =>
+    ['resources', 'bases']
+      .flatMap((field) => textsAt(fieldsOf(kustomizationIn(tree, path)), field))
+      .map((each) => joinPath(path, each));
+  const paths = [...reachableFrom([folder], listedBy)];
+  if (paths.some((path) => ifReadable(() => RENAMES.test(kustomizationIn(tree, path)?.text ?? '')))) return [];
+  return paths.flatMap((path) => tree.file(path) ?? []).flatMap((file) => manifestsIn(file));
 }
 
 /** Folders that people also fill with apps. */
