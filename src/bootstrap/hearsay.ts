@@ -6,7 +6,7 @@ import { engineServing } from '../catalog/engines.ts';
 import { chartsProviding, isNetworkPlugin } from '../catalog/known-chart.ts';
 import { PLATFORMS, platformHas, platformNamed } from '../catalog/platforms/index.ts';
 import { isBuiltInGroup } from '../kube/built-in.ts';
-import { groupOf, type Manifest } from '../kube/object.ts';
+import { groupOf, keyOf, keyOfManifest, type Manifest } from '../kube/object.ts';
 import type { ClusterBuilder } from '../model/builder.ts';
 import { kindSuggester, Mentions } from '../model/kinship.ts';
 import type { Hearsay, Reason } from '../model/types.ts';
@@ -14,6 +14,7 @@ import { isHttpUrl, normaliseUrl } from '../render/remote/url.ts';
 import { commandsIn, commandsLike, joinedLinesOf } from '../render/shell/commands.ts';
 import { filesMentioning, isDocument, isInstructions, isPipeline, isProgram, isScript } from '../render/shell/files.ts';
 import type { Workspace } from '../render/workspace.ts';
+import { textAt } from '../repo/json.ts';
 import type { SourceFile } from '../repo/source-file.ts';
 import { isWithin, isYaml } from '../repo/tree.ts';
 import { chartFoldersIn } from '../tools/candidates.ts';
@@ -73,6 +74,7 @@ export function hearsayOf(workspace: Workspace, cluster: ClusterBuilder, readsSc
         (readsScripts || !isFollowed(remark.path)) && (!hasProvider || isProcedure(remark)) && isAbout(remark),
     );
     if (found) return `${found.path}:${found.line} suggests that it is put on the cluster beforehand`;
+    if (hasProvider && reason.type === 'object') return fromApplyingFile(workspace, cluster, reason);
     const ofAbsent = hasProvider
       ? undefined
       : (fromPlatform(workspace, reason) ?? fromBundledIngress(cluster, reason) ?? fromSibling(workspace, reason));
@@ -103,6 +105,23 @@ function describesPart({ files }: ClusterBuilder, path: string): boolean {
   return inside > 0 && inside * 2 < files.size;
 }
 
+/** A page may have a person apply the file that declares an object, perhaps through a program that decrypts it. */
+function fromApplyingFile(workspace: Workspace, cluster: ClusterBuilder, { target }: Reason): string | undefined {
+  const paths = cluster.units
+    .flatMap(({ manifests }) => manifests.filter((manifest) => keyOfManifest(manifest) === keyOf(target)))
+    .map(({ origin }) => `/${origin.file.path}`);
+  // A bare name such as secret.yaml may be any file.
+  const isItsFile = (word: string): boolean =>
+    (word.includes('/') || word.includes(target.name)) && paths.some((path) => path.endsWith(`/${word}`));
+  const command = commandsLike(workspace, 'kubectl apply', isDocument)
+    .filter(({ file, isComment }) => !isComment && !NO_PROCEDURE.test(file.path) && !describesPart(cluster, file.path))
+    .filter(({ applied }) => applied.length > 0)
+    .find(({ lead, rest }) =>
+      `${lead} ${rest}`.split(/[^\w./-]+/).some((word) => isItsFile(word.replace(/^\.?\//, ''))),
+    );
+  return command && `${command.file.path}:${command.line} has a person apply the file that declares it`;
+}
+
 function fromPlatform({ survey }: Workspace, { type, target }: Reason): string | undefined {
   if (type !== 'kind' && type !== 'namespace') return undefined;
   if (type === 'kind' && chartsProviding(groupOf(target.apiVersion), target.kind).some(isNetworkPlugin))
@@ -119,7 +138,14 @@ function fromPlatform({ survey }: Workspace, { type, target }: Reason): string |
 function fromBundledIngress({ settings, units }: ClusterBuilder, { type, target }: Reason): string | undefined {
   if (type !== 'kind' || settings.platform) return undefined;
   const platform = PLATFORMS.find((name) => platformHas(name, target));
-  const controller = platformNamed(platform)?.ingressClasses?.find((name) => target.apiVersion.startsWith(`${name}.`));
+  const group = groupOf(target.apiVersion);
+  // The controller also brings the kinds of the objects that name it as their class.
+  const classes = units
+    .flatMap(({ manifests }) => manifests.filter(({ object }) => groupOf(object.apiVersion) === group))
+    .flatMap(({ object }) => textAt(object, 'spec', 'gatewayClassName') ?? []);
+  const controller = platformNamed(platform)?.ingressClasses?.find(
+    (name) => group.startsWith(`${name}.`) || (classes.length > 0 && classes.every((each) => each === name)),
+  );
   if (!controller) return undefined;
   const isOwn = ({ object }: Manifest): boolean =>
     /^(Deployment|DaemonSet)$/.test(object.kind) && object.metadata.name.includes(controller);

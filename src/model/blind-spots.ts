@@ -114,7 +114,8 @@ export class BlindSpots<S extends Step = Step> {
     if (isOpaqueRef(target)) return 'able';
     const clues = remember(this.#clues, spot, () => cluesOf(step, spot));
     // A chart is named after the namespace that it is installed in, and seldom creates that.
-    if (!(type === 'namespace' && spot.chart) && isNamed(clues, need)) return 'named';
+    const isNamesake = type === 'namespace' ? !!spot.chart : isAddOn(spot, need);
+    if (!isNamesake && isNamed(clues, need)) return 'named';
     if (this.unbuilt.has(step.unit)) return 'able';
     if (isSlip) return 'far-fetched';
     // Many workloads may create CRDs, and none of them installs another project's operator.
@@ -131,6 +132,11 @@ interface Need extends Pick<Reason, 'type' | 'target'> {
   /** The repository has something of nearly that name. */
   readonly isSlip: boolean;
   readonly suggestsKind: (names: Mentions) => boolean;
+}
+
+/** A chart such as cert-manager-webhook-acme is named after an operator whose kinds it needs, and does not install. */
+function isAddOn({ chart = '' }: BlindSpot, { isWellKnown, charts }: Need): boolean {
+  return isWellKnown && !charts.includes(chart) && !chart.includes('crd') && /-(webhook|exporter)(-|$)/.test(chart);
 }
 
 function isNamed({ names, script, settings }: Clues, { type, target, charts, isSlip, suggestsKind }: Need): boolean {

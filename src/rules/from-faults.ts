@@ -69,11 +69,14 @@ export function problemsFrom(chosen: readonly Situation[], word: (situation: Sit
   const ids = new Map<unknown, number>();
   const id = (thing: unknown): number => remember(ids, thing, () => ids.size);
   const sorted = chosen.toSorted((left, right) => undoubtedFirst(left.reason, right.reason));
-  const groups = groupBy(sorted, ({ fault, reason, unit, provider }) => {
+  const groups = groupBy(sorted, (situation) => {
+    const { fault, reason, unit, provider } = situation;
     if (fault.outcome === 'retries') return `note ${id(provider?.unit)}`;
     if (fault.type === 'absent' && !reason.other && fault.link.role === 'need') return `absent ${causeKey(reason)}`;
     const cause = provider && !fault.assumed ? id(provider.unit) : causeKey(reason);
-    return `${id(unit)} ${fault.type} ${cause} ${!!reason.doubt}`;
+    // Objects are made by hand one by one, so a doubt about one says nothing of the next.
+    const doubt = reason.type === 'object' && fault.certain ? doubtAbout(situation) : reason.doubt;
+    return `${id(unit)} ${fault.type} ${cause} ${!!doubt}`;
   });
   return [...groups.values()].map((group) => problemFrom(group as [Situation], word));
 }

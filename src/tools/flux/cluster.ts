@@ -23,6 +23,7 @@ import { chartSourceOf } from './release.ts';
 import { addReleaseSteps, releaseTraits } from './release-steps.ts';
 import { addResourceSetSteps } from './resource-set-steps.ts';
 import type { FluxRoot } from './roots.ts';
+import { stalePathDefects } from './stale-sync.ts';
 import { type FluxContext, secretLink, startLinks } from './waits.ts';
 
 export function addFluxCluster(workspace: Workspace, cluster: ClusterBuilder, found: FluxRoot): Link[] {
@@ -51,6 +52,7 @@ export function addFluxCluster(workspace: Workspace, cluster: ClusterBuilder, fo
   for (const node of nodes) {
     const unit = addUnit(context, node, units.get(node.parent));
     units.set(node, unit);
+    if (node === nodes[0]) cluster.defects.push(...stalePathDefects(unit, root));
     if (!unit.suspended) addGenerators(context, unit);
   }
   return [inherently(ready(refOf(root.kustomization.object)))];

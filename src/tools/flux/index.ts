@@ -26,6 +26,7 @@ import { appliersOf, holdsFluxObjects } from './reach.ts';
 import { FLUX_CHORES, FLUX_REPAIRS } from './repairs/index.ts';
 import { keepCrds } from './repairs/keep-crds.ts';
 import { declaredRoots, type FluxRoot, guessedRoot, renamed, writtenRoot } from './roots.ts';
+import { asBootstrapped, whyFalseStart } from './stale-sync.ts';
 import { entryStartedBy } from './started-by.ts';
 import { fluxTraces } from './traces.ts';
 import { kustomizationVoice, releaseVoice } from './voice.ts';
@@ -39,7 +40,7 @@ function rootsOf(workspace: Workspace): FluxRoot[] {
 
 /** The roots that are written down, and the clusters beside them that were never bootstrapped. */
 function findRoots(workspace: Workspace): FluxRoot[] {
-  const bootstrapped = declaredRoots(workspace);
+  const bootstrapped = declaredRoots(workspace).map((root) => asBootstrapped(workspace, root));
   const byHand = selfAppliers(
     workspace,
     bootstrapped.map(({ path }) => path),
@@ -63,7 +64,10 @@ function findRoots(workspace: Workspace): FluxRoot[] {
     return { ...guessedRoot(workspace, path), guess: { what, affects: 'start' }, passedOver };
   });
   return [
-    ...roots.map((root) => ({ ...root, passedOver: root.passedOver ?? whyOnlyPart(workspace, root, roots) })),
+    ...roots.map((root) => ({
+      ...root,
+      passedOver: root.passedOver ?? whyOnlyPart(workspace, root, roots) ?? whyFalseStart(workspace, root, roots),
+    })),
     ...siblings,
   ].sort((left, right) => byteOrder(left.path, right.path));
 }

@@ -30,6 +30,7 @@ import { chartSourceOf, type RenderedRelease, renderRelease } from './release.ts
 import type { FluxRoot } from './roots.ts';
 import { settingsIn } from './settings.ts';
 import { Sources } from './sources.ts';
+import { withRewrittenSync } from './stale-sync.ts';
 import { type Substitution, substituteAll } from './substitution.ts';
 import { VALUE_SOURCES } from './values.ts';
 import { VARIABLE_SOURCES, type Variables, variablesOf } from './variables.ts';
@@ -106,11 +107,11 @@ export function load(workspace: Workspace, cluster: ClusterBuilder, root: FluxRo
   /** The root applies its own manifest, and from then on runs with whatever was patched into that. */
   function buildRoot(node: Applier, source: ObjectRef): Built {
     const first = node.manifest;
-    const built = buildKustomization(context, first, source, true);
+    const built = withRewrittenSync(buildKustomization(context, first, source, true), root);
     node.manifest = built.manifests.find((manifest) => keyOfManifest(manifest) === keyOfManifest(first)) ?? first;
     const isPatched = JSON.stringify(node.manifest.object.spec) !== JSON.stringify(first.object.spec);
     if (!isPatched || !root.declared) return built;
-    const rebuilt = buildKustomization(context, node.manifest, source);
+    const rebuilt = withRewrittenSync(buildKustomization(context, node.manifest, source), root);
     const [from, to] = [first, node.manifest].map(pathOf);
     if (from === to || node.manifest.origin.file.path === first.origin.file.path) return rebuilt;
     const kept = new Set([first, ...rebuilt.manifests].map(keyOfManifest));
