@@ -1,10 +1,10 @@
 // Which of the repository's bootstraps run before one cluster.
 
 import { posix } from 'node:path';
-import { ifReadable } from '../base/errors.ts';
 import { withoutComments } from '../base/words.ts';
 import type { Manifest } from '../kube/object.ts';
 import { textAt } from '../repo/json.ts';
+import { textIfReadable } from '../repo/source-file.ts';
 import { sourcesOf } from '../tools/argocd/api.ts';
 import { pathIn } from '../tools/flux/roots.ts';
 import type { Bootstrap, BuiltEntry, Reading } from './reader.ts';
@@ -55,7 +55,7 @@ export function isForAnotherCluster(
   const run = wordsOf(commands.flatMap(({ text }) => text ?? []));
   const words = [entry, ...others].some((each) => names(run, each))
     ? run
-    : wordsOf(files.map((file) => ifReadable(() => file.text) ?? ''));
+    : wordsOf(files.map((file) => textIfReadable(file)));
   const isNamed = (wanted: string): boolean => names(words, wanted);
   const isOpen = words.some((word) => /[${<]/.test(word) && `/${word}`.includes(`/${posix.dirname(entry)}/`));
   return others.some(isNamed) && !isNamed(entry) && !isOpen;

@@ -26,7 +26,7 @@ import { buildApplied, fetchApplied, kustomizationTitle, readAppliedFile } from 
 import type { Workspace } from '../render/workspace.ts';
 import type { Json } from '../repo/json.ts';
 import { objectAt, textAt, valueAt } from '../repo/json.ts';
-import type { Origin, SourceFile } from '../repo/source-file.ts';
+import { type Origin, type SourceFile, textIfReadable } from '../repo/source-file.ts';
 import type { FileTree } from '../repo/tree.ts';
 import { joinPath } from '../repo/tree.ts';
 import { renderApplied } from '../tools/helm/install/applied.ts';
@@ -177,7 +177,7 @@ export class Contents {
     const title = kustomizationTitle(path);
     const build = buildApplied(workspace, path, this.origin);
     if (build.status !== 'built') {
-      const hints = [path, ...build.kustomizations.map(({ text }) => withoutComments(text))].join('\n');
+      const hints = [path, ...build.kustomizations.map((file) => withoutComments(textIfReadable(file)))].join('\n');
       this.unseen.push({ what: title, ...whyUnbuilt(build), hints: hints.trim() || title, origin: this.origin });
       return;
     }

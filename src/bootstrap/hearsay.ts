@@ -48,7 +48,7 @@ const INSTALLS = [
   'minikube addons enable',
 ];
 /** An item of a numbered list, or a numbered heading. */
-const INSTALL_STEP = /^[\s#*]*(step +)?\d+[.):] +\W*install\b/i;
+const INSTALL_STEP = /^[\s#*]*(step +)?\d+[.):] +\W*(install\b|set ?up\b|[^.,:]{1,40} (set-?up|installation)\W*$)/i;
 /** The argument of Ansible's Helm module that names the chart. */
 const CHART_TASK = /^\s*chart_ref:/;
 const CLAIM =

@@ -10,6 +10,7 @@ import type { Helmfile, HelmfileHook, HelmfileState } from '../render/helmfile/t
 import { shellQuoted } from '../render/placeholders.ts';
 import { shownAddress } from '../render/remote/url.ts';
 import { inlineScriptOf } from '../render/shell/line.ts';
+import { textIfReadable } from '../repo/source-file.ts';
 import { isWithin } from '../repo/tree.ts';
 import { helmfileAt } from '../tools/helmfile/find.ts';
 import { mayInstall } from '../tools/helmfile/hooks.ts';
@@ -58,13 +59,13 @@ function addState(contents: Contents, state: HelmfileState, onlyCrds: boolean): 
     contents.cannotSee(
       `part of helmfile ${state.path}`,
       why,
-      withoutComments(state.file.text),
+      withoutComments(textIfReadable(state.file)),
       (state.error ?? gap)?.origin,
     );
   const releases = groupReleases(state).groups.flat();
   // The hooks of a file that could not be rendered still show what they download.
   if (why && releases.length === 0)
-    for (const url of new Set(withoutComments(state.file.text).match(MANIFEST_URL)))
+    for (const url of new Set(withoutComments(textIfReadable(state.file)).match(MANIFEST_URL)))
       contents.cannotSee(`${shownAddress(url)}, in ${state.path}`, why, url, { file: state.file });
   for (const release of releases) {
     const { name, id, skipCRDs: skipsCrds } = release;

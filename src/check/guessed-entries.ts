@@ -2,14 +2,13 @@
 
 import { posix } from 'node:path';
 import { remember, uniqueBy } from '../base/collections.ts';
-import { ifReadable } from '../base/errors.ts';
 import type { ClusterBuilder } from '../model/builder.ts';
 import type { Unit } from '../model/types.ts';
 import { isOwnUnit } from '../model/units.ts';
 import { isDocument } from '../render/shell/files.ts';
 import type { Workspace } from '../render/workspace.ts';
 import { asToml } from '../repo/config.ts';
-import { placeKey } from '../repo/source-file.ts';
+import { placeKey, textIfReadable } from '../repo/source-file.ts';
 import { isWithin } from '../repo/tree.ts';
 import { chartFoldersIn } from '../tools/candidates.ts';
 import type { Entry } from '../tools/tool.ts';
@@ -40,7 +39,7 @@ const guideIn = (workspace: Workspace): string | undefined => remember(guides, w
 
 function findGuide({ survey, tree }: Workspace): string | undefined {
   const isLong = (path: string): boolean =>
-    (ifReadable(() => tree.file(path)?.text) ?? '').split(/\s+/, SHORTEST_GUIDE).length === SHORTEST_GUIDE;
+    textIfReadable(tree.file(path)).split(/\s+/, SHORTEST_GUIDE).length === SHORTEST_GUIDE;
   // A vendored chart's pages are about that chart.
   const charts = chartFoldersIn(survey).filter((chart) => chart !== '.');
   return survey.paths

@@ -4,7 +4,7 @@ import { ifReadable, UnreadableError } from '../base/errors.ts';
 import { expandLists, isKubeObject, type Manifest } from '../kube/object.ts';
 import { asCloned, ignorePatternsOf } from '../repo/ignored.ts';
 import { type JsonObject, listAt, objectAt, textAt, textsAt } from '../repo/json.ts';
-import type { SourceFile } from '../repo/source-file.ts';
+import { type SourceFile, textIfReadable } from '../repo/source-file.ts';
 import { entryAt, type FileTree, isYaml, isYamlOrJson, joinPath, walkFiles } from '../repo/tree.ts';
 import type { YamlDocument } from '../repo/yaml.ts';
 import { KUSTOMIZATION_FILES } from './kustomize/types.ts';
@@ -153,7 +153,7 @@ export class Survey {
   commenterOf(path: string): string | undefined {
     this.#commented ??= new Map(
       this.kustomizationFolders.flatMap((folder) => {
-        const text = ifReadable(() => kustomizationIn(this.tree, folder)?.text) ?? '';
+        const text = textIfReadable(kustomizationIn(this.tree, folder));
         return [...text.matchAll(COMMENTED_ENTRY)].map(([, entry = '']) => [joinPath(folder, entry), folder] as const);
       }),
     );

@@ -1,5 +1,5 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { UnreadableError } from '../base/errors.ts';
+import { ifReadable, UnreadableError } from '../base/errors.ts';
 import type { Dialect } from './go-yaml/cursor.ts';
 import type { FieldPath } from './json.ts';
 import { parseJsonStream } from './json-stream.ts';
@@ -64,6 +64,9 @@ export class SourceFile {
     return this.#stream;
   }
 }
+
+/** For a search, which a file that is absent, encrypted or too large must not end. */
+export const textIfReadable = (file: SourceFile | undefined): string => ifReadable(() => file?.text) ?? '';
 
 /**
  * A place in a file, cheap to make: lines and columns are worked out only for what gets reported.

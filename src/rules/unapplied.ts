@@ -11,7 +11,7 @@ import { either } from '../model/help.ts';
 import { declaring } from '../model/preinstalled.ts';
 import type { Label, Reason } from '../model/types.ts';
 import { manifestsIn } from '../render/survey.ts';
-import type { SourceFile } from '../repo/source-file.ts';
+import { type SourceFile, textIfReadable } from '../repo/source-file.ts';
 import { isYaml, joinPath } from '../repo/tree.ts';
 import type { Diagnosis, RuleInput } from './rule.ts';
 import { isProvider } from './situation.ts';
@@ -34,7 +34,7 @@ export function unlistedIn({ model, all, tree, survey }: RuleInput): Unlisted[] 
         const path = joinPath(folder, name);
         const file = tree.file(path);
         if (!file || file === kustomization || model.files.has(file) || !model.isInSource(path)) return [];
-        const mentioned = kustomization.text
+        const mentioned = textIfReadable(kustomization)
           .split(/[\s"',[\]=#]+/)
           .some((word) => word === name || word === `./${name}`);
         if (mentioned || all.some((other) => other.model.files.has(file)) || survey.listersOf(path).length > 0)

@@ -2,7 +2,6 @@
 
 import { posix } from 'node:path';
 import { groupBy } from '../base/collections.ts';
-import { ifReadable } from '../base/errors.ts';
 import type { Manifest } from '../kube/object.ts';
 import { commandsApplying } from '../render/shell/commands.ts';
 import { isShellFile } from '../render/shell/files.ts';
@@ -10,7 +9,7 @@ import type { Survey } from '../render/survey.ts';
 import { isChartFile } from '../render/survey.ts';
 import type { Workspace } from '../render/workspace.ts';
 import { textAt, valueAt } from '../repo/json.ts';
-import type { SourceFile } from '../repo/source-file.ts';
+import { type SourceFile, textIfReadable } from '../repo/source-file.ts';
 import type { FileTree } from '../repo/tree.ts';
 import { foldersAbove, isWithin, joinPath } from '../repo/tree.ts';
 import type { Entry } from './tool.ts';
@@ -54,8 +53,7 @@ export function whySetAside(tree: FileTree, path: string): string | undefined {
       [];
     if (what) return `the name ${name} marks it as ${what}`;
     const readme = joinPath(parent, name, 'README.md');
-    if (name !== '.' && DISOWNED.test(ifReadable(() => tree.file(readme)?.text) ?? ''))
-      return `${readme} says that it is out of use`;
+    if (name !== '.' && DISOWNED.test(textIfReadable(tree.file(readme)))) return `${readme} says that it is out of use`;
   }
   return undefined;
 }

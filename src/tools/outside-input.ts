@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 import escapeStringRegexp from 'escape-string-regexp';
 import { looksLikePlaceholder } from '../kube/schema/violation.ts';
 import type { BuildFailure } from '../render/kustomize/types.ts';
-import { filesMentioning, isInstructions } from '../render/shell/files.ts';
+import { filesMentioning, isInstructions, isScript } from '../render/shell/files.ts';
 import { isOnlyValidAsTemplate } from '../render/survey.ts';
 import type { Workspace } from '../render/workspace.ts';
 import { isDefaultBranch, isMainLine, shortRefOf } from '../repo/git.ts';
@@ -21,13 +21,32 @@ function doubtAboutWorkingCopy(workspace: Workspace, { missing, origin }: BuildF
   if (looksLikePlaceholder(missing)) return 'the path looks like a placeholder, which something may replace';
   if (/(^|[./_-])(env|secrets?|credentials?|key|pem|crt)([./_-]|$)/.test(missing))
     return 'the file looks like a secret, which may be kept out of Git';
+  return doubtAboutWriter(workspace, missing, isInstructions) ?? doubtAboutDownload(workspace, missing);
+}
+
+/** An engine reads only what is committed. A script that writes the file may be the step before that commit. */
+export function beforeCommit(workspace: Workspace, failure: BuildFailure): BuildFailure {
+  const { doubtIfInUse, missing } = failure;
+  return { ...failure, doubtIfInUse: doubtIfInUse ?? (missing && doubtAboutWriter(workspace, missing, isScript)) };
+}
+
+const WRITES = /(?:>|\b(?:cp|mv|ln|tee|curl|wget|create|generate)\b|\s(?:-o|--output)\b).*/gi;
+const VARIABLE = /\$\{[^}]*\}|\$\w+/;
+
+function doubtAboutWriter(workspace: Workspace, missing: string, isIn: (path: string) => boolean): string | undefined {
   const name = posix.basename(missing);
-  const writes = new RegExp(
-    String.raw`(?:>|\b(?:cp|mv|ln|tee|curl|wget|create|generate)\b|\s(?:-o|--output)\b).*(?<![\w.-])${escapeStringRegexp(name)}(?![\w-]|\.\w)`,
-    'i',
+  // `$APP-secret.yaml` may stand for the name. `$APP.yaml` stands for too many.
+  const standsForIt = (word: string): boolean => {
+    const parts = word.split(VARIABLE);
+    const isTelling = /[a-z]{3}/i.test(parts.join('').replace(/\.\w*$/, ''));
+    return word === name || (isTelling && new RegExp(`^${parts.map(escapeStringRegexp).join('.+')}$`).test(name));
+  };
+  const writesIt = (line: string): boolean =>
+    line.split(/[^\w.${}-]+/).some((word) => standsForIt(word.replace(/\.$/, '')));
+  const writer = filesMentioning(workspace, posix.extname(name) || name, isIn).find(({ text }) =>
+    text.match(WRITES)?.some(writesIt),
   );
-  const writer = filesMentioning(workspace, name, isInstructions).find(({ text }) => writes.test(text));
-  return writer ? `${writer.path} may write it first` : doubtAboutDownload(workspace, missing);
+  return writer && `${writer.path} may write it first`;
 }
 
 const DOWNLOADS = /\bgit\b.* clone\b|\bhelm (pull|fetch)\b|\bkpt pkg get\b|\btar +-?\w*x|\bunzip\b/;

@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
 import type { BuildFailure } from '../render/kustomize/types.ts';
+import { textIfReadable } from '../repo/source-file.ts';
 import { type FileTree, isWithin, joinPath } from '../repo/tree.ts';
 
 function declaredIn(tree: FileTree): string[] {
-  const declared = [...(tree.file('.gitmodules')?.text.matchAll(/^[ \t]*path[ \t]*=[ \t]*(\S.*)/gm) ?? [])];
+  const declared = [...textIfReadable(tree.file('.gitmodules')).matchAll(/^[ \t]*path[ \t]*=[ \t]*(\S.*)/gm)];
   return declared.map(([, path = '']) => joinPath(path.trimEnd()));
 }
 

@@ -1,8 +1,9 @@
 // Tools that deploy kustomizations and charts in ways that we do not model.
+
 import { posix } from 'node:path';
-import { ifReadable } from '../base/errors.ts';
 import { commandsApplying } from '../render/shell/commands.ts';
 import type { Workspace } from '../render/workspace.ts';
+import { textIfReadable } from '../repo/source-file.ts';
 import { isWithin } from '../repo/tree.ts';
 import { whySetAside } from './candidates.ts';
 import type { Entry } from './tool.ts';
@@ -38,7 +39,7 @@ export function withUnmodelledTool(workspace: Workspace, entry: Entry): Entry {
   const file = survey.paths
     .filter((path) => TOOLS_BY_FILE.has(posix.basename(path)))
     .filter((path) => isAround(posix.dirname(path)) && !whySetAside(tree, path))
-    .find((path) => !MANIFEST.test(ifReadable(() => tree.file(path)?.text) ?? ''));
+    .find((path) => !MANIFEST.test(textIfReadable(tree.file(path))));
   const marker = file ?? oldReleaseIn(workspace, entry);
   if (!marker) return entry;
   const tool = file ? TOOLS_BY_FILE.get(posix.basename(file)) : 'Flux 1';

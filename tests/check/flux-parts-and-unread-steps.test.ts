@@ -31,6 +31,8 @@ describe('a provider that comes too late', () => {
     ['hack/bootstrap.nu', 'def add [name] { ^helm upgrade --install $name }\nadd podinfo\n', 1],
     ['hack/bootstrap.nu', '# helm install\nprint cert-manager\n', 1],
     ['README.md', '## 2. Install cert-manager\n', 0],
+    ['README.md', '2. **Ingress & cert-manager setup:**\n', 0],
+    ['README.md', '2. Flux takes care of it: the cert-manager setup\n', 1],
     ['README.md', '## Installed: cert-manager\n', 1],
   ])('with %s of %j gives %i errors', async (path, text, count) => {
     expect(errorsOf(await cluster(root, { [path]: text }))).toHaveLength(count);

@@ -17,6 +17,10 @@ const built = (fields: string, more: Files = {}): Files => ({
   'map.yaml': configMap('default/shop'),
   ...more,
 });
+const lacksKeys = (written: string): Files => ({
+  'shop/kustomization.yaml': 'resources: [shop-keys.yaml]\n',
+  'seal.sh': `sops --encrypt plain.yaml > ${written}\n`,
+});
 const application = (source: object) =>
   object('argoproj.io/v1alpha1', 'Application', 'argocd/shop', {
     spec: {
@@ -91,6 +95,11 @@ describe.each<[string, Files]>([
     { 'root.yaml': application({}), ...BROKEN_SHOP, 'up.sh': 'argocd app set shop --path other\n' },
   ],
   ["a Kustomization's other branch", flux('v1', 'live', './gone')],
+  [
+    'a file that a script writes for Flux',
+    { ...flux('v1', 'main', './shop'), ...lacksKeys('"$DIR/${APP}-keys.yaml"') },
+  ],
+  ['a file that a script writes for Argo CD', { 'root.yaml': application({}), ...lacksKeys('shop/shop-keys.yaml') }],
   ['a placeholder for a path', flux('v1', 'main', './__SITE__')],
   ['no namespace under an early Flux', flux('v1beta1', 'main', './shop', 'shop')],
   ['values of the same part of a helmfile', { 'helmfile.yaml.gotmpl': VALUES + RELEASES }],
@@ -113,6 +122,7 @@ describe.each<[string, Files]>([
 
 it.each<[string, Files]>([
   ['a missing file', built('patches: [{path: size.yaml}]\n', { Makefile: 'all:\n\t./size > resize.yaml\n' })],
+  ['a file that any name could stand for', { ...flux('v1', 'main', './shop'), ...lacksKeys('$APP.yaml') }],
   ['a repeated key', built('', TWICE)],
   ['a large object that a script applies', built('', { ...LARGE, 'up.sh': 'kubectl apply -k .\n' })],
   ['an unknown field', built('resource: []\n')],

@@ -77,6 +77,23 @@ const jsonPatch = (...operations: object[]) => over(deployment('web', pod), { pa
 
 export const BUILDS: Record<string, Files> = {
   'the default order': over(APP),
+  'former names that a file comes with': over(
+    object(
+      'example.test/v1',
+      'Widget',
+      'new',
+      { spec: { size: 1 } },
+      {
+        namespace: 'shop',
+        annotations: {
+          'internal.config.kubernetes.io/previousKinds': 'Widget',
+          'internal.config.kubernetes.io/previousNames': 'old',
+          'internal.config.kubernetes.io/previousNamespaces': 'default',
+        },
+      },
+    ),
+    { patches: [inline(object('example.test/v1', 'Widget', 'old', { spec: { size: 2 } }))] },
+  ),
   'fifo order': over(APP, { sortOptions: { order: 'fifo' } }),
   'a custom order': over(APP, {
     sortOptions: { order: 'legacy', legacySortOptions: { orderFirst: ['Widget'], orderLast: ['Role'] } },

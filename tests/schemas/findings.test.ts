@@ -36,6 +36,11 @@ describe('under Flux', () => {
       [SIZED, WEBHOOK, widget({})],
       ['warning invalid-object Widget/one Kustomization/app'],
     ],
+    [
+      'a redacted value',
+      [SIZED, widget({ size: 'REDACTED' })],
+      ['warning invalid-object Widget/one Kustomization/app'],
+    ],
     ['a placeholder', [SIZED, widget({ size: '<size>' })], ['warning invalid-object Widget/one Kustomization/app']],
     [
       'a misspelled Pod Security level',

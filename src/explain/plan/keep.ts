@@ -11,7 +11,7 @@ import type { ClusterModel } from '../../model/cluster.ts';
 import type { Applied } from '../../model/inventory.ts';
 import { referencesOf } from '../../model/prerequisites.ts';
 import type { OutsideNeed } from '../../render/placeholders.ts';
-import type { Origin, SourceFile } from '../../repo/source-file.ts';
+import { type Origin, type SourceFile, textIfReadable } from '../../repo/source-file.ts';
 import type { FileTree } from '../../repo/tree.ts';
 import { ownPlace } from '../places.ts';
 import type { KeptItem, PlanPrerequisite } from './types.ts';
@@ -62,7 +62,7 @@ export function keptOutside(
 const isEncrypted = (file: SourceFile): boolean => !file.external && !!ifReadable(() => isCiphertext(file.text));
 
 function keyFor(file: SourceFile | undefined): string {
-  const text = ifReadable(() => file?.text) ?? '';
+  const text = textIfReadable(file);
   const names = [...new Set([...text.matchAll(RECIPIENT)].map((match) => match.slice(1).find(Boolean)))].sort();
   return names.length > 0 ? `The private SOPS key of ${names.join(' or ')}` : 'The private SOPS key';
 }

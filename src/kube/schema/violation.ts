@@ -66,7 +66,8 @@ export const dotted = (path: FieldPath): string =>
     .join('')
     .slice(1);
 
-const PLACEHOLDER = /\$\{|\$\(|\$[A-Z_]{2}|\{\{|<[^<>]+>|__[A-Z_]+__|%[A-Z_]+%|REPLACE|CHANGE_?ME|PLACEHOLDER|^ref\+/;
+const PLACEHOLDER =
+  /\$\{|\$\(|\$[A-Z_]{2}|\{\{|<[^<>]+>|__[A-Z_]+__|%[A-Z_]+%|REPLACE|REDACTED|CHANGE_?ME|PLACEHOLDER|^ref\+/;
 const SENSITIVE_FIELD = /passw|secret|token|key$|credential|auth|^(data|stringData|binaryData)$/i;
 const LONGEST_QUOTE = 100;
 

@@ -2,7 +2,7 @@
 
 import { isUtf8 } from 'node:buffer';
 import { remember } from '../../base/collections.ts';
-import type { KubeObject } from '../../kube/object.ts';
+import { annotationOf, type KubeObject } from '../../kube/object.ts';
 import { isObject, type Json, type JsonObject, objectAt } from '../../repo/json.ts';
 import { below, type Origin, type SourceFile } from '../../repo/source-file.ts';
 import {
@@ -14,7 +14,7 @@ import {
 } from '../../repo/yaml.ts';
 import { syntaxFailure } from '../read-files.ts';
 import { asPrinted, dependsOnComments, whyUnprintable } from './quirks.ts';
-import { type Resource, textOf } from './resource.ts';
+import { type Identity, type Resource, textOf } from './resource.ts';
 import { decline, Failed, fail, unlessFailed } from './stop.ts';
 import type { BuildFailure } from './types.ts';
 
@@ -83,7 +83,8 @@ function resourcesOf(documents: readonly Parsed[]): Resource[] {
   for (const { value, ...place } of queue) {
     if (value === null || (typeof value === 'object' && Object.keys(value).length === 0)) continue;
     const object = checked(value, place.origin);
-    if (!object.kind.endsWith('List') || object.items === undefined) resources.push({ object, ...place });
+    if (!object.kind.endsWith('List') || object.items === undefined)
+      resources.push({ object, ...place, previous: previousIdentities(object, place.origin) });
     else if (Array.isArray(object.items)) {
       const respelled = place.respelled || documents.length > 1 || object.kind !== 'List';
       for (const [index, item] of object.items.entries()) {
@@ -93,6 +94,19 @@ function resourcesOf(documents: readonly Parsed[]): Resource[] {
   }
   return resources;
 }
+
+/** Kustomize keeps an object's former names in annotations, and believes those that a file comes with. */
+function previousIdentities(object: KubeObject, origin: Origin): Identity[] | undefined {
+  if (annotationOf(object, `${PREVIOUS}Names`) === undefined) return undefined;
+  const [kinds = [], names = [], namespaces = []] = ['Kinds', 'Names', 'Namespaces'].map((field) =>
+    (annotationOf(object, `${PREVIOUS}${field}`) ?? '').split(','),
+  );
+  if (kinds.length !== names.length || namespaces.length !== names.length)
+    decline('annotations of former names that do not fit together', origin);
+  return names.map((name, index) => ({ kind: kinds[index] ?? '', name, namespace: namespaces[index] || 'default' }));
+}
+
+const PREVIOUS = 'internal.config.kubernetes.io/previous';
 
 function checked(value: Json, origin: Origin): KubeObject {
   const object: JsonObject = objectAt(value);

@@ -6,6 +6,7 @@ import { commandsApplying } from '../../render/shell/commands.ts';
 import { kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { textAt } from '../../repo/json.ts';
+import { textIfReadable } from '../../repo/source-file.ts';
 import { byteOrder, entryAt, foldersAbove, isWithin, joinPath } from '../../repo/tree.ts';
 import { outermostListers } from '../paths.ts';
 import { isDeployer, sourcesOf } from './api.ts';
@@ -55,7 +56,8 @@ export function candidatesIn({ survey, tree }: Workspace): string[] {
     if (chart !== undefined && (name.startsWith('values') || environmentFiles(tree, chart).includes(file.path)))
       return [chart];
     const isNamed =
-      survey.listersOf(file.path).length === 0 && kustomizationIn(tree, folder)?.text.includes(`valuesFile: ${name}`);
+      survey.listersOf(file.path).length === 0 &&
+      textIfReadable(kustomizationIn(tree, folder)).includes(`valuesFile: ${name}`);
     return outermostListers(survey, isNamed ? folder : file.path);
   });
   return likeliestFirst(paths);

@@ -9,7 +9,7 @@ import { chartFileIn, documentsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { CONFIG_FILE, settingsFor } from '../../repo/config.ts';
 import { type JsonObject, objectAt, withValue } from '../../repo/json.ts';
-import type { SourceFile } from '../../repo/source-file.ts';
+import { type SourceFile, textIfReadable } from '../../repo/source-file.ts';
 import type { FileTree } from '../../repo/tree.ts';
 import { isYaml, joinPath, withFoldersAbove } from '../../repo/tree.ts';
 import { USUAL_NAMESPACE } from './api.ts';
@@ -118,7 +118,7 @@ export function blankValueOf(tree: FileTree, chart: string): string | undefined 
     [...text.matchAll(printed)].map(([, name = '']) => name).filter((name) => isBlank(name) && !isTestedIn(text, name));
   // The defaults may be templates themselves.
   const templates = [...manifestFiles(tree, joinPath(chart, 'templates'), true), ...(file ? [file] : [])];
-  return templates.flatMap(({ text }) => neededIn(text))[0];
+  return templates.map(textIfReadable).flatMap(neededIn)[0];
 }
 
 function isTestedIn(template: string, name: string): boolean {

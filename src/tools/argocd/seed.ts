@@ -26,7 +26,7 @@ import { unseenJsonnet } from './sources/directory.ts';
 import { mergedValues, readValues } from './sources/helm.ts';
 import { Output, type RenderContext } from './sources/types.ts';
 import { variantAt } from './variants.ts';
-import { faultOf, filesWithDeployers, objectsIn } from './written.ts';
+import { faultOf, filesWithDeployers, objectsIn, whyUnreadable } from './written.ts';
 
 export interface SeedPaths {
   readonly paths: readonly string[];
@@ -97,6 +97,11 @@ function valuesOf(tree: FileTree, { chart, values }: RootChart): SourceFile[] {
 function renderRootChart(workspace: Workspace, root: RootChart, output: Output): void {
   const { chart: path, values: files } = root;
   const origin = { file: chartFileIn(workspace.tree, path) as SourceFile };
+  const [why] = files.flatMap((file) => whyUnreadable(file) ?? []);
+  if (why) {
+    output.unseen.push({ what: `chart ${path}`, why, origin });
+    return;
+  }
   const layers = files.flatMap((file) => readValues({ output }, file));
   if (output.failures.length > 0) return;
   const chart = renderRoot(workspace, root, mergedValues(layers));

@@ -2,6 +2,7 @@
 
 import { posix } from 'node:path';
 import { remember } from '../../base/collections.ts';
+import { ifReadable } from '../../base/errors.ts';
 import { isKubeObject, type Manifest, originOf } from '../../kube/object.ts';
 import { manifestFiles } from '../../render/read-files.ts';
 import type { Survey } from '../../render/survey.ts';
@@ -19,7 +20,7 @@ import {
   textsAt,
   valueAt,
 } from '../../repo/json.ts';
-import { below, type Origin, type SourceFile } from '../../repo/source-file.ts';
+import { below, type Origin, type SourceFile, textIfReadable } from '../../repo/source-file.ts';
 import { type FileTree, isYamlOrJson, joinPath } from '../../repo/tree.ts';
 import { parseYaml } from '../../repo/yaml.ts';
 import { clusterFolderIn, isCommonFolder } from '../candidates.ts';
@@ -129,7 +130,7 @@ function survey({ survey, tree }: Workspace): Found {
   for (const file of survey.mentioning(':', isYamlOrJson).filter(({ text }) => WORDS.test(text))) {
     const beside = kustomizationIn(tree, posix.dirname(file.path));
     const isLeftOut =
-      beside !== file && survey.isLeftOut(file.path) && !beside?.text.includes(posix.basename(file.path));
+      beside !== file && survey.isLeftOut(file.path) && !textIfReadable(beside).includes(posix.basename(file.path));
     for (const document of documentsOf(file)) {
       const origin = { file, document };
       const { value } = document;
@@ -218,14 +219,14 @@ function addGenerated(found: Found, tree: FileTree, kustomization: Json, origin:
       .map(([key, text]) => [key, text.replace(/^(["'])(.*)\1$/s, '$2')] as const);
     const files = textsAt(generator, 'files')
       .map(split)
-      .map(([key, path]) => [posix.basename(key), fileAt(path)?.text] as const);
+      .map(([key, path]) => [posix.basename(key), ifReadable(() => fileAt(path)?.text)] as const);
     add(textAt(generator, 'name'), [...literals, ...files], 'configMapGenerator', index);
   }
   for (const [index, patch] of listAt(kustomization, 'patches').entries()) {
     const name = textAt(patch, 'target', 'name');
     if (!isMapName(name)) continue;
     const operations = listAt(
-      yamlIn(textAt(patch, 'patch') ?? fileAt(textAt(patch, 'path') ?? '')?.text ?? '', origin),
+      yamlIn(textAt(patch, 'patch') ?? textIfReadable(fileAt(textAt(patch, 'path') ?? '')), origin),
     );
     const entries = operations.flatMap((operation): [string, Json | undefined][] => {
       const [, section, key] = textAt(operation, 'path')?.split('/') ?? [];

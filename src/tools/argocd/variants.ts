@@ -13,6 +13,7 @@ import { documentsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import type { Json, JsonObject } from '../../repo/json.ts';
 import { isObject, leavesOf, listAt, mergeMaps, objectAt, textAt, textsAt, valueAt } from '../../repo/json.ts';
+import { textIfReadable } from '../../repo/source-file.ts';
 import type { FileTree } from '../../repo/tree.ts';
 import { foldersAbove, isWithin, joinPath, pathsMatching } from '../../repo/tree.ts';
 import { parseYaml, type YamlDocument } from '../../repo/yaml.ts';
@@ -163,9 +164,9 @@ function variantsByValue(workspace: Workspace, root: RootChart, installs: readon
   const values = [tree.file(joinPath(root.chart, 'values.yaml')) ?? [], root.values]
     .flat()
     .reduce<JsonObject>((all, file) => mergeMaps(all, objectAt(documentsIn(file)[0]?.value)), {});
-  const used = manifestFiles(tree, joinPath(root.chart, 'templates'), true).flatMap(({ text }) =>
-    [...text.matchAll(/\.Values\.([\w.]+)/g)].map(([, key = '']) => key),
-  );
+  const used = manifestFiles(tree, joinPath(root.chart, 'templates'), true)
+    .map(textIfReadable)
+    .flatMap((text) => [...text.matchAll(/\.Values\.([\w.]+)/g)].map(([, key = '']) => key));
   for (const key of new Set(used.filter((each) => SELECTOR.test(each)))) {
     const own = valueAt(values, ...key.split('.')) ?? '';
     if (typeof own !== 'string') continue;

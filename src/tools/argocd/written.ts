@@ -1,13 +1,13 @@
 // Argo CD's objects as files hold them, before any build. kubectl or Helm applies them, so its YAML rules hold.
 
 import { remember } from '../../base/collections.ts';
-import { UnreadableError } from '../../base/errors.ts';
+import { ifReadable, UnreadableError } from '../../base/errors.ts';
 import type { Manifest } from '../../kube/object.ts';
 import type { BuildFailure } from '../../render/kustomize/types.ts';
 import { syntaxFailure } from '../../render/read-files.ts';
 import { manifestsAmong, type Survey } from '../../render/survey.ts';
 import { textAt } from '../../repo/json.ts';
-import type { SourceFile } from '../../repo/source-file.ts';
+import { type SourceFile, textIfReadable } from '../../repo/source-file.ts';
 import { isYamlOrJson } from '../../repo/tree.ts';
 import type { ParsedYaml, YamlDocument } from '../../repo/yaml.ts';
 import { API_VERSION } from './api.ts';
@@ -22,7 +22,7 @@ const TEMPLATE = /\{[{%]|<%|[$%]\{/;
 const mentions = new WeakMap<Survey, SourceFile[]>();
 const objects = new WeakMap<SourceFile, Manifest[]>();
 
-export const namesDeployer = ({ text }: SourceFile): boolean => KIND.test(text);
+export const namesDeployer = (file: SourceFile): boolean => KIND.test(textIfReadable(file));
 
 /** The files whose text can hold an Application or ApplicationSet, whole or as chart values. None is parsed. */
 export function filesWithDeployers(survey: Survey): SourceFile[] {
@@ -48,6 +48,8 @@ function parsed(file: SourceFile): ParsedYaml & { readonly unreadable?: string }
 
 export const documentsOf = (file: SourceFile): readonly YamlDocument[] => parsed(file).documents;
 
+export const whyUnreadable = (file: SourceFile): string | undefined => parsed(file).unreadable;
+
 /** The objects in a file, whole or inside chart values. */
 export function objectsIn(file: SourceFile): Manifest[] {
   const mayHoldValues = ({ value }: YamlDocument): boolean =>
@@ -55,18 +57,19 @@ export function objectsIn(file: SourceFile): Manifest[] {
     !/^CustomResourceDefinition$|List$/.test(textAt(value, 'kind') ?? '');
   return remember(objects, file, () => [
     ...manifestsAmong(documentsOf(file), file),
-    ...(/(destination|sourceRepos)["']? *:/.test(file.text) ? documentsOf(file) : [])
+    ...(/(destination|sourceRepos)["']? *:/.test(textIfReadable(file)) ? documentsOf(file) : [])
       .filter(mayHoldValues)
       .flatMap((document) => [...embeddedIn(document.value, { file, document })]),
   ]);
 }
 
-/** Why a file that is meant to hold an Application does not parse. Only a `failure` stops kubectl too. */
+/** Why a file that may hold an Application does not parse. Only a `failure` stops kubectl too. */
 export function faultOf(file: SourceFile): { readonly why: string; readonly failure?: BuildFailure } | undefined {
-  const { text, path } = file;
-  if (!text.includes(API_VERSION) || !TOP_KIND.test(text) || TEMPLATE.test(text)) return undefined;
+  const text = ifReadable(() => file.text);
+  if (text !== undefined && (!text.includes(API_VERSION) || !TOP_KIND.test(text) || TEMPLATE.test(text)))
+    return undefined;
   const { error, unreadable } = parsed(file);
   if (!error) return unreadable ? { why: unreadable } : undefined;
-  const failure = syntaxFailure(file, error, `error parsing ${path}`);
+  const failure = syntaxFailure(file, error, `error parsing ${file.path}`);
   return { why: failure.message, failure };
 }

@@ -6,6 +6,7 @@ import ignore, { type Ignore } from 'ignore';
 import { remember } from '../../base/collections.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { textAt, textsAt } from '../../repo/json.ts';
+import { textIfReadable } from '../../repo/source-file.ts';
 import { entryAt, type FileTree, isWithin, joinPath, type TreeEntry } from '../../repo/tree.ts';
 
 const VERSION_CONTROL = '.git/ .gitignore .gitmodules .gitattributes'.split(' ');
@@ -54,7 +55,7 @@ export function artifactOf(tree: FileTree, ignoreFiles: readonly string[], sourc
   const known = remember(artifacts, tree, () => new Map<string, FileTree>());
   return remember(known, JSON.stringify([patterns, sparse]), () => {
     const own = [
-      ...ignoreFiles.flatMap((path) => rulesOf(tree.file(path)?.text.split(/\r?\n/) ?? [], posix.dirname(path))),
+      ...ignoreFiles.flatMap((path) => rulesOf(textIfReadable(tree.file(path)).split(/\r?\n/), posix.dirname(path))),
       ...rulesOf(patterns.split(/\r?\n/)),
     ];
     // One pattern of the user's switches the defaults off.

@@ -12,7 +12,7 @@ import type { Workspace } from '../../render/workspace.ts';
 import { listAt, objectAt, textAt, valueAt } from '../../repo/json.ts';
 import { entryAt, type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
 import type { WrongPath } from '../../rules/wrong-path.ts';
-import { inWorkingCopy } from '../outside-input.ts';
+import { beforeCommit, inWorkingCopy } from '../outside-input.ts';
 import { meantFolder } from '../paths.ts';
 import { wantedSubmodule, whyAbsent } from '../submodules.ts';
 import { pathIn } from './roots.ts';
@@ -82,7 +82,7 @@ export function buildKustomization(
     // An artifact or a bucket is filled from a working copy.
     source.kind !== 'GitRepository' && sources.isThisCheckout(source)
       ? inWorkingCopy(workspace, failure)
-      : { ...failure, doubtIfInUse: failure.doubtIfInUse ?? sources.doubtAbout(source) };
+      : beforeCommit(workspace, { ...failure, doubtIfInUse: failure.doubtIfInUse ?? sources.doubtAbout(source) });
 
   const build = (directory: string): Built => {
     const extra = extraFields(kustomization, tree, directory);

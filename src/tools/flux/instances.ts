@@ -1,12 +1,11 @@
 import { posix } from 'node:path';
-import { ifReadable } from '../../base/errors.ts';
 import { withoutComments } from '../../base/words.ts';
 import type { Manifest } from '../../kube/object.ts';
 import { isScript } from '../../render/shell/files.ts';
 import { chartFileIn, documentsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { type FieldPath, isObject, itemPathsAt, type Json, textAt, valueAt } from '../../repo/json.ts';
-import { below, type Origin, type SourceFile } from '../../repo/source-file.ts';
+import { below, type Origin, type SourceFile, textIfReadable } from '../../repo/source-file.ts';
 import { joinPath } from '../../repo/tree.ts';
 import { environmentIn, isExported, whySetAside } from '../candidates.ts';
 import { INSTANCE } from './api.ts';
@@ -65,7 +64,7 @@ const SET_VERSION = /instance\.distribution\.version["']?(?:=|[\s,]+value\s*[=:]
 export function bootstrapVersion(workspace: Workspace, root: string): string | undefined {
   const { survey, tree } = workspace;
   const components = tree.file(joinPath(root, 'flux-system/gotk-components.yaml'));
-  const [, own] = /^# Flux Version: (\S+)/m.exec(ifReadable(() => components?.text) ?? '') ?? [];
+  const [, own] = /^# Flux Version: (\S+)/m.exec(textIfReadable(components)) ?? [];
   if (own) return own;
   const ours = environmentIn(root);
   const isOurs = (path: string): boolean =>

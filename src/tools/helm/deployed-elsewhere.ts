@@ -1,9 +1,9 @@
 // Charts that Argo CD applies, from Applications that we cannot read.
 
-import { ifReadable } from '../../base/errors.ts';
 import { commandsIn } from '../../render/shell/commands.ts';
 import { filesMentioning, isDocument, isInstructions, mayGenerateObjects } from '../../render/shell/files.ts';
 import type { Workspace } from '../../render/workspace.ts';
+import { textIfReadable } from '../../repo/source-file.ts';
 import { isWithin } from '../../repo/tree.ts';
 import { applicationPathsInCode, whySetAside } from '../candidates.ts';
 import type { Entry } from '../tool.ts';
@@ -37,8 +37,7 @@ function mentionOfArgoCd(workspace: Workspace, charts: readonly string[]): strin
     .flatMap(commandsIn)
     .some((command) => command.is('helm install', 'helm upgrade') && !/argo/i.test(command.rest));
   if (isInstalled) return undefined;
-  if (ARGO_CD.test(ifReadable(() => workspace.tree.file('README.md')?.text) ?? ''))
-    return 'README.md speaks of Argo CD';
+  if (ARGO_CD.test(textIfReadable(workspace.tree.file('README.md')))) return 'README.md speaks of Argo CD';
   const isNamed = workspace.gitRemotes().some((url) => ARGO_CD.test(url.split('/').findLast(Boolean) ?? ''));
   return isNamed ? 'the repository is named after Argo CD' : undefined;
 }

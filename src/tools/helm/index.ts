@@ -9,7 +9,7 @@ import { commandLine } from '../../render/placeholders.ts';
 import { chartFileIn, documentsIn, fieldsOf, isChartFile, isChartIn, kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { textAt } from '../../repo/json.ts';
-import { type Origin, SourceFile } from '../../repo/source-file.ts';
+import { type Origin, SourceFile, textIfReadable } from '../../repo/source-file.ts';
 import { commonFolder, type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
 import { asGuess, chartFoldersIn, hasPartsAt, isInEnvironments, isMostlyCharts, whySetAside } from '../candidates.ts';
 import type { Entry, Launch, Tool } from '../tool.ts';
@@ -81,7 +81,7 @@ function topCharts({ survey, tree }: Workspace): string[] {
   const dependencies = charts.flatMap((path) => dependencyFolders(tree, path));
   const inflated = survey.kustomizationFolders.flatMap((folder) => {
     const file = kustomizationIn(tree, folder);
-    const value = file?.text.includes('helmCharts') ? fieldsOf(file) : undefined;
+    const value = textIfReadable(file).includes('helmCharts') ? fieldsOf(file) : undefined;
     return value ? joinPath(folder, textAt(value, 'helmGlobals', 'chartHome') ?? 'charts') : [];
   });
   return charts.filter(

@@ -8,6 +8,7 @@ import type { Failure, HelmfileRelease, HelmfileState } from '../../render/helmf
 import { doubtsAboutRelease } from '../../render/old-releases.ts';
 import { filesMentioning, mayHoldCommands } from '../../render/shell/files.ts';
 import type { Workspace } from '../../render/workspace.ts';
+import { textIfReadable } from '../../repo/source-file.ts';
 import { stateDefect } from '../../rules/build-error.ts';
 import { needsCycleDefect } from '../../rules/dependency-cycle.ts';
 import { missingReleaseDefect } from '../../rules/missing-dependency.ts';
@@ -41,7 +42,7 @@ const LACKS_VALUE = /map has no entry for key|no value exist for key|environment
 
 function doubtsAbout(workspace: Workspace, { message, origin, isRepeatedKey }: Failure, state: HelmfileState): Doubts {
   // Helmfile 0 was strict only about state files, which a base is too.
-  const isValuesFile = origin && origin.file !== state.file && !STATE_KEY.test(origin.file.text);
+  const isValuesFile = origin && origin.file !== state.file && !STATE_KEY.test(textIfReadable(origin.file));
   if (isValuesFile && isRepeatedKey) return doubtsAboutRelease(workspace, 'Helmfile', 100);
   if (!LACKS_VALUE.test(message)) return {};
   // Helmfile 0 rendered each part of a state twice, so that the part saw the values that it defines itself.

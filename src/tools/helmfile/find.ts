@@ -5,7 +5,7 @@ import { LIMITS } from '../../base/limits.ts';
 import { mayBeState } from '../../render/helmfile/detect.ts';
 import { type Helmfile, type HelmfileState, isHelmfileState, loadHelmfile } from '../../render/helmfile/index.ts';
 import type { Workspace } from '../../render/workspace.ts';
-import type { SourceFile } from '../../repo/source-file.ts';
+import { type SourceFile, textIfReadable } from '../../repo/source-file.ts';
 import { isWithin } from '../../repo/tree.ts';
 
 const loaded = new WeakMap<Workspace, Map<string, Helmfile>>();
@@ -30,7 +30,7 @@ export function definedEnvironments(workspace: Workspace, path: string): string[
   const plain = definedIn();
   if (plain.some((name) => name !== 'default')) return [...new Set(plain)];
   const compared = states
-    .flatMap(({ file }) => file.text.match(/\{\{[^}]*\.Environment\.Name[^}]*\}\}/g) ?? [])
+    .flatMap(({ file }) => textIfReadable(file).match(/\{\{[^}]*\.Environment\.Name[^}]*\}\}/g) ?? [])
     .flatMap((action) => [...action.matchAll(/"([\w.-]+)"/g)].map(([, name]) => name));
   const asked = plain.length > 0 || compared.length > 0 ? [...new Set([ANY_OTHER, ...compared])] : [];
   return [...new Set([...plain, ...asked.flatMap(definedIn)])].filter((name) => name !== ANY_OTHER);

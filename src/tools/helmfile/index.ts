@@ -1,12 +1,13 @@
 import { posix } from 'node:path';
 import { groupBy } from '../../base/collections.ts';
-import { UsageError } from '../../base/errors.ts';
+import { ifReadable, UsageError } from '../../base/errors.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { DEFAULT_STATE_NAMES, mayBeState } from '../../render/helmfile/detect.ts';
 import type { Helmfile, HelmfileState } from '../../render/helmfile/types.ts';
 import { commandLine } from '../../render/placeholders.ts';
 import { filesMentioning, isInstructions } from '../../render/shell/files.ts';
 import type { Workspace } from '../../render/workspace.ts';
+import { textIfReadable } from '../../repo/source-file.ts';
 import { commonFolder, type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
 import { asGuess, environmentIn, hasPartsAt, isInEnvironments, whySetAside } from '../candidates.ts';
 import { releaseDelivery } from '../helm/install/delivery.ts';
@@ -215,7 +216,7 @@ function isEmpty(workspace: Workspace, path: string): boolean {
     states.length > 0 &&
     states.every(
       ({ file, error, releases }) =>
-        !error && releases.length === 0 && !/\{\{|\b(helmfiles|bases|name)\b/.test(file.text),
+        !error && releases.length === 0 && ifReadable(() => !/\{\{|\b(helmfiles|bases|name)\b/.test(file.text)),
     )
   );
 }
@@ -283,7 +284,7 @@ function environmentsOf(workspace: Workspace, path: string): (string | undefined
     releases.some(({ enabled, installed }) => enabled && installed);
   const hasDefault = states.some(
     ({ environments, file }) =>
-      environments.includes('default') && !(others.length > 2 && EMPTY_DEFAULT.test(file.text)),
+      environments.includes('default') && !(others.length > 2 && EMPTY_DEFAULT.test(textIfReadable(file))),
   );
   // With no default beside them the environments are the clusters, unless the only one is for trying things out.
   const isExtra = others.length === 1 && TRIAL.test(others.join());

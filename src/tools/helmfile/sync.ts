@@ -15,6 +15,7 @@ import {
   type HelmfileState,
 } from '../../render/helmfile/index.ts';
 import type { Workspace } from '../../render/workspace.ts';
+import { textIfReadable } from '../../repo/source-file.ts';
 import { addCommand, contentsOfCommand, describeHelm, helmMajorOf } from '../helm/install/command-line.ts';
 import type { HelmCommand } from '../helm/install/steps.ts';
 import { addDiffDefects } from './apply-diff.ts';
@@ -194,9 +195,7 @@ function addHooks(
     .reduce((last, hook) => {
       const what = `a ${event} hook of ${last.unit.title}`;
       const step = cluster.step(last.unit, `runs a ${event} hook`, [after(last)]);
-      const hints = [commandLineOf(hook), ...filesNamedBy(workspace.tree, state, hook).map(({ text }) => text)].join(
-        '\n',
-      );
+      const hints = [commandLineOf(hook), ...filesNamedBy(workspace.tree, state, hook).map(textIfReadable)].join('\n');
       cluster.cannotSee(step, { what, why: 'coldstart runs no hooks', origin: hook.origin, hints });
       return step;
     }, previous);

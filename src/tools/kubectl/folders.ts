@@ -11,6 +11,7 @@ import { filesMentioning, isDocument, isScript, mayHoldCommands } from '../../re
 import { fieldsOf, isComponent, isKustomizationFile, kustomizationIn, manifestsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { textsAt } from '../../repo/json.ts';
+import { textIfReadable } from '../../repo/source-file.ts';
 import { type FileTree, foldersAbove, isWithin, isYamlOrJson, joinPath } from '../../repo/tree.ts';
 import {
   chartFoldersIn,
@@ -183,7 +184,7 @@ export function mentionsApply({ survey }: Workspace): boolean {
 
 /** A README that speaks of an engine, in a repository with none of its objects, tells who applies the folders. */
 export function syncedFromElsewhere({ tree }: Workspace): string | undefined {
-  const [engine] = /\b(argo ?cd|flux ?cd|flux)\b/i.exec(ifReadable(() => tree.file('README.md')?.text) ?? '') ?? [];
+  const [engine] = /\b(argo ?cd|flux ?cd|flux)\b/i.exec(textIfReadable(tree.file('README.md'))) ?? [];
   return engine && `README.md speaks of ${engine}, which may sync it from elsewhere`;
 }
 
@@ -202,7 +203,7 @@ const OPENING_LINES = 5;
 
 /** Whether the README begins by offering bases for others to build on. */
 export function isLibrary({ tree }: Workspace): boolean {
-  const text = ifReadable(() => tree.file('README.md')?.text) ?? '';
+  const text = textIfReadable(tree.file('README.md'));
   return COLLECTION.test(text.split('\n', OPENING_LINES).join('\n'));
 }
 

@@ -2,6 +2,7 @@ import { remember } from '../../../base/collections.ts';
 import { UnreadableError } from '../../../base/errors.ts';
 import type { Manifest } from '../../../kube/object.ts';
 import type { Doubts } from '../../../render/doubts.ts';
+import type { BuildFailure } from '../../../render/kustomize/types.ts';
 import { whyUnseen } from '../../../render/obstacles.ts';
 import { syntaxFailure } from '../../../render/read-files.ts';
 import { withoutCredentials } from '../../../render/remote/url.ts';
@@ -10,6 +11,7 @@ import { childrenOf, isObject, type Json, mergeMaps, textAt, valueAt } from '../
 import { below, type Origin } from '../../../repo/source-file.ts';
 import { entryAt, type FileTree, isWithin, joinPath, subtree } from '../../../repo/tree.ts';
 import type { WrongPath } from '../../../rules/wrong-path.ts';
+import { beforeCommit } from '../../outside-input.ts';
 import { meantFolder } from '../../paths.ts';
 import { absentSubmodules, wantedSubmodule, whyAbsent } from '../../submodules.ts';
 import { artifactIn, contentOrigin, revisionOf, type Source, sourcesOf } from '../api.ts';
@@ -45,7 +47,8 @@ export function renderApplication(context: RenderContext, application: Manifest)
         ...fault,
         doubtIfInUse: fault.doubtIfInUse ?? doubtAboutSource(job),
       });
-      output.failures.push(...output.failures.splice(failures).map(weighed));
+      const unlessWrittenFirst = (failure: BuildFailure): BuildFailure => beforeCommit(context.workspace, failure);
+      output.failures.push(...output.failures.splice(failures).map(weighed).map(unlessWrittenFirst));
       output.wrongPaths.push(...output.wrongPaths.splice(wrongPaths).map(weighed));
     } catch (error) {
       if (!(error instanceof UnreadableError)) throw error;

@@ -10,7 +10,7 @@ import type { ClusterModel } from '../../../model/cluster.ts';
 import type { Reason } from '../../../model/types.ts';
 import { fieldsOf, isPassedOver, kustomizationIn, manifestsIn } from '../../../render/survey.ts';
 import { textAt, textsAt } from '../../../repo/json.ts';
-import type { SourceFile } from '../../../repo/source-file.ts';
+import { type SourceFile, textIfReadable } from '../../../repo/source-file.ts';
 import type { FileTree } from '../../../repo/tree.ts';
 import { isWithin, isYaml, joinPath, walkFiles } from '../../../repo/tree.ts';
 import { isProvider } from '../../../rules/situation.ts';
@@ -71,7 +71,9 @@ function omittedIn({ cluster: { model }, workspace: { tree, survey } }: Context)
       .flatMap((kustomization) => {
         const folder = posix.dirname(kustomization.path);
         // A commented-out entry is left out on purpose.
-        const words = kustomization.text.split(/[\s"',[\]=#]+/).map((word) => joinPath(word));
+        const words = textIfReadable(kustomization)
+          .split(/[\s"',[\]=#]+/)
+          .map((word) => joinPath(word));
         return [...(tree.list(folder) ?? [])].flatMap(([child, { link }]): Omitted[] => {
           const path = joinPath(folder, child);
           if (link || isPassedOver(path) || words.some((word) => isWithin(word, child))) return [];
