@@ -55,7 +55,9 @@ export function manifestsAmong(documents: readonly YamlDocument[], file: SourceF
 
 /** Installed packages hold no entry point. Nor do hidden folders, unless they are named for deploying. */
 export const isPassedOver = (folder: string): boolean =>
-  /(^|\/)(\.(?!argo|flux|k8s$|kubernetes$|kustomize$|deploy$)[^/]*|node_modules)$/.test(folder);
+  /(^|\/)(\.(?!argo|flux|(k8s|kubernetes|kustomize|deploy|gitops|apps|applications|manifests)$)[^/]*|node_modules)$/.test(
+    folder,
+  );
 
 /** The fields of a kustomization or a Chart.yaml, as far as they parse. */
 export function fieldsOf(file: SourceFile | undefined): JsonObject {

@@ -4,7 +4,16 @@ import { posix } from 'node:path';
 import escapeStringRegexp from 'escape-string-regexp';
 import { looksLikePlaceholder } from '../kube/schema/violation.ts';
 import type { BuildFailure } from '../render/kustomize/types.ts';
-import { filesMentioning, isInstructions, isScript } from '../render/shell/files.ts';
+import { isHttpUrl } from '../render/remote/url.ts';
+import { commandsApplying, commandsIn, commandsLike } from '../render/shell/commands.ts';
+import {
+  filesMentioning,
+  isForPeople,
+  isInstructions,
+  isScript,
+  mayGenerateObjects,
+  mayHoldCommands,
+} from '../render/shell/files.ts';
 import { isOnlyValidAsTemplate } from '../render/survey.ts';
 import type { Workspace } from '../render/workspace.ts';
 import { isDefaultBranch, isMainLine, shortRefOf } from '../repo/git.ts';
@@ -15,12 +24,20 @@ export function inWorkingCopy(workspace: Workspace, failure: BuildFailure): Buil
   return { ...failure, doubtIfInUse: failure.doubtIfInUse ?? doubtAboutWorkingCopy(workspace, failure) };
 }
 
-function doubtAboutWorkingCopy(workspace: Workspace, { missing, origin }: BuildFailure): string | undefined {
+function doubtAboutWorkingCopy(workspace: Workspace, { missing, origin, toolError }: BuildFailure): string | undefined {
+  if (toolError.includes('is not in or below')) {
+    const [file] = filesMentioning(workspace, 'LoadRestrictionsNone', mayHoldCommands);
+    return file && `${file.path} suggests that it is built with --load-restrictor LoadRestrictionsNone`;
+  }
   if (!missing)
     return origin && isOnlyValidAsTemplate(origin.file) ? `${origin.file.path} may be filled in first` : undefined;
   if (looksLikePlaceholder(missing)) return 'the path looks like a placeholder, which something may replace';
   if (/(^|[./_-])(env|secrets?|credentials?|key|pem|crt)([./_-]|$)/.test(missing))
     return 'the file looks like a secret, which may be kept out of Git';
+  const [program] = isYamlOrJson(missing)
+    ? filesMentioning(workspace, posix.basename(missing), mayGenerateObjects)
+    : [];
+  if (program) return `${program.path} may write it first`;
   return doubtAboutWriter(workspace, missing, isInstructions) ?? doubtAboutDownload(workspace, missing);
 }
 
@@ -62,6 +79,21 @@ function doubtAboutDownload(workspace: Workspace, missing: string): string | und
     ({ text }) => DOWNLOADS.test(text) && text.split('\n').some(bringsIt),
   );
   return script && `${script.path} may download ${name} first`;
+}
+
+export function mentionsApply({ survey }: Workspace): boolean {
+  return ['apply', 'create'].some((verb) =>
+    survey.mentioning(verb, isForPeople).some((file) => commandsIn(file).some((each) => each.is(`kubectl ${verb}`))),
+  );
+}
+
+/** Where the instructions apply other folders by name, one that they leave out may be unfinished or left over. */
+export function doubtAboutUse(workspace: Workspace, folder: string): string | undefined {
+  if (commandsApplying(workspace, folder).length > 0 || !mentionsApply(workspace)) return undefined;
+  const isItsUrl = (written: string): boolean =>
+    isHttpUrl(written) && written.replace(/\?.*/, '').endsWith(`/${folder}`);
+  if (commandsLike(workspace, 'kubectl apply').some(({ applied }) => applied.some(isItsUrl))) return undefined;
+  return `no script or page applies ${folder}, so it may not be in use`;
 }
 
 /** An engine reads the `revision` that its source names, which we take this checkout for. */

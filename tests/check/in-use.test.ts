@@ -30,6 +30,12 @@ const application = (source: object) =>
       syncPolicy: { automated: {} },
     },
   });
+const brokenRoot = (applied: string): Files => ({
+  'root/kustomization.yaml': 'resources: [shop.yaml, gone.yaml]\n',
+  'root/shop.yaml': application({}),
+  'shop/map.yaml': configMap('default/shop'),
+  'INSTALL.md': `    kubectl apply -k ${applied}\n`,
+});
 const flux = (version: string, branch: string, path: string, map = 'default/shop'): Files => ({
   'clusters/main/flux-system/gotk-sync.yaml': [
     object(`source.toolkit.fluxcd.io/${version}`, 'GitRepository', 'flux-system/flux-system', {
@@ -100,6 +106,19 @@ describe.each<[string, Files]>([
     { ...flux('v1', 'main', './shop'), ...lacksKeys('"$DIR/${APP}-keys.yaml"') },
   ],
   ['a file that a script writes for Argo CD', { 'root.yaml': application({}), ...lacksKeys('shop/shop-keys.yaml') }],
+  [
+    'a file that Terraform writes',
+    built('patches: [{path: size.yaml}]\n', { 'up/main.tf': 'locals { to = "size.yaml" }\n' }),
+  ],
+  [
+    'a file outside the folder',
+    {
+      'shop/kustomization.yaml': 'resources: [../map.yaml]\n',
+      'map.yaml': configMap('default/shop'),
+      'build.sh': 'kustomize build --load-restrictor LoadRestrictionsNone "$1"\n',
+    },
+  ],
+  ['a root that no command applies', brokenRoot('other.yaml')],
   ['a placeholder for a path', flux('v1', 'main', './__SITE__')],
   ['no namespace under an early Flux', flux('v1beta1', 'main', './shop', 'shop')],
   ['values of the same part of a helmfile', { 'helmfile.yaml.gotmpl': VALUES + RELEASES }],
@@ -122,6 +141,8 @@ describe.each<[string, Files]>([
 
 it.each<[string, Files]>([
   ['a missing file', built('patches: [{path: size.yaml}]\n', { Makefile: 'all:\n\t./size > resize.yaml\n' })],
+  ['a root that a command applies', brokenRoot('root')],
+  ['a root that a command applies by its URL', brokenRoot('https://git.example.test/fleet/root?ref=main')],
   ['a file that any name could stand for', { ...flux('v1', 'main', './shop'), ...lacksKeys('$APP.yaml') }],
   ['a repeated key', built('', TWICE)],
   ['a large object that a script applies', built('', { ...LARGE, 'up.sh': 'kubectl apply -k .\n' })],

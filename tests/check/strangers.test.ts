@@ -79,6 +79,12 @@ describe('a folder for kubectl', () => {
     expect(await errorsIn({ ...folder, 'README.md': '    kubectl apply -f ops/\n' })).toHaveLength(2);
   });
 
+  it('may be put in order by kapp', async () => {
+    const files = { 'ops/kustomization.yaml': LIST, 'ops/all.yaml': [crd('Widget'), widget('default/w')] };
+    expect(await errorsIn(files)).toHaveLength(1);
+    expect(await errorsIn({ ...files, 'up.sh': 'kustomize build ops | kapp deploy -a ops -f -\n' })).toEqual([]);
+  });
+
   it('may be synced by the engine that the README names', async () => {
     const files = { 'kustomization.yaml': LIST, 'all.yaml': configMap('shop/settings') };
     expect(await errorsIn(files)).toHaveLength(1);
@@ -530,4 +536,14 @@ describe('what is kept elsewhere', () => {
     }));
     expect(entries((await checked(files)).clusters)).toEqual(['manifests/prod', 'manifests/test']);
   });
+});
+
+it('takes many Applications that install no operator for a layer on a platform', async () => {
+  const apps = (names: string): Files => ({
+    ...each(names, (name) => ({ ...app(name), [`.apps/${name}.yaml`]: application(name, name) })),
+    '.apps/root.yaml': application('root', '.apps'),
+    'a/all.yaml': widget('default/w'),
+  });
+  expect(await errorsIn(apps('a b'))).toHaveLength(1);
+  expect(await errorsIn(apps('a b c d e f g h'))).toEqual([]);
 });

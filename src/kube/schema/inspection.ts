@@ -2,7 +2,7 @@ import type { Json, JsonObject } from '../../repo/json.ts';
 import type { Violation } from './violation.ts';
 
 /** Raise it when a check of built-in kinds changes, so that no cached result outlives it. */
-export const INSPECTION_RULES = 2;
+export const INSPECTION_RULES = 3;
 
 /** What the schema checks need of an object that a chart rendered, taken before the object was cut down. */
 export interface Inspection {

@@ -55,6 +55,8 @@ export const isPipeline = (path: string): boolean => PIPELINES.some((place) => i
 export const isDocument = (path: string): boolean =>
   /\.(mdx?|txt|adoc|rst|org)$|(^|\/)(readme|install|notes)$/i.test(path);
 
+export const isForPeople = (path: string): boolean => isScript(path) || isDocument(path);
+
 export const isInstructions = (path: string): boolean => isScript(path) || isPipeline(path) || isDocument(path);
 
 /** Playbooks, Jobs and the pipelines of other services are YAML files of any name. */

@@ -11,7 +11,7 @@ import { asToml, settingsFor } from '../../repo/config.ts';
 import { objectAt, textAt, valueAt } from '../../repo/json.ts';
 import { isWithin } from '../../repo/tree.ts';
 import { buildDefect } from '../../rules/build-error.ts';
-import { inWorkingCopy } from '../outside-input.ts';
+import { doubtAboutUse, inWorkingCopy } from '../outside-input.ts';
 import { applicationIn, attemptsOf, contentOrigin, isProject, sourceFieldsIn, sourcesOf } from './api.ts';
 import { addAppliedByHand } from './by-hand.ts';
 import { environmentsOf } from './candidates.ts';
@@ -222,8 +222,10 @@ function addInstallation(context: ArgoContext, strays: readonly string[]): void 
   for (const failure of output.failures) {
     const title = failedPaths.get(failure) ?? path;
     const doubt = strays.includes(title) ? unusedDoubt(title) : failure.doubt;
+    const weighed = inWorkingCopy(context.workspace, failure);
+    const doubtIfInUse = weighed.doubtIfInUse ?? doubtAboutUse(context.workspace, title);
     cluster.defects.push({
-      ...buildDefect({ ...unit, title }, inWorkingCopy(context.workspace, failure)),
+      ...buildDefect({ ...unit, title }, { ...weighed, doubtIfInUse }),
       unit,
       doubt,
     });

@@ -71,12 +71,14 @@ export function doubtAboutListing(workspace: Workspace, { manifest, manifests }:
   return `${own.path} leaves ${posix.basename(path)} out and no command applies it, so it may not be in use`;
 }
 
-/** Applications that use several foreign kinds, and install no chart or CRD at all, are a layer on top of a platform. */
+const MANY_APPLICATIONS = 8;
+
+/** Applications that are many or use several foreign kinds, and that install no chart or CRD at all, are a layer on top of a platform. */
 export function guessOfLayer(units: readonly Unit[]): Guess | undefined {
   const objects = units.flatMap(({ manifests }) => manifests).map(({ object }) => object);
   if (units.some(({ charts }) => charts?.length) || objects.some(definitionOf)) return undefined;
   const foreign = objects.filter(({ apiVersion }) => !isBuiltInGroup(apiVersion) && apiVersion !== API_VERSION);
-  if (new Set(foreign.map(groupKind)).size < 2) return undefined;
+  if (new Set(foreign.map(groupKind)).size < (units.length < MANY_APPLICATIONS ? 2 : 1)) return undefined;
   return {
     what: 'the repository uses operators and installs none, so its platform may be set up elsewhere',
     settledBy: 'complete = true',

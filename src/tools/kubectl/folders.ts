@@ -6,8 +6,8 @@ import { ifReadable } from '../../base/errors.ts';
 import { mayProvide, providedBy } from '../../model/builder.ts';
 import { manifestFiles } from '../../render/read-files.ts';
 import { isHttpUrl } from '../../render/remote/url.ts';
-import { commandsApplying, commandsIn } from '../../render/shell/commands.ts';
-import { filesMentioning, isDocument, isScript, mayHoldCommands } from '../../render/shell/files.ts';
+import { commandsApplying, commandsLike } from '../../render/shell/commands.ts';
+import { filesMentioning, isForPeople, isScript, mayHoldCommands } from '../../render/shell/files.ts';
 import { fieldsOf, isComponent, isKustomizationFile, kustomizationIn, manifestsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { textsAt } from '../../repo/json.ts';
@@ -21,6 +21,7 @@ import {
   whyCommentedOut,
   whySetAside,
 } from '../candidates.ts';
+import { mentionsApply } from '../outside-input.ts';
 import type { Entry } from '../tool.ts';
 import { otherVersions } from './versions.ts';
 
@@ -174,18 +175,16 @@ function gatherers(workspace: Workspace, folders: readonly string[]): Map<string
   return new Map(found.map((folder) => [folder, 'it only gathers the bases of the environments']));
 }
 
-const isForPeople = (path: string): boolean => isScript(path) || isDocument(path);
-
-export function mentionsApply({ survey }: Workspace): boolean {
-  return ['apply', 'create'].some((verb) =>
-    survey.mentioning(verb, isForPeople).some((file) => commandsIn(file).some((each) => each.is(`kubectl ${verb}`))),
-  );
-}
-
 /** A README that speaks of an engine, in a repository with none of its objects, tells who applies the folders. */
 export function syncedFromElsewhere({ tree }: Workspace): string | undefined {
   const [engine] = /\b(argo ?cd|flux ?cd|flux)\b/i.exec(textIfReadable(tree.file('README.md'))) ?? [];
   return engine && `README.md speaks of ${engine}, which may sync it from elsewhere`;
+}
+
+/** kapp applies the CRDs of a build before their objects. */
+export function doubtAboutKapp(workspace: Workspace): string | undefined {
+  const [command] = commandsLike(workspace, 'kapp deploy');
+  return command && `${command.file.path} deploys with kapp, which puts a build in order`;
 }
 
 /** With an Application in the repository and no `kubectl apply`, the engine may sync the rest too, and it retries. */
@@ -223,16 +222,4 @@ export function areAmongCharts(workspace: Workspace, folders: readonly string[])
   const charts = chartFoldersIn(workspace.survey).filter((chart) => !kustomizationIn(workspace.tree, chart));
   const areFew = folders.length > 0 && charts.length >= folders.length * MAJORITY;
   return areFew && !folders.some((path) => path === '.' || isInEnvironments(path)) && isMostlyCharts(workspace);
-}
-
-/** Whether another folder, be it a stub or an alternative, names the same environment as this one, or none as well. */
-export function hasPeers(workspace: Workspace, folder: string): boolean {
-  const isPeer = (other: string): boolean => other !== folder && environmentIn(other) === environmentIn(folder);
-  return guessFolders(workspace).some((other) => isPeer(other) && !whySetAside(workspace.tree, other));
-}
-
-/** Where the instructions apply other folders by name, one that they leave out may be unfinished or left over. */
-export function doubtAboutUse(workspace: Workspace, folder: string): string | undefined {
-  if (commandsApplying(workspace, folder).length > 0 || !mentionsApply(workspace)) return undefined;
-  return `no script or page applies ${folder}, so it may not be in use`;
 }

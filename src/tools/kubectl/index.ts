@@ -20,21 +20,19 @@ import { oversizedDefects } from '../../rules/oversized-object.ts';
 import { asBuiltByHand, chartsOfBuild } from '../builds.ts';
 import { asGuess, environmentIn, hasPartsAt, isInEnvironments, whySetAside } from '../candidates.ts';
 import { launchOfManifests } from '../launch.ts';
-import { doubtAboutClientSide, inWorkingCopy } from '../outside-input.ts';
+import { doubtAboutClientSide, doubtAboutUse, inWorkingCopy, mentionsApply } from '../outside-input.ts';
 import type { Entry, Tool } from '../tool.ts';
 import { kubectlErrors } from './errors.ts';
 import {
   afterLooseFolders,
   areAmongCharts,
-  doubtAboutUse,
+  doubtAboutKapp,
   doubtBesideApplication,
   guessFolders,
-  hasPeers,
   isLibrary,
   isNamedWhole,
   listsOnlyUrls,
   looseFolders,
-  mentionsApply,
   syncedFromElsewhere,
   unusedAmong,
 } from './folders.ts';
@@ -103,7 +101,10 @@ export const kubectl: Tool = {
     const elsewhere = syncedFromElsewhere(workspace);
     // A tree of many folders is most often synced by a tool that is set up elsewhere, and that retries.
     const isUnclaimed = real.length + Number(hasTop) > 1 && !mentionsApply(workspace);
-    const doubt = elsewhere ?? (isUnclaimed ? 'nothing in the repository says that kubectl applies it' : undefined);
+    const doubt =
+      elsewhere ??
+      doubtAboutKapp(workspace) ??
+      (isUnclaimed ? 'nothing in the repository says that kubectl applies it' : undefined);
     const entries = [
       ...entriesAmong(workspace, real, doubt),
       ...others.map((path) => ({
@@ -196,9 +197,7 @@ function addParts(cluster: ClusterBuilder, workspace: Workspace, parts: readonly
   const inputs = parts.map((part) => {
     const isWhole = isLone || kustomizationIn(workspace.tree, part);
     const input = isWhole ? inputAt(cluster, workspace, part) : fromLooseFiles(cluster, workspace, part);
-    const isGuessed = input.failures.length > 0 && cluster.guesses.length > 0;
-    const doubt =
-      isGuessed && (parts.length > 1 || hasPeers(workspace, part)) ? doubtAboutUse(workspace, part) : undefined;
+    const doubt = input.failures.length > 0 && cluster.guesses.length > 0 ? doubtAboutUse(workspace, part) : undefined;
     return { ...input, failures: input.failures.map((failure) => ({ doubt, ...failure })) };
   });
   for (const input of inWorkingOrder(inputs)) {
