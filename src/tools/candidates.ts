@@ -172,11 +172,26 @@ export function chartFoldersIn({ paths }: Survey): string[] {
   return paths.filter(isChartFile).map(posix.dirname);
 }
 
-/** Whether the repository deploys by charts, with few workloads written as manifests beside them. */
-export function isMostlyCharts({ survey, tree }: Workspace): boolean {
+/** The folders outside charts that seem to hold manifests in use. No file is parsed for this. */
+export function manifestFoldersIn({ survey, tree }: Workspace): string[] {
+  const charts = chartFoldersIn(survey);
+  const folders = new Set(survey.mentioning('apiVersion:').map(({ path }) => posix.dirname(path)));
+  return [...folders].filter(
+    (folder) => !charts.some((chart) => isWithin(folder, chart)) && !whySetAside(tree, folder),
+  );
+}
+
+const MOST_STRAY_CHARTS = 2;
+const FOLDERS_PER_STRAY_CHART = 10;
+
+/** Whether the repository deploys by charts, with few workloads and folders of manifests beside them. */
+export function isMostlyCharts(workspace: Workspace): boolean {
+  const { survey, tree } = workspace;
   const charts = chartFoldersIn(survey);
   const outermost = charts.filter((path) => !charts.some((other) => other !== path && isWithin(path, other)));
   const isOutside = ({ path }: SourceFile): boolean =>
     !outermost.some((chart) => isWithin(path, chart)) && !whySetAside(tree, path);
-  return charts.length > 0 && survey.mentioning('apiVersion: apps/').filter(isOutside).length <= outermost.length * 2;
+  const count = outermost.length;
+  if (count === 0 || survey.mentioning('apiVersion: apps/').filter(isOutside).length > count * 2) return false;
+  return count > MOST_STRAY_CHARTS || manifestFoldersIn(workspace).length < count * FOLDERS_PER_STRAY_CHART;
 }

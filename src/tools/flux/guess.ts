@@ -10,7 +10,7 @@ import { fieldsOf, isComponent, kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { textsAt } from '../../repo/json.ts';
 import type { FileTree } from '../../repo/tree.ts';
-import { byteOrder, commonFolder, entryAt, isWithin, joinPath } from '../../repo/tree.ts';
+import { byteOrder, commonFolder, entryAt, foldersAbove, isWithin, joinPath } from '../../repo/tree.ts';
 import { environmentIn, holdsEnvironments, isInEnvironments, whyCommentedOut, whySetAside } from '../candidates.ts';
 import { outermostListers } from '../paths.ts';
 import type { Entry } from '../tool.ts';
@@ -129,7 +129,7 @@ export function guessEntries(workspace: Workspace): Candidate[] {
   const found = withoutLeftovers(workspace, around, isReal);
   const all = found.some(isReal)
     ? found
-    : [...found, ...withoutBuiltParts(workspace, candidatesAround(workspace, releaseFiles(workspace)))];
+    : [...found, ...withoutBuiltParts(workspace, candidatesAround(workspace, releasesInUse(workspace)))];
   const whole = joined(workspace, all.filter(isReal));
   const clusters = whole ? [{ path: whole }] : byEnvironment(workspace, all.filter(isReal));
   return uniqueBy([...clusters, ...all.filter((each) => !isReal(each))], ({ path }) => path).sort((left, right) =>
@@ -225,6 +225,22 @@ function kustomizationFiles(workspace: Workspace): string[] {
 
 function releaseFiles({ survey }: Workspace): string[] {
   return [...new Set(survey.manifests('helm.toolkit.fluxcd.io', 'HelmRelease').map(({ origin }) => origin.file.path))];
+}
+
+const MOST_STRAY_RELEASES = 2;
+
+/** None, if the only few lie in plain folders of a base that leaves them out. The overlays are then the clusters. */
+function releasesInUse(workspace: Workspace): string[] {
+  const { survey, tree } = workspace;
+  const isLeftOut = (file: string): boolean => {
+    const base = foldersAbove(file).find((folder) => kustomizationIn(tree, folder));
+    if (!base || base === posix.dirname(file) || survey.listersOf(base).length === 0) return false;
+    return [file, posix.dirname(file)].every(
+      (path) => survey.listersOf(path).length === 0 && commandsApplying(workspace, path).length === 0,
+    );
+  };
+  const files = releaseFiles(workspace);
+  return files.length <= MOST_STRAY_RELEASES && files.every(isLeftOut) ? [] : files;
 }
 
 function candidatesAround(workspace: Workspace, files: readonly string[]): Candidate[] {
@@ -323,7 +339,7 @@ export function fragmentOf(workspace: Workspace): string | undefined {
   // The parts of an example cluster are judged with it.
   const isExample = (file: string): boolean =>
     [...holdersOf(workspace, file)].some((holder) => whySetAside(workspace.tree, holder));
-  const folders = [...kustomizationFiles(workspace), ...releaseFiles(workspace)]
+  const folders = [...kustomizationFiles(workspace), ...releasesInUse(workspace)]
     .filter((file) => !isExample(file))
     .map((file) => posix.dirname(file));
   return folders.length > 0 ? commonFolder(folders) : undefined;

@@ -7,6 +7,7 @@ import { type Helmfile, type HelmfileState, isHelmfileState, loadHelmfile } from
 import type { Workspace } from '../../render/workspace.ts';
 import { type SourceFile, textIfReadable } from '../../repo/source-file.ts';
 import { isWithin } from '../../repo/tree.ts';
+import { isInEnvironments, manifestFoldersIn } from '../candidates.ts';
 
 const loaded = new WeakMap<Workspace, Map<string, Helmfile>>();
 const roots = new WeakMap<Workspace, string[]>();
@@ -86,4 +87,20 @@ export function isUsedBy(workspace: Workspace, state: string, path: string): boo
       const source = chart.type === 'helm' ? chart.source : chart;
       return valueFiles?.includes(path) || ('path' in source && !!source.path && isWithin(path, source.path));
     });
+}
+
+const FEWEST_NEIGHBOURS = 10;
+
+/** The only state, in a folder that is named after one of its few releases, among many folders of other apps. */
+export function whyOneApp(workspace: Workspace, path: string): string | undefined {
+  const folder = posix.dirname(path).replace(/\/helmfile$/, '');
+  if (stateRoots(workspace).length > 1 || isInEnvironments(folder)) return undefined;
+  const names = helmfileAt(workspace, path).states.flatMap(({ releases }) => releases.map(({ name }) => name));
+  if (!names.includes(posix.basename(folder))) return undefined;
+  const neighbours = manifestFoldersIn(workspace).filter(
+    (each) => each !== folder && posix.dirname(each) === posix.dirname(folder) && !isUsedBy(workspace, path, each),
+  );
+  return neighbours.length >= Math.max(FEWEST_NEIGHBOURS, names.length * 2)
+    ? 'it is one of the apps beside plain manifests'
+    : undefined;
 }

@@ -13,12 +13,12 @@ import { asGuess, environmentIn, hasPartsAt, isInEnvironments, whySetAside } fro
 import { releaseDelivery } from '../helm/install/delivery.ts';
 import type { Entry, Tool } from '../tool.ts';
 import { helmfileErrors } from './errors.ts';
-import { definedEnvironments, helmfileAt, isStateFile, isUsedBy, stateRoots } from './find.ts';
+import { definedEnvironments, helmfileAt, isStateFile, isUsedBy, stateRoots, whyOneApp } from './find.ts';
 import { helmfileLifecycle } from './lifecycle.ts';
 import { HELMFILE_REPAIRS } from './repairs/index.ts';
 import { addSync } from './sync.ts';
 import { isHelmfileUnit } from './unit.ts';
-import { isOnlyRunByDefault, whyUnused } from './unused-environments.ts';
+import { isOnlyRunByDefault, whyStub, whyUnused } from './unused-environments.ts';
 import { helmfileVoice } from './voice.ts';
 
 export const helmfile: Tool = {
@@ -47,7 +47,8 @@ export const helmfile: Tool = {
       asGuess(entry, `nothing says what runs before the state files in ${entry.path}`),
     );
     const singles = (whole.length > 0 ? roots.filter(isApart) : roots).flatMap((path): Entry[] => {
-      const passedOver = sides.get(path) ?? (isEmpty(workspace, path) ? 'it has no releases' : undefined);
+      const passedOver =
+        sides.get(path) ?? (isEmpty(workspace, path) ? 'it has no releases' : whyOneApp(workspace, path));
       if (passedOver || whole.length > 0) return [{ engine: 'helmfile', path, passedOver, build: () => [] }];
       const entries = withUnusedPassedOver(workspace, path, entriesOf(workspace, path));
       const what = `nothing says what runs before ${path}, one of several state files`;
@@ -255,7 +256,9 @@ function withUnusedPassedOver(workspace: Workspace, path: string, entries: reado
   const judged = environmentsOf(workspace, path).flatMap((name) => name ?? []);
   return entries.map((entry) => {
     const name = judged.find((each) => each === entry.destination?.split('#')[0]);
-    return name && judged.length > 1 ? { ...entry, passedOver: whyUnused(workspace, path, name, judged) } : entry;
+    if (!name) return entry;
+    const unused = judged.length > 1 ? whyUnused(workspace, path, name, judged) : undefined;
+    return { ...entry, passedOver: unused ?? whyStub(workspace, path, name) };
   });
 }
 

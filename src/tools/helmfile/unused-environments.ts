@@ -4,8 +4,10 @@ import { posix } from 'node:path';
 import { MISSING_FILE } from '../../render/helmfile/files.ts';
 import { commandsIn, type WrittenCommand } from '../../render/shell/commands.ts';
 import { filesMentioning, isDocument, isInstructions, mayHoldCommands } from '../../render/shell/files.ts';
+import { documentsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { ignorePatternsOf } from '../../repo/ignored.ts';
+import { objectAt } from '../../repo/json.ts';
 import { isWithin } from '../../repo/tree.ts';
 import { isNamedLikeEnvironment } from '../candidates.ts';
 import { helmfileAt } from './find.ts';
@@ -52,6 +54,23 @@ export function whyUnused(
     releases.some(({ kubeContext }) => kubeContext),
   );
   return hasContext || isNamedLikeEnvironment(name) ? undefined : whyOnlyRendered(commands, name, all);
+}
+
+/** Beside a default that works, a bare name that gives no release, and that no command asks for, was never filled in. */
+export function whyStub(workspace: Workspace, path: string, name: string): string | undefined {
+  const hasReleases = (environment?: string): boolean =>
+    helmfileAt(workspace, path, environment).states.some(({ releases }) => releases.length > 0);
+  if (hasReleases(name) || !hasReleases()) return undefined;
+  const declared = workspace.survey
+    .mentioning('environments:')
+    .filter((file) => isWithin(file.path, posix.dirname(path)))
+    .flatMap(documentsIn)
+    .map(({ value }) => objectAt(value, 'environments'))
+    .filter((environments) => name in environments);
+  const isBare = declared.length > 0 && declared.every((each) => Object.keys(objectAt(each, name)).length === 0);
+  return isBare && isOnlyRunByDefault(workspace, path)
+    ? 'it has no values and no releases, and commands deploy only the default environment'
+    : undefined;
 }
 
 /** A fault is likelier than that nobody uses it. */

@@ -91,12 +91,23 @@ export const unusedAmong = (workspace: Workspace, folders: readonly string[]): M
     ...gatherers(workspace, folders),
     ...emptyAmong(workspace, folders),
     ...switchedOff(workspace, folders),
+    ...debugOverlays(workspace, folders),
   ]);
+
+/** Beside other overlays, one for debugging is put on a cluster for a while. */
+function debugOverlays(workspace: Workspace, folders: readonly string[]): [string, string][] {
+  const hasSibling = (folder: string): boolean =>
+    folders.some((other) => other !== folder && posix.dirname(other) === posix.dirname(folder));
+  return folders
+    .filter((folder) => /(^|\/)overlays?\/debug(ging)?$/.test(folder) && hasSibling(folder))
+    .filter((folder) => commandsApplying(workspace, folder).length === 0)
+    .map((folder) => [folder, 'it is an overlay for debugging, and no command applies it']);
+}
 
 /** A kustomization that the one around it comments out is no part of its cluster. */
 function switchedOff(workspace: Workspace, folders: readonly string[]): [string, string][] {
   return folders.flatMap((folder) => {
-    const isNested = foldersAbove(folder).some((above) => above !== '.' && folders.includes(above));
+    const isNested = foldersAbove(folder).some((above) => above !== '.' && kustomizationIn(workspace.tree, above));
     const why = isNested && whyCommentedOut(workspace, folder);
     return why ? [[folder, why]] : [];
   });

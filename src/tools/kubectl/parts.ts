@@ -37,7 +37,11 @@ export function clustersAmong(folders: readonly string[], read: (folder: string)
   // Apps in their own namespaces may give their objects the same names.
   const areAlternatives = (one: string, other: string): boolean =>
     overlap(one, other, byName) && (overlap(one, other, byFile) || overlap(one, other, keyOfManifest));
-  const apps = [...appsAmongOverlays(folders, read), ...versionedAmong(folders).map(({ folder }) => folder)];
+  const apps = [
+    ...appsAmongOverlays(folders, read),
+    ...issuersAmong(folders, read),
+    ...versionedAmong(folders).map(({ folder }) => folder),
+  ];
   // `prod-monitoring` adds to `prod`, whereas `prod-eu` is built from the same files.
   const environmentFor = (folder: string): string | undefined => {
     if (isOnlyDefault(folders, folder) || apps.includes(folder)) return undefined;
@@ -117,6 +121,19 @@ function appsAmongOverlays(folders: readonly string[], read: (folder: string) =>
       traits.every((each) => each.length > 0) && new Set(traits.flat()).size === traits.flat().length;
     return areUnrelated ? siblings : [];
   });
+}
+
+/** Where `staging` and `prod` hold only issuers and certificates of different names, they name the authority's servers. */
+function issuersAmong(folders: readonly string[], read: (folder: string) => readonly Manifest[]): string[] {
+  const isForIssuer = ({ object }: Manifest): boolean =>
+    object.apiVersion.startsWith('cert-manager.io/') || object.kind === 'Secret';
+  const hasOnlyIssuers = (folder: string): boolean =>
+    read(folder).every(isForIssuer) && read(folder).some(({ object }) => object.kind.endsWith('Issuer'));
+  const found = [...groupBy(folders, environmentIn)].flatMap(([name, group]) =>
+    name && group.every(hasOnlyIssuers) ? group : [],
+  );
+  const keys = found.flatMap(read).map(keyOfManifest);
+  return new Set(keys).size === keys.length ? found : [];
 }
 
 /** An app's only overlay, when it is called `default`, is named after no cluster. */
