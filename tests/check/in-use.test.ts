@@ -118,6 +118,10 @@ describe.each<[string, Files]>([
       'build.sh': 'kustomize build --load-restrictor LoadRestrictionsNone "$1"\n',
     },
   ],
+  [
+    'a values file in a folder for kubectl',
+    { 'ops/map.yaml': configMap('default/shop'), 'ops/values.yaml': 'size: 1\n', 'up.sh': 'kubectl apply -f ops\n' },
+  ],
   ['a root that no command applies', brokenRoot('other.yaml')],
   ['a placeholder for a path', flux('v1', 'main', './__SITE__')],
   ['no namespace under an early Flux', flux('v1beta1', 'main', './shop', 'shop')],

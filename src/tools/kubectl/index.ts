@@ -62,6 +62,7 @@ const LIBRARY = {
   what: 'README.md calls the repository a collection of parts for others to build on',
   affects: 'all',
 } as const;
+const GOES_ON = 'kubectl applies the other files all the same, so the owner may put up with its complaint';
 const MAY_BE_BASE = 'it may be a base for other repositories, whose kustomizations set that field';
 
 export const kubectl: Tool = {
@@ -236,10 +237,14 @@ function fromFiles(cluster: ClusterBuilder, path: string, files: SourceFile[]): 
 /** Nothing says that a folder which we found is applied whole: a person picks its manifests, and their order. */
 function fromLooseFiles(cluster: ClusterBuilder, workspace: Workspace, folder: string): Input {
   const files = manifestFiles(workspace.tree, folder, workspace.flags.recursive);
-  if (isNamedWhole(workspace, folder)) return fromFiles(cluster, folder, files);
-  const inputs = files
-    .filter((file) => ifReadable(() => /\bapiVersion\b/.test(file.text)) ?? true)
-    .map((file) => fromFiles(cluster, file.path, [file]));
+  const mayBeManifest = (file: SourceFile): boolean => ifReadable(() => /\bapiVersion\b/.test(file.text)) ?? true;
+  if (isNamedWhole(workspace, folder)) {
+    const whole = fromFiles(cluster, folder, files);
+    const weighed = (failure: BuildFailure): BuildFailure =>
+      failure.origin && !mayBeManifest(failure.origin.file) ? { ...failure, doubtIfInUse: GOES_ON } : failure;
+    return { ...whole, failures: whole.failures.map(weighed) };
+  }
+  const inputs = files.filter(mayBeManifest).map((file) => fromFiles(cluster, file.path, [file]));
   const broken = inputs.flatMap(({ failures }) => failures);
   const unread = broken.map(({ message, origin }) => ({ what: origin?.file.path ?? folder, why: message, origin }));
   return {
