@@ -1,10 +1,10 @@
-import { uniqueBy } from '../base/collections.ts';
+import { groupBy, uniqueBy } from '../base/collections.ts';
 import { UsageError } from '../base/errors.ts';
 import type { Workspace } from '../render/workspace.ts';
 import { type EngineName, settingsFor } from '../repo/config.ts';
 import type { FileTree } from '../repo/tree.ts';
 import { entryAt, joinPath } from '../repo/tree.ts';
-import { asGuess, whySetAside } from '../tools/candidates.ts';
+import { asGuess, hasPartsAt, whySetAside } from '../tools/candidates.ts';
 import { TOOLS, toolNamed } from '../tools/index.ts';
 import type { Entry, Tool } from '../tools/tool.ts';
 import { withUnmodelledTool } from '../tools/unmodelled.ts';
@@ -46,19 +46,13 @@ export function detect(workspace: Workspace, only?: EngineName, empty: readonly 
   const unlessEmpty = (entry: Entry): Entry =>
     empty.some((each) => isSame(each, entry)) ? { ...entry, passedOver: 'it applies nothing' } : entry;
   const tools = TOOLS.filter(({ name }) => !only || name === only);
-  const guessedIn = (tier: number, earlier: readonly Entry[] = []): Entry[] => {
-    const entries: Entry[] = [];
-    const isCovered = (path: string): boolean =>
-      [...earlier, ...entries].some(({ covers, passedOver }) => !passedOver && covers?.(path));
-    for (const tool of tools.filter((each) => each.tier === tier)) entries.push(...tool.guessed(workspace, isCovered));
-    return entries;
-  };
+  const guessedIn = (tier: number, earlier?: readonly Entry[]): Entry[] => guessedBy(workspace, tools, tier, earlier);
   const searches = [
     () => tools.flatMap((tool) => tool.declared?.(workspace) ?? []),
     () => withInstalledPassedOver(guessedIn(1), () => guessedIn(2).filter((entry) => !reasonFor(entry))),
     () => guessedIn(2),
     () => tools.flatMap((tool) => tool.fragment?.(workspace) ?? []).map((entry) => asGuess(entry)),
-    () => guessedIn(3).map((entry) => withUnmodelledTool(workspace, entry)),
+    () => lastGuesses(workspace, only),
   ];
   const reasonFor = ({ passedOver, path }: Entry): string | undefined =>
     passedOver ?? whySetAside(workspace.tree, path);
@@ -89,6 +83,52 @@ export function detect(workspace: Workspace, only?: EngineName, empty: readonly 
       why: reasonFor(entry) ?? '',
     })),
   };
+}
+
+function guessedBy(
+  workspace: Workspace,
+  tools: readonly Tool[],
+  tier: number,
+  earlier: readonly Entry[] = [],
+): Entry[] {
+  const entries: Entry[] = [];
+  const isCovered = (path: string): boolean =>
+    [...earlier, ...entries].some(({ covers, passedOver }) => !passedOver && covers?.(path));
+  for (const tool of tools.filter((each) => each.tier === tier)) entries.push(...tool.guessed(workspace, isCovered));
+  return entries;
+}
+
+/** The last search. Its folders are an engine's, if the repository says that one deploys them from elsewhere. */
+function lastGuesses(workspace: Workspace, only?: EngineName): Entry[] {
+  const tools = only && !toolNamed(only).fromElsewhere ? [toolNamed(only)] : TOOLS;
+  const entries = guessedBy(workspace, tools, 3).map((entry) => withUnmodelledTool(workspace, entry));
+  const open = withCoveredPassedOver(entries).filter(
+    ({ folders, passedOver, path }) => folders && !passedOver && !whySetAside(workspace.tree, path),
+  );
+  const folders = [...new Set(open.flatMap((entry) => entry.folders ?? []))];
+  for (const tool of tools) {
+    const sign = tool.fromElsewhere?.sign(workspace, folders);
+    if (!sign) continue;
+    const what = `${sign}, so it is taken to sync each folder`;
+    const rest = entries.filter((entry) => !open.includes(entry));
+    return [...syncedBy(tool, workspace, open).map((entry) => asGuess(entry, what)), ...rest];
+  }
+  return entries.filter(({ engine }) => !only || engine === only);
+}
+
+/** Charts and kustomizations that go by one name are then one cluster. */
+function syncedBy({ fromElsewhere }: Tool, workspace: Workspace, entries: readonly Entry[]): Entry[] {
+  return [...groupBy(entries, nameOf).values()].flatMap((group) => {
+    const folders = group.flatMap((entry) => entry.folders ?? []);
+    return (group[0] && folders.length > 0 && fromElsewhere?.entry(workspace, { ...group[0], folders })) || [];
+  });
+}
+
+/** The clusters at a path, of which the config says that an engine syncs the parts. */
+function partsSyncedBy(tool: Tool, workspace: Workspace, path: string): Entry[] {
+  const guessed = guessedBy(workspace, TOOLS, 3).filter((entry) => entry.path === path && !entry.passedOver);
+  const owner = ASKING_ORDER.find((each) => each.tier === 3 && each.recognises(workspace, path));
+  return syncedBy(tool, workspace, guessed.length > 0 ? guessed : (owner?.at(workspace, path) ?? []));
 }
 
 /** What the later searches find, as far as it may be a cluster that we would otherwise say nothing of. */
@@ -137,8 +177,18 @@ export function entriesAt(workspace: Workspace, path: string, name?: EngineName)
   const owns = (tool: Tool): boolean =>
     tool.recognises(workspace, path) && !(tool.yieldsTo && toolNamed(tool.yieldsTo).recognises(workspace, path));
   const tool = name ? toolNamed(name) : ASKING_ORDER.find(owns);
+  if (tool?.fromElsewhere && hasPartsAt(workspace, path)) return partsSyncedBy(tool, workspace, path);
+  const detected = (): Entry[] => detect(workspace, name).entries.filter((entry) => entry.path === path);
   // A cluster of several parts goes by the folder around them, which no tool would take for its own.
-  return tool?.at(workspace, path) ?? detect(workspace).entries.filter((entry) => entry.path === path);
+  if (!tool) return detected();
+  const found = tool.at(workspace, path);
+  // Its name also means what it does in the results, where an engine is taken to sync the parts.
+  const mayBeSynced = name
+    ? !!tool.fromElsewhere && found.length === 0
+    : found.some(({ folders = [] }) => folders.length > 1);
+  if (!mayBeSynced || workspace.config.cluster?.length) return found;
+  const synced = detected().filter(({ engine, hasParts }) => hasParts && toolNamed(engine).fromElsewhere);
+  return synced.length > 0 ? synced : found;
 }
 
 export function distinct(entries: readonly Entry[]): Entry[] {

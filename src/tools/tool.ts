@@ -30,6 +30,8 @@ export interface Entry {
   readonly passedOver?: string;
   /** It has no root, so it may be a leftover, and what later searches find is listed beside it. */
   readonly isRootless?: boolean;
+  /** The charts, kustomizations or folders of manifests that it applies, if an engine may as well sync them. */
+  readonly folders?: readonly string[];
   /** The files that declare what it starts with. */
   rootFiles?(): string[];
   /** Whether it applies what is at a path, which is then no cluster of its own. */
@@ -106,6 +108,13 @@ export interface Tool {
   standingAlone?(workspace: Workspace): Entry[];
   /** One entry for its objects, in a repository with no root that can be read. They are then nobody's plain manifests. */
   fragment?(workspace: Workspace): Entry | undefined;
+  /** For an engine whose own objects may be kept outside the repository. */
+  readonly fromElsewhere?: {
+    /** What says that it deploys these folders, as a clause. */
+    sign(workspace: Workspace, folders: readonly string[]): string | undefined;
+    /** Its entry for the folders of another tool's. */
+    entry(workspace: Workspace, entry: Entry): Entry;
+  };
   /** Whether a file or folder looks like this engine's. */
   recognises(workspace: Workspace, path: string): boolean;
   /** The entry at a path that the user names. It may be several clusters. */

@@ -44,5 +44,5 @@ export function withUnmodelledTool(workspace: Workspace, entry: Entry): Entry {
   if (!marker) return entry;
   const tool = file ? TOOLS_BY_FILE.get(posix.basename(file)) : 'Flux 1';
   const what = `${marker} is for ${tool}, which coldstart does not model, so ${entry.engine} is taken in its place`;
-  return { ...entry, guess: { what, affects: 'all' } };
+  return { ...entry, folders: undefined, guess: { what, affects: 'all' } };
 }

@@ -95,9 +95,10 @@ metadata: {name: first}
     'app.jsonnet': `{ apiVersion: 'argoproj.io/v1alpha1', spec: { source: { path: '${path}' } } }\n`,
   });
 
-  it.each<[string, Files]>([
-    ['warning', application('apps/shop')],
-    ['warning', { 'README.md': 'Argo CD deploys these.\n' }],
+  it.each<[string | undefined, Files]>([
+    [undefined, application('apps/shop')],
+    [undefined, { 'README.md': 'Argo CD deploys these.\n' }],
+    ['warning', { 'README.md': 'See also Argo CD.\n' }],
     ['error', application('apps/other')],
     ['error', { 'README.md': 'Use Argo CD, or:\n\nhelm install mail acme/mail\n' }],
   ])('gives the severity %s beside %o', async (severity, files) => {

@@ -16,6 +16,7 @@ import { fixedPart, meantFolder } from '../paths.ts';
 import { absentSubmodules } from '../submodules.ts';
 import type { Source } from './api.ts';
 import { artifactIn, isRange, revisionOf } from './api.ts';
+import { THIS_REPOSITORY } from './assumed.ts';
 
 /** A source or a git generator, with the paths that it expects. */
 interface Mention {
@@ -72,6 +73,7 @@ export class Checkout {
 
   is(fields: JsonObject): boolean {
     const url = textAt(fields, 'repoURL') ?? '';
+    if (url === THIS_REPOSITORY) return true;
     if (hasOwnScheme(url) || !this.#urls.has(normaliseUrl(url))) return false;
     const revision = shortRefOf(revisionOf(fields));
     if (isDefaultBranch(revision) || revision === this.#revision) return true;
@@ -82,6 +84,7 @@ export class Checkout {
   treeOf(fields: JsonObject): Lookup<FileTree> {
     const { tree, remotes } = this.workspace;
     const url = textAt(fields, 'repoURL') ?? '';
+    if (url === THIS_REPOSITORY) return { value: asCloned(tree) };
     const revision = revisionOf(fields);
     const path = joinPath(textAt(fields, 'path') ?? '.');
     const isConfigured = this.#configured.has(normaliseUrl(url));

@@ -13,6 +13,7 @@ import { isWithin } from '../../repo/tree.ts';
 import { buildDefect } from '../../rules/build-error.ts';
 import { doubtAboutUse, inWorkingCopy } from '../outside-input.ts';
 import { applicationIn, attemptsOf, contentOrigin, isProject, sourceFieldsIn, sourcesOf } from './api.ts';
+import { guessOfOthers, isAssumed } from './assumed.ts';
 import { addAppliedByHand } from './by-hand.ts';
 import { environmentsOf } from './candidates.ts';
 import { type ArgoContext, installed, synced } from './context.ts';
@@ -26,7 +27,7 @@ import { accountOf, impersonationDefects } from './impersonation.ts';
 import { installedObjects, installsArgo } from './installation.ts';
 import { type ApplicationNode, type Deployer, filesOf } from './load.ts';
 import { overwrittenNamespaces } from './overwritten-namespaces.ts';
-import { doubtAboutChart, doubtAboutListing, doubtAboutRival, guessOfLayer } from './premises.ts';
+import { doubtAboutAssumed, doubtAboutChart, doubtAboutListing, doubtAboutRival, guessOfLayer } from './premises.ts';
 import type { ArgoRoot } from './roots.ts';
 import { loadSeed, type Seed } from './seed.ts';
 import { addSetSteps } from './set-steps.ts';
@@ -68,8 +69,10 @@ export function addArgoCluster(
   const context = contextOf(workspace, cluster, seed, destination);
   cluster.tool = describeVersion(context.version);
   cluster.read(seed.output);
-  const ofValues = [root.path, ...root.paths].map((path) => guessOfValues(workspace, path, root.variant)).find(Boolean);
-  for (const guess of [seed.checkout.guess, ofValues]) if (guess) cluster.guess(guess);
+  const ofRoot = root.assumed
+    ? guessOfOthers(root.path)
+    : [root.path, ...root.paths].map((path) => guessOfValues(workspace, path, root.variant)).find(Boolean);
+  for (const guess of [seed.checkout.guess, ofRoot]) if (guess) cluster.guess(guess);
   if (destination === undefined) addInstallation(context, strays);
   else cluster.guess(guessOfStart(destination));
   addBlindStart(context);
@@ -78,7 +81,9 @@ export function addArgoCluster(
   for (const node of seed.nodes.values()) {
     // A doubt about a root is one about its direct children too.
     const above = node.parent ?? node;
-    const doubt = (above.parent ? undefined : doubtAboutRoot(above, strays)) ?? doubtAboutLineage(workspace, node);
+    const doubt = isAssumed(above.manifest)
+      ? doubtAboutAssumed(node)
+      : ((above.parent ? undefined : doubtAboutRoot(above, strays)) ?? doubtAboutLineage(workspace, node));
     units.set(node, addUnit(context, node, units.get(node.parent), doubt));
   }
   const layer = guessOfLayer([...units.values()]);

@@ -11,6 +11,7 @@ import { applicationDelivery } from './delivery.ts';
 import { rootChartAt } from './environments.ts';
 import { argocdErrors } from './errors.ts';
 import { guessRoots } from './guess.ts';
+import { signOfArgoCd } from './kept-elsewhere.ts';
 import { argoLaunch } from './launch.ts';
 import { applicationLifecycle, applicationSetLifecycle } from './lifecycle.ts';
 import { liveArgocd } from './live.ts';
@@ -44,6 +45,16 @@ export const argocd: Tool = {
   repairs: ARGOCD_REPAIRS,
   chores: [finishApplicationMoves],
   guessed: guessedEntries,
+  fromElsewhere: {
+    sign: signOfArgoCd,
+    entry: (workspace, { path, destination, folders }) => ({
+      engine: 'argocd',
+      path,
+      destination,
+      hasParts: true,
+      build: (cluster) => addArgoCluster(workspace, cluster, { path, paths: [path], assumed: folders }),
+    }),
+  },
   launch: (workspace, path, model) => argoLaunch(workspace, rootsAt(workspace, path)[0] ?? { paths: [path] }, model),
   progressCommand: 'kubectl get applications.argoproj.io --all-namespaces',
   recognises: (workspace, path) =>

@@ -6,6 +6,8 @@ import { kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { launchOfManifests, namespaceCommand } from '../launch.ts';
 import type { Launch } from '../tool.ts';
+import { sourcesOf, USUAL_NAMESPACE } from './api.ts';
+import { isAssumed } from './assumed.ts';
 import { releaseNameOf } from './environments.ts';
 import type { SeedPaths } from './seed.ts';
 import { readEntry, surveySeed } from './seed.ts';
@@ -14,6 +16,12 @@ import { variantAt } from './variants.ts';
 const UPSTREAM = 'https://raw.githubusercontent.com/argoproj/argo-cd';
 
 export function argoLaunch(workspace: Workspace, root: SeedPaths, model: ClusterModel): Launch[] {
+  const assumed = model.units.flatMap(({ manifest }) => (manifest && isAssumed(manifest) ? sourcesOf(manifest) : []));
+  if (assumed.length > 0) {
+    const folders = assumed.map(({ fields }) => fields.path).join(', ');
+    const title = `Create the Applications, which are kept outside this repository, for ${folders}`;
+    return [installOf(model, USUAL_NAMESPACE, model.entry), { title }];
+  }
   const { namespace } = surveySeed(workspace, root);
   const paths = [...root.paths, ...(root.shared ?? []), ...(root.strays ?? [])];
   const [, variant] = model.entry.split('#');

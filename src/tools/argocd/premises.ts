@@ -37,6 +37,12 @@ export function doubtAboutChart({ survey }: Workspace, manifest: Manifest): stri
     : `${path} holds values for a chart that we have not rendered, which may read them otherwise`;
 }
 
+/** Only a kustomization that does not build fails whatever its Application says. */
+export function doubtAboutAssumed(node: Deployer): string | undefined {
+  const isBroken = node.type === 'application' && node.output.hasFailed && node.output.kustomizations.length > 0;
+  return isBroken ? undefined : 'its Application is kept elsewhere, so its namespace, values and options are assumed';
+}
+
 /** A script that writes out a root of the same name applies that, and perhaps never this file. */
 export function doubtAboutRival({ survey, config }: Workspace, { object, origin }: Manifest): string | undefined {
   const { path } = origin.file;

@@ -15,6 +15,7 @@ import type { FileTree } from '../../repo/tree.ts';
 import { entryAt, isWithin, joinPath } from '../../repo/tree.ts';
 import { asBuiltByHand } from '../builds.ts';
 import { isDeployer, isProject, USUAL_NAMESPACE } from './api.ts';
+import { assumedApplications } from './assumed.ts';
 import { Checkout } from './checkout.ts';
 import { secretTypeOf } from './destinations.ts';
 import type { RootChart } from './environments.ts';
@@ -36,6 +37,8 @@ export interface SeedPaths {
   readonly strays?: readonly string[];
   /** Which way a root chart among them is installed, if there are several. */
   readonly variant?: string;
+  /** The folders that Applications from elsewhere sync. The paths are then not read. */
+  readonly assumed?: readonly string[];
 }
 
 export interface Seed extends Loaded {
@@ -127,23 +130,26 @@ const seeds = new WeakMap<Workspace, Map<string, Seed>>();
 
 /** The seed as the search for roots and for their destinations reads it. Kept once nothing is still being rendered. */
 export function surveySeed(workspace: Workspace, root: SeedPaths): Seed {
-  const { paths, shared = [], strays = [], variant } = root;
+  const { paths, shared = [], strays = [], variant, assumed } = root;
   const known = remember(seeds, workspace, () => new Map<string, Seed>());
-  const key = JSON.stringify([paths, shared, strays, variant]);
+  const key = JSON.stringify([paths, shared, strays, variant, assumed]);
   return workspace.pending.remember(known, key, () => loadSeed(workspace, root, { apis: [] }));
 }
 
 /** `paths` are applied together, and the first names the entry. `installed` is what earlier steps have applied. */
 export function loadSeed(
   workspace: Workspace,
-  { paths: own, shared = [], strays = [], variant }: SeedPaths,
+  { paths: own, shared = [], strays = [], variant, assumed }: SeedPaths,
   { apis, kubeVersion }: Pick<RenderContext, 'apis' | 'kubeVersion'>,
   installed: readonly Manifest[] = [],
 ): Seed {
   const paths = [...own, ...shared, ...strays];
   const [path = '.'] = paths;
-  const outputs = paths.map((each) => asInstalled(workspace, each, installed) ?? readEntry(workspace, each, variant));
+  const outputs = assumed
+    ? []
+    : paths.map((each) => asInstalled(workspace, each, installed) ?? readEntry(workspace, each, variant));
   const output = outputs.reduce(merged, new Output());
+  output.add(assumedApplications(workspace, assumed ?? []));
   const chart = rootChartAt(workspace, path)?.chart;
   const isFile = chart === undefined && entryAt(workspace.tree, path)?.type === 'file';
   const folder = chart ?? (isFile ? posix.dirname(path) : path);

@@ -119,11 +119,11 @@ function appsAmong({ tree }: Workspace, charts: readonly string[]): string[] {
 
 function entryOfApps(workspace: Workspace, apps: readonly string[]): Entry {
   const build: Entry['build'] = (cluster) => apps.flatMap((path) => addChart(workspace, cluster, path, false));
-  return { engine: 'helm', path: commonFolder(apps), hasParts: true, build };
+  return { engine: 'helm', path: commonFolder(apps), hasParts: true, folders: apps, build };
 }
 
 function entryOf(workspace: Workspace, path: string, named: boolean): Entry {
-  return { engine: 'helm', path, build: (cluster) => addChart(workspace, cluster, path, named) };
+  return { engine: 'helm', path, folders: [path], build: (cluster) => addChart(workspace, cluster, path, named) };
 }
 
 function addChart(workspace: Workspace, cluster: ClusterBuilder, path: string, named: boolean): Link[] {

@@ -120,7 +120,7 @@ export const kubectl: Tool = {
         .map((entry) =>
           entry.path === '.' && (hasTop || folders.join() === '.') && !elsewhere ? entry : asGuess(entry, elsewhere),
         )
-        .map((entry) => (isLibrary(workspace) ? { ...entry, guess: LIBRARY } : entry))
+        .map((entry) => (isLibrary(workspace) ? { ...entry, folders: undefined, guess: LIBRARY } : entry))
         .map((entry) => afterLooseFolders(workspace, entry, loose)),
       ...loose.map((path) => ({ ...entryAt(workspace, path), passedOver })),
     ];
@@ -174,6 +174,7 @@ function entriesAmong(workspace: Workspace, folders: readonly string[], doubt?: 
       return parts.map((part) => ({
         engine: 'kubectl',
         path: part,
+        folders: [part],
         passedOver,
         build: (cluster) => addParts(cluster, workspace, [part], doubt),
       }));
@@ -182,7 +183,7 @@ function entriesAmong(workspace: Workspace, folders: readonly string[], doubt?: 
     const hasParts = isAppliedWhole(workspace.tree, path);
     const all = hasParts ? [...new Set([path, ...parts])] : parts;
     const build: Entry['build'] = (cluster) => addParts(cluster, workspace, all, doubt);
-    return [{ engine: 'kubectl', path, destination, hasParts, build }];
+    return [{ engine: 'kubectl', path, destination, hasParts, folders: all, build }];
   });
   return uniqueBy(entries, ({ path, destination }) => `${path}#${destination}`);
 }
@@ -219,6 +220,7 @@ function entryAt(workspace: Workspace, path: string, toolDoubt?: string): Entry 
   return {
     engine: 'kubectl',
     path,
+    folders: [path],
     build: (cluster) => addCommand(cluster, workspace, { ...inputAt(cluster, workspace, path), toolDoubt }),
   };
 }

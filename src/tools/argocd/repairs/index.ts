@@ -1,4 +1,5 @@
 import type { Repair } from '../../../edit/repair.ts';
+import { unlessAssumed } from '../assumed.ts';
 import { applicationCrds } from './crds.ts';
 import { applicationNamespace } from './namespace.ts';
 import { endlessRetries, ignoreDroppedField, serverSideApply, skipDryRun } from './options.ts';
@@ -18,4 +19,4 @@ export const ARGOCD_REPAIRS: readonly Repair[] = [
   laterWave,
   endlessRetries,
   removeIdleWaves,
-];
+].map(unlessAssumed);

@@ -33,6 +33,7 @@ import {
   type Source,
   sourcesOf,
 } from '../api.ts';
+import { isAssumed } from '../assumed.ts';
 import { embeddedIn } from '../embedded.ts';
 import type { Folder, SourceContext, SourceFailure } from './types.ts';
 
@@ -115,6 +116,7 @@ function isArgocdApps(name: string, { chart, values, origin }: ChartRequest): bo
 export function renderHelmSource(job: SourceContext, folder: Folder | undefined): void {
   const { application, source, output } = job;
   const helm = objectAt(source.fields, 'helm');
+  if (isAssumed(application)) output.doubt ??= 'its Application, which is kept elsewhere, may pass values';
   const failures = output.failures.length;
   const inside: string[] = [];
   const layers = textsAt(helm, 'valueFiles').flatMap((written, index) => {
