@@ -165,7 +165,7 @@ function startsOwnFolder({ tree }: Workspace, path: string, seed: Seed): boolean
   );
 }
 
-export const isAppOfApps = ({ nodes }: Seed): boolean =>
+const isAppOfApps = ({ nodes }: Seed): boolean =>
   [...nodes.values()].some(({ parent }) => parent?.type === 'application');
 
 /** The apps of apps that lie in a subfolder which a root does not read, each with that root. */
