@@ -67,6 +67,10 @@ function lateProducts(input: RuleInput, job: Applied): Diagnosis[] {
     );
     const waiter = reference && waiterFor(input, manifest);
     if (!waiter || !comesBefore(input, waiter.step, job.step)) return [];
+    // A chart may make a certificate in one Job, and hand it to its webhooks in a later one.
+    const comesInTime = (other: Applied): boolean =>
+      namesGivenTo(other.manifest.object).includes(reference.name) && !comesBefore(input, waiter.step, other.step);
+    if (inventory.ofKind('batch/Job').some(comesInTime)) return [];
 
     const target = referenceIn(namespace, reference);
     if (!rbac.equips(object, ['create'], '', [pluralOf(target.kind)]) || unseenSupplierOf(input, target).isExpected)
