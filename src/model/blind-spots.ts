@@ -74,6 +74,7 @@ export class BlindSpots<S extends Step = Step> {
     const rate = (): Candidate<S>[] => {
       const need = reason && this.#needOf(reason, charts);
       return spots.flatMap(({ step, spot }): Candidate<S>[] => {
+        if (need && isOwnKind(step, need)) return [];
         if (spot.has) return need && spot.has(need.target) ? [{ step, spot, likelihood: 'named' }] : [];
         return [{ step, spot, likelihood: need ? this.#rate(step, spot, need) : 'able' }];
       });
@@ -132,6 +133,11 @@ interface Need extends Pick<Reason, 'type' | 'target'> {
   /** The repository has something of nearly that name. */
   readonly isSlip: boolean;
   readonly suggestsKind: (names: Mentions) => boolean;
+}
+
+/** What a controller makes of an object comes after that object, so it cannot bring the object's kind. */
+function isOwnKind({ background, subject }: Step, { type, target }: Need): boolean {
+  return type === 'kind' && !!background && !!subject && groupKind(subject.object) === groupKind(target);
 }
 
 /** A chart such as cert-manager-webhook-acme is named after an operator whose kinds it needs, and does not install. */

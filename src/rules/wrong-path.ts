@@ -25,6 +25,10 @@ export interface WrongPath extends Pick<Defect, 'origin' | 'clusterError' | 'sug
   readonly remedy?: string;
 }
 
+/** Folders are seldom named in capitals, so one such as `CLUSTER_NAME` is there to be replaced too. */
+export const isPlaceholderPath = (path: string): boolean =>
+  looksLikePlaceholder(path) || /(^|\/)([A-Z]+[-_])+(NAME|DIR|DIRECTORY|FOLDER|PATH|HERE)(\/|$)/.test(path);
+
 export function wrongPathDefect(unit: Unit, { verb }: Voice, path: WrongPath): Defect {
   const { written, problem, within, relativeToFile, filters, remedy, ...details } = path;
   const help = path.suggestion
@@ -34,7 +38,7 @@ export function wrongPathDefect(unit: Unit, { verb }: Voice, path: WrongPath): D
     ...stuck(wrongPath, unit),
     origin: unit.origin,
     ...details,
-    doubtIfInUse: looksLikePlaceholder(written)
+    doubtIfInUse: isPlaceholderPath(written)
       ? 'the path looks like a placeholder, which something may replace'
       : path.doubtIfInUse,
     message: claim`${unit.title} ${CAN_NEVER} ${verb}: its path ${written} ${problem}`,

@@ -42,9 +42,56 @@ describe('a sync file whose path does not exist', () => {
     expect(await severities({ ...moved, ...bootstrap(path) }, 'wrong-path')).toEqual(['error']);
   });
 
+  it.each(['CLUSTER_NAME', 'CHANGE_TO_YOURS', '<name>'])('stands for its folder with the name %s', async (name) => {
+    const files = { ...synced('clusters/main', { path: `./clusters/${name}` }), ...shop };
+    expect(await entries(files)).toEqual(['clusters/main']);
+    expect(await severities(files, 'wrong-path')).toEqual(['warning']);
+  });
+
+  it('is an error in capitals that are no placeholder', async () => {
+    const files = { ...synced('clusters/main', { path: './clusters/EU_WEST' }), ...shop };
+    expect(await severities(files, 'wrong-path')).toEqual(['error']);
+  });
+
   it('is an error if it is mistyped', async () => {
     const files = { ...synced('clusters/main', { path: './cluster/main' }), ...shop, ...bootstrap('clusters/main') };
     expect(await severities(files, 'wrong-path')).toEqual(['error']);
+  });
+});
+
+it('finds the wrong path of a Kustomization that lacks its namespace too', async () => {
+  const apps = object('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', 'apps', {
+    spec: { interval: '1m', prune: true, path: './gone', sourceRef: { kind: 'GitRepository', name: 'flux-system' } },
+  });
+  const { findings } = await checked({ ...synced('clusters/main'), 'clusters/main/apps.yaml': apps });
+  expect(findings.map(({ rule }) => rule).sort()).toEqual(['missing-namespace', 'wrong-path']);
+});
+
+describe('Flux objects with no root', () => {
+  const engines = async (files: Files) => (await checked(files)).clusters.map(({ engine }) => engine);
+  const releases = { 'shop/release.yaml': release('default/shop', 'shop', '1.0.0') };
+  const listed = { ...releases, 'kustomization.yaml': 'resources: [shop/release.yaml]\n' };
+
+  it.each([
+    ['kubectl apply -k .', 'kubectl'],
+    ['kustomize build | sudo kubectl apply -f -', 'kubectl'],
+    ['# kubectl apply -k .', 'flux'],
+    ['kubectl apply -k .\nflux create kustomization all --path=.', 'flux'],
+  ])('go with `%s` to %s', async (command, engine) => {
+    expect(await engines({ ...listed, 'up.sh': `${command}\n` })).toEqual([engine]);
+  });
+
+  it('are not taken to install their own kind', async () => {
+    const { findings } = await checked({ ...listed, 'up.sh': 'kubectl apply -k .\n' });
+    expect(findings.map(({ message }) => message).join()).toMatch(/provides kinds? HelmRelease/);
+  });
+
+  it.each([
+    ['shop/release.yaml', 'terraform'],
+    ['other.yaml', 'flux'],
+  ])('go beside a module that reads %s to %s', async (file, engine) => {
+    const main = `resource "kubectl_manifest" "shop" {\n  yaml_body = file("\${path.module}/${file}")\n}\n`;
+    expect(await engines({ ...releases, 'other.yaml': configMap('default/other'), 'main.tf': main })).toEqual([engine]);
   });
 });
 

@@ -67,7 +67,7 @@ export const dotted = (path: FieldPath): string =>
     .slice(1);
 
 const PLACEHOLDER =
-  /\$\{|\$\(|\$[A-Z_]{2}|\{\{|<[^<>]+>|__[A-Z_]+__|%[A-Z_]+%|REPLACE|REDACTED|CHANGE_?ME|PLACEHOLDER|^ref\+/;
+  /\$\{|\$\(|\$[A-Z_]{2}|\{\{|<[^<>]+>|__[A-Z_]+__|%[A-Z_]+%|REPLACE|REDACTED|CHANGE_?(ME|TO_|THIS)|(\b|_)YOUR[-_][A-Z]|PLACEHOLDER|^ref\+/;
 const SENSITIVE_FIELD = /passw|secret|token|key$|credential|auth|^(data|stringData|binaryData)$/i;
 const LONGEST_QUOTE = 100;
 

@@ -81,7 +81,8 @@ export class WrittenCommand {
 
   /** The files, folders and URLs that it applies with kubectl, as they are written. Standard input is `-`. */
   get applied(): string[] {
-    const isPiped = /^[^;&]*\|\s*(kubectl|oc)\b[^|;&]* (apply|create)\b/.test(this.rest);
+    // Words such as `sudo` may stand before the program.
+    const isPiped = /^[^;&]*\|\s*(\w+ ){0,2}(kubectl|oc)\b[^|;&]* (apply|create)\b/.test(this.rest);
     if (isPiped && this.is('kustomize build', 'kubectl kustomize')) return [this.flags.positional[1] ?? '.'];
     if (!this.is('kubectl apply', 'kubectl create') || this.flags.isOn('dry-run')) return [];
     return this.flags.all('f', 'filename', 'k', 'kustomize').flatMap((list) => list.split(','));

@@ -243,6 +243,11 @@ function releasesInUse(workspace: Workspace): string[] {
   return files.length <= MOST_STRAY_RELEASES && files.every(isLeftOut) ? [] : files;
 }
 
+export const fluxFiles = (workspace: Workspace): string[] => [
+  ...kustomizationFiles(workspace),
+  ...releasesInUse(workspace),
+];
+
 function candidatesAround(workspace: Workspace, files: readonly string[]): Candidate[] {
   const { survey, tree } = workspace;
   const applied = appliedFolders(workspace);
@@ -339,7 +344,7 @@ export function fragmentOf(workspace: Workspace): string | undefined {
   // The parts of an example cluster are judged with it.
   const isExample = (file: string): boolean =>
     [...holdersOf(workspace, file)].some((holder) => whySetAside(workspace.tree, holder));
-  const folders = [...kustomizationFiles(workspace), ...releasesInUse(workspace)]
+  const folders = fluxFiles(workspace)
     .filter((file) => !isExample(file))
     .map((file) => posix.dirname(file));
   return folders.length > 0 ? commonFolder(folders) : undefined;

@@ -12,6 +12,7 @@ import { fluxErrors } from './errors.ts';
 import {
   appsAmong,
   doubtAboutRoot,
+  fluxFiles,
   fragmentOf,
   guessEntries,
   holdsKustomizations,
@@ -22,6 +23,7 @@ import {
 import { fluxLaunch } from './launch.ts';
 import { helmReleaseLifecycle, kustomizationLifecycle, resourceSetLifecycle } from './lifecycle.ts';
 import { liveFlux } from './live.ts';
+import { belongToAnotherTool } from './other-appliers.ts';
 import { appliersOf, holdsFluxObjects } from './reach.ts';
 import { FLUX_CHORES, FLUX_REPAIRS } from './repairs/index.ts';
 import { keepCrds } from './repairs/keep-crds.ts';
@@ -105,6 +107,7 @@ export const flux: Tool = {
   declared: (workspace) =>
     rootsOf(workspace).map((root) => ({ ...entryOf(workspace, root), passedOver: root.passedOver })),
   guessed(workspace) {
+    if (belongToAnotherTool(workspace, fluxFiles(workspace))) return [];
     const candidates = guessEntries(workspace);
     const apps = appsAmong(workspace, candidates);
     const entries = candidates
@@ -118,7 +121,7 @@ export const flux: Tool = {
   },
   fragment(workspace) {
     const path = fragmentOf(workspace);
-    if (path === undefined) return undefined;
+    if (path === undefined || belongToAnotherTool(workspace, fluxFiles(workspace))) return undefined;
     const what = `no root applies the Flux objects in ${path}, so they are judged as one folder`;
     return entryOf(workspace, { ...guessedRoot(workspace, path), guess: { what, affects: 'all' } });
   },

@@ -124,9 +124,17 @@ export function load(workspace: Workspace, cluster: ClusterBuilder, root: FluxRo
     return { ...built, unseen };
   }
 
+  /** A Kustomization that lacks its namespace means its parent's source by that name. Its other faults then show too. */
+  function sourceOf({ manifest, parent }: Applier): ObjectRef {
+    const inherited = parent?.source ?? refOf(root.source.object);
+    const own = sourceRefAt(manifest.object, 'spec', 'sourceRef');
+    if (!own) return inherited;
+    const isMeant = !own.namespace && own.kind === inherited.kind && own.name === inherited.name && !known.get(own);
+    return isMeant ? inherited : own;
+  }
+
   function* loadKustomization(node: Applier): Loading {
-    node.source =
-      sourceRefAt(node.manifest.object, 'spec', 'sourceRef') ?? node.parent?.source ?? refOf(root.source.object);
+    node.source = sourceOf(node);
     if (!sources.isThisCheckout(node.source)) yield* awaitSource(node.source);
     const built = node.parent ? buildKustomization(context, node.manifest, node.source) : buildRoot(node, node.source);
     const references = settingsIn(node.manifest.object, VARIABLE_SOURCES);

@@ -38,8 +38,8 @@ export interface FluxRoot {
   readonly declared: boolean;
   /** By `flux bootstrap`, which does not install Flux Operator. */
   readonly bootstrapped?: boolean;
-  /** The sync file names another path, which a `flux bootstrap` in the file `rewrittenBy` replaces. */
-  readonly stale?: { readonly written: string; readonly rewrittenBy: string };
+  /** The sync file names another path, which a person replaces, or a `flux bootstrap` in the file `rewrittenBy`. */
+  readonly stale?: { readonly written: string; readonly rewrittenBy?: string };
   readonly instance?: Manifest;
   /** The Kustomizations beside it that it depends on. Whoever applies it by hand applies those too. */
   readonly dependencies?: readonly Manifest[];

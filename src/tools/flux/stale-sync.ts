@@ -10,9 +10,9 @@ import { fieldsOf, kustomizationIn, manifestsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { listAt, textAt } from '../../repo/json.ts';
 import { entryAt, joinPath } from '../../repo/tree.ts';
-import { wrongPathDefect } from '../../rules/wrong-path.ts';
+import { isPlaceholderPath, wrongPathDefect } from '../../rules/wrong-path.ts';
 import type { Built } from './build.ts';
-import type { FluxRoot } from './roots.ts';
+import { type FluxRoot, isSharedFolder } from './roots.ts';
 import { withPath } from './source-top.ts';
 import { kustomizationVoice } from './voice.ts';
 
@@ -25,6 +25,13 @@ function mayName(written: string, path: string): boolean {
     !names.every(isOpen) &&
     names.every((name, index) => name === wanted[index] || isOpen(name))
   );
+}
+
+/** With its placeholders filled in, `written` is the cluster's own folder. */
+function isBlankFor(written: string, home: string): boolean {
+  const [names, wanted] = [written.split('/'), home.split('/')];
+  const fits = (name: string, index: number): boolean => name === wanted[index] || isPlaceholderPath(name);
+  return names.length === wanted.length && names.every(fits) && !isSharedFolder(home);
 }
 
 /** The file that shows `flux bootstrap` with this path. */
@@ -40,7 +47,7 @@ export function asBootstrapped(workspace: Workspace, root: FluxRoot): FluxRoot {
   const home = posix.dirname(posix.dirname(root.kustomization.origin.file.path));
   if (root.prefix !== '.' || entryAt(workspace.tree, root.path) || isSlipOf(root.path, home)) return root;
   const rewrittenBy = bootstrapperOf(workspace, home);
-  if (!rewrittenBy || bootstrapperOf(workspace, root.path)) return root;
+  if (!isBlankFor(root.path, home) && (!rewrittenBy || bootstrapperOf(workspace, root.path))) return root;
   const stale = { written: textAt(root.kustomization.object, 'spec', 'path') ?? root.path, rewrittenBy };
   return { ...root, path: home, kustomization: withPath(root.kustomization, `./${home}`), stale };
 }
@@ -60,7 +67,9 @@ export function stalePathDefects(unit: Unit, { stale, path }: FluxRoot): Defect[
     problem: 'does not exist',
     within: 'source',
     suggestion: `./${path}`,
-    doubt: `\`flux bootstrap\` in ${stale.rewrittenBy} replaces it with ./${path}`,
+    doubt: stale.rewrittenBy
+      ? `\`flux bootstrap\` in ${stale.rewrittenBy} replaces it with ./${path}`
+      : 'the path looks like a placeholder, which `flux bootstrap` or a person replaces',
   });
   return [defect];
 }
