@@ -2,7 +2,6 @@
 
 import { posix } from 'node:path';
 import { groupBy, uniqueBy } from '../../base/collections.ts';
-import { ifReadable } from '../../base/errors.ts';
 import type { Manifest } from '../../kube/object.ts';
 import { keyOfManifest } from '../../kube/object.ts';
 import { commandsApplying } from '../../render/shell/commands.ts';
@@ -10,7 +9,7 @@ import { fieldsOf, isComponent, kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { textsAt } from '../../repo/json.ts';
 import type { FileTree } from '../../repo/tree.ts';
-import { byteOrder, commonFolder, entryAt, foldersAbove, isWithin, joinPath } from '../../repo/tree.ts';
+import { byteOrder, commonFolder, entryAt, isWithin, joinPath } from '../../repo/tree.ts';
 import { environmentIn, holdsEnvironments, isInEnvironments, whyCommentedOut, whySetAside } from '../candidates.ts';
 import { outermostListers } from '../paths.ts';
 import type { Entry } from '../tool.ts';
@@ -18,6 +17,7 @@ import { isA, KUSTOMIZATION } from './api.ts';
 import { withoutBuiltParts } from './built-reach.ts';
 import { pathOf, writtenKustomizations } from './checkout.ts';
 import { holdersOf } from './holders.ts';
+import { fluxFiles, kustomizationFiles, releaseFiles, releasesInUse } from './object-files.ts';
 import type { Candidate } from './reach.ts';
 import { appliedFolders, appliersOf, holdsFluxObjects, isClusterFolder, isInUse } from './reach.ts';
 import type { FluxRoot } from './roots.ts';
@@ -212,41 +212,6 @@ function kustomizationsBuiltFrom({ tree, kustomize }: Workspace, directory: stri
   const build = kustomize.build({ tree, directory, flavour: 'flux' });
   return build.status === 'built' ? build.manifests.filter(({ object }) => isA(KUSTOMIZATION, object)) : [];
 }
-
-/** A file that does not parse counts too, or its cluster would vanish with the fault. */
-function kustomizationFiles(workspace: Workspace): string[] {
-  const broken = workspace.survey
-    .mentioning('apiVersion: kustomize.toolkit.fluxcd.io/')
-    .filter((file) => !file.text.includes('{{') && ifReadable(() => file.yaml('kustomize').error));
-  return [...new Set([...writtenKustomizations(workspace).map(({ origin }) => origin.file), ...broken])].map(
-    ({ path }) => path,
-  );
-}
-
-function releaseFiles({ survey }: Workspace): string[] {
-  return [...new Set(survey.manifests('helm.toolkit.fluxcd.io', 'HelmRelease').map(({ origin }) => origin.file.path))];
-}
-
-const MOST_STRAY_RELEASES = 2;
-
-/** None, if the only few lie in plain folders of a base that leaves them out. The overlays are then the clusters. */
-function releasesInUse(workspace: Workspace): string[] {
-  const { survey, tree } = workspace;
-  const isLeftOut = (file: string): boolean => {
-    const base = foldersAbove(file).find((folder) => kustomizationIn(tree, folder));
-    if (!base || base === posix.dirname(file) || survey.listersOf(base).length === 0) return false;
-    return [file, posix.dirname(file)].every(
-      (path) => survey.listersOf(path).length === 0 && commandsApplying(workspace, path).length === 0,
-    );
-  };
-  const files = releaseFiles(workspace);
-  return files.length <= MOST_STRAY_RELEASES && files.every(isLeftOut) ? [] : files;
-}
-
-export const fluxFiles = (workspace: Workspace): string[] => [
-  ...kustomizationFiles(workspace),
-  ...releasesInUse(workspace),
-];
 
 function candidatesAround(workspace: Workspace, files: readonly string[]): Candidate[] {
   const { survey, tree } = workspace;

@@ -12,7 +12,6 @@ import { fluxErrors } from './errors.ts';
 import {
   appsAmong,
   doubtAboutRoot,
-  fluxFiles,
   fragmentOf,
   guessEntries,
   holdsKustomizations,
@@ -23,6 +22,7 @@ import {
 import { fluxLaunch } from './launch.ts';
 import { helmReleaseLifecycle, kustomizationLifecycle, resourceSetLifecycle } from './lifecycle.ts';
 import { liveFlux } from './live.ts';
+import { fluxFiles } from './object-files.ts';
 import { belongToAnotherTool } from './other-appliers.ts';
 import { appliersOf, holdsFluxObjects } from './reach.ts';
 import { FLUX_CHORES, FLUX_REPAIRS } from './repairs/index.ts';
