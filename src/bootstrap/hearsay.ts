@@ -6,7 +6,7 @@ import { engineServing } from '../catalog/engines.ts';
 import { chartsProviding, isNetworkPlugin } from '../catalog/known-chart.ts';
 import { PLATFORMS, platformHas, platformNamed } from '../catalog/platforms/index.ts';
 import { isBuiltInGroup } from '../kube/built-in.ts';
-import { groupOf, keyOf, keyOfManifest, type Manifest } from '../kube/object.ts';
+import { groupOf, keyOf, keyOfManifest, type Manifest, versionOf } from '../kube/object.ts';
 import type { ClusterBuilder } from '../model/builder.ts';
 import { kindSuggester, Mentions } from '../model/kinship.ts';
 import type { Hearsay, Reason } from '../model/types.ts';
@@ -18,6 +18,7 @@ import { textAt } from '../repo/json.ts';
 import type { SourceFile } from '../repo/source-file.ts';
 import { isWithin, isYaml } from '../repo/tree.ts';
 import { chartFoldersIn } from '../tools/candidates.ts';
+import { currentVersionIn, fluxKindOf } from '../tools/flux/api.ts';
 import { holdsAnsibleTasks } from './readers/ansible.ts';
 
 /** A line that tells someone to install something, or says that it is there. */
@@ -77,7 +78,10 @@ export function hearsayOf(workspace: Workspace, cluster: ClusterBuilder, readsSc
     if (hasProvider && reason.type === 'object') return fromApplyingFile(workspace, cluster, reason);
     const ofAbsent = hasProvider
       ? undefined
-      : (fromPlatform(workspace, reason) ?? fromBundledIngress(cluster, reason) ?? fromSibling(workspace, reason));
+      : (fromNewerFlux(workspace, cluster, reason) ??
+        fromPlatform(workspace, reason) ??
+        fromBundledIngress(cluster, reason) ??
+        fromSibling(workspace, reason));
     return ofAbsent ?? fromCompanion(workspace, reason);
   };
 }
@@ -132,6 +136,18 @@ function fromPlatform({ survey }: Workspace, { type, target }: Reason): string |
     if (file) return `${file.path} speaks of ${platform}, which comes with it`;
   }
   return undefined;
+}
+
+/** `flux bootstrap` replaces the committed components with those of the program, which may be the newest. */
+function fromNewerFlux(
+  workspace: Workspace,
+  { settings }: ClusterBuilder,
+  { type, target }: Reason,
+): string | undefined {
+  const kind = type === 'kind' && !settings.version && fluxKindOf(target);
+  if (!kind || currentVersionIn(kind) !== versionOf(target.apiVersion)) return undefined;
+  const command = commandsLike(workspace, 'flux bootstrap').find(({ rest }) => !/--version\b/.test(rest));
+  return command && `${command.file.path} runs flux bootstrap, which may install a newer Flux`;
 }
 
 /** People rarely write down that their platform brings the ingress controller. */

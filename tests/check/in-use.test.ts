@@ -122,6 +122,15 @@ describe.each<[string, Files]>([
     'a values file in a folder for kubectl',
     { 'ops/map.yaml': configMap('default/shop'), 'ops/values.yaml': 'size: 1\n', 'up.sh': 'kubectl apply -f ops\n' },
   ],
+  [
+    'one of many apps that nothing names',
+    Object.fromEntries(
+      [...'abcde'].flatMap((name) => [
+        [`${name}/kustomization.yaml`, 'resources: [map.yaml]\n'],
+        [`${name}/${name === 'e' ? 'other' : 'map'}.yaml`, configMap(`default/${name}`)],
+      ]),
+    ),
+  ],
   ['a root that no command applies', brokenRoot('other.yaml')],
   ['a placeholder for a path', flux('v1', 'main', './__SITE__')],
   ['no namespace under an early Flux', flux('v1beta1', 'main', './shop', 'shop')],

@@ -547,3 +547,25 @@ it('takes many Applications that install no operator for a layer on a platform',
   expect(await errorsIn(apps('a b'))).toHaveLength(1);
   expect(await errorsIn(apps('a b c d e f g h'))).toEqual([]);
 });
+
+it.each([
+  ['flux bootstrap github --owner acme', 'v2', 0],
+  ['flux bootstrap github --version v2.2.3', 'v2', 1],
+  ['flux bootstrap github --owner acme', 'v2alpha9', 1],
+])('allows that `%s` brings a Flux with HelmRelease %s', async (command, version, count) => {
+  const files = {
+    ...SYNC_FILE,
+    'clusters/main/flux-system/gotk-components.yaml': '# Flux Version: v2.2.3\n',
+    'clusters/main/all.yaml': object(`helm.toolkit.fluxcd.io/${version}`, 'HelmRelease', 'default/shop', {
+      spec: {
+        interval: '1m',
+        suspend: true,
+        chart: {
+          spec: { chart: 'shop', sourceRef: { kind: 'GitRepository', name: 'flux-system', namespace: 'flux-system' } },
+        },
+      },
+    }),
+    'up.sh': `${command}\n`,
+  };
+  expect((await errorsIn(files)).filter((each) => each.includes('missing-kind'))).toHaveLength(count);
+});

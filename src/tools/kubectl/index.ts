@@ -62,6 +62,8 @@ const LIBRARY = {
   what: 'README.md calls the repository a collection of parts for others to build on',
   affects: 'all',
 } as const;
+/** Among so many apps, some are likely to be retired. */
+const MANY_PARTS = 5;
 const GOES_ON = 'kubectl applies the other files all the same, so the owner may put up with its complaint';
 const MAY_BE_BASE = 'it may be a base for other repositories, whose kustomizations set that field';
 
@@ -199,8 +201,11 @@ function addParts(cluster: ClusterBuilder, workspace: Workspace, parts: readonly
   const inputs = parts.map((part) => {
     const isWhole = isLone || kustomizationIn(workspace.tree, part);
     const input = isWhole ? inputAt(cluster, workspace, part) : fromLooseFiles(cluster, workspace, part);
-    const doubt = input.failures.length > 0 && cluster.guesses.length > 0 ? doubtAboutUse(workspace, part) : undefined;
-    return { ...input, failures: input.failures.map((failure) => ({ doubt, ...failure })) };
+    if (input.failures.length === 0 || cluster.guesses.length === 0) return input;
+    const doubt = doubtAboutUse(workspace, part);
+    const doubtIfInUse =
+      parts.length >= MANY_PARTS && !mentionsApply(workspace) ? `nothing says that ${part} is in use` : undefined;
+    return { ...input, failures: input.failures.map((failure) => ({ doubt, doubtIfInUse, ...failure })) };
   });
   for (const input of inWorkingOrder(inputs)) {
     const ended = addCommand(cluster, workspace, { ...input, toolDoubt: toolDoubt ?? input.toolDoubt });
