@@ -29,7 +29,7 @@ function closerSettlementOf(cluster: AnalysedCluster): Settlement | undefined {
   }
   if (recordable.length > 0) return { command: LOCK_LIVE };
   // A guess about what is there at the start costs nothing until a finding rests on it.
-  const guesses = guessesOf(cluster, ['start', 'absent']);
+  const guesses = guessesOf(cluster, ['start', 'absent', 'order']);
   const line = [...guesses, ...gaps].find(({ settledBy }) => settledBy)?.settledBy;
   if (line) return { config: line };
   const isOfOperator = ({ link }: Hop<Step>): boolean =>

@@ -34,7 +34,7 @@ export function summaryOf(cluster: AnalysedCluster): ClusterResult {
     unseen: uniqueBy(model.unseen, ({ what, why }) => `${what} ${why}`).map(({ what, why }) => ({ what, why })),
     approximate: approximationsIn(model),
     unchecked: units.flatMap(uncheckedIn),
-    guesses: guessesOf(cluster, ['absent']).map(({ what, settledBy }) => ({ what, settledBy })),
+    guesses: guessesOf(cluster, ['absent', 'order']).map(({ what, settledBy }) => ({ what, settledBy })),
     assumed: uniqueBy(assumed, ({ what }) => what).map(({ what, link }) => ({
       what,
       from: [...new Set(model.blindSpots.likelyFor(link).map(({ spot }) => spot.what))],

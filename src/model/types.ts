@@ -214,10 +214,11 @@ export interface Guess {
   /**
    * - `start`: the cluster may hold more beforehand than we know.
    * - `absent`: it may hold what nothing in the repository provides.
+   * - `order`: its units may be installed in another order.
    * - `all`: it may not be applied as we take it to be.
    * - `assumptions`: it only decides what is listed as assumed.
    */
-  readonly affects: 'start' | 'absent' | 'all' | 'assumptions';
+  readonly affects: 'start' | 'absent' | 'order' | 'all' | 'assumptions';
   /** Set where only one sort of thing may be there beforehand. */
   readonly only?: Category;
 }

@@ -48,9 +48,14 @@ const LONGEST_QUOTED_LINE = 120;
 export const doubtFromGuess = ({ guesses }: ClusterModel, reach: Guess['affects']): Guess | undefined =>
   guesses.find(({ affects }) => affects === reach);
 
-function restsOn({ fault, reason }: Situation, { affects, only }: Guess): boolean {
+function restsOn({ fault, reason, unit }: Situation, { affects, only }: Guess): boolean {
   const { category } = fault.link;
   if (affects === 'all') return true;
+  if (affects === 'order') {
+    // What an engine applies later keeps the engine's order.
+    const isPeer = (step?: Step): boolean => !!step && step.unit !== unit && step.unit.type === unit.type;
+    return !unit.manifest && [reason.other, ...fault.providers].some(isPeer);
+  }
   if (affects === 'assumptions' || !category || (only && only !== category)) return false;
   // A namespace may be there beforehand even if the repository declares it too.
   return fault.type === 'absent' || (affects === 'start' && (!!fault.assumed || reason.type === 'namespace'));

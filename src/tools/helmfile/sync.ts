@@ -19,6 +19,7 @@ import { textIfReadable } from '../../repo/source-file.ts';
 import { addCommand, contentsOfCommand, describeHelm, helmMajorOf } from '../helm/install/command-line.ts';
 import type { HelmCommand } from '../helm/install/steps.ts';
 import { addDiffDefects } from './apply-diff.ts';
+import { guessOfOrder } from './commands.ts';
 import { stateDefects } from './defects.ts';
 import { commandLineOf, filesNamedBy, mayInstall } from './hooks.ts';
 import { renderRelease } from './release.ts';
@@ -41,15 +42,17 @@ export function addSync(
   workspace: Workspace,
   cluster: ClusterBuilder,
   { states, unseen }: Helmfile,
-  context?: string,
+  { context, start: first = cluster.start }: { context?: string; start?: readonly Link[] },
 ): Link[] {
   const run: SyncRun = { workspace, cluster, context, units: [] };
   cluster.tool ??= `Helmfile with ${describeHelm(helmMajorOf(cluster))}`;
   cluster.read({ files: states.map(({ file }) => file) });
-  const start = [...cluster.start];
+  const order = guessOfOrder(workspace, states);
+  if (order) cluster.guess(order);
+  const start = [...first];
   // We do not know when an unreadable state runs, so we assume the best: first.
   for (const part of unseen) {
-    const step = cluster.step(stateUnit(cluster, part.what, part.origin), 'runs', cluster.start);
+    const step = cluster.step(stateUnit(cluster, part.what, part.origin), 'runs', first);
     cluster.cannotSee(step, part);
     start.push(after(step));
   }

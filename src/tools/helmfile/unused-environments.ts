@@ -2,7 +2,7 @@
 
 import { posix } from 'node:path';
 import { MISSING_FILE } from '../../render/helmfile/files.ts';
-import { commandsIn, type WrittenCommand } from '../../render/shell/commands.ts';
+import type { WrittenCommand } from '../../render/shell/commands.ts';
 import { filesMentioning, isDocument, isInstructions, mayHoldCommands } from '../../render/shell/files.ts';
 import { documentsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
@@ -10,19 +10,8 @@ import { ignorePatternsOf } from '../../repo/ignored.ts';
 import { objectAt } from '../../repo/json.ts';
 import { isWithin } from '../../repo/tree.ts';
 import { isNamedLikeEnvironment } from '../candidates.ts';
+import { deploys, environmentOf, helmfileCommands, runs } from './commands.ts';
 import { helmfileAt } from './find.ts';
-
-const environmentOf = ({ flags }: WrittenCommand): string | undefined => flags.last('e', 'environment');
-const deploys = (command: WrittenCommand): boolean => command.is('helmfile sync', 'helmfile apply');
-
-/** It is neither prose, a comment nor a message. */
-const runs = ({ file, isComment, lead }: WrittenCommand): boolean =>
-  !isDocument(file.path) && !isComment && !/\b(echo|printf|read|log|info|warn)\b[^;&|]*$/.test(lead);
-
-const helmfileCommands = (workspace: Workspace): WrittenCommand[] =>
-  filesMentioning(workspace, 'helmfile', mayHoldCommands)
-    .flatMap(commandsIn)
-    .filter(({ program }) => program === 'helmfile');
 
 /** Whether a command in or above its folder deploys the state as it is, and nothing chooses an environment. */
 export function isOnlyRunByDefault(workspace: Workspace, path: string): boolean {
@@ -61,16 +50,21 @@ export function whyStub(workspace: Workspace, path: string, name: string): strin
   const hasReleases = (environment?: string): boolean =>
     helmfileAt(workspace, path, environment).states.some(({ releases }) => releases.length > 0);
   if (hasReleases(name) || !hasReleases()) return undefined;
-  const declared = workspace.survey
+  return isBare(workspace, path, name) && isOnlyRunByDefault(workspace, path)
+    ? 'it has no values and no releases, and commands deploy only the default environment'
+    : undefined;
+}
+
+/** It is declared with no values, kube context or other setting. */
+function isBare({ survey }: Workspace, path: string, name: string): boolean {
+  const declared = survey
     .mentioning('environments:')
     .filter((file) => isWithin(file.path, posix.dirname(path)))
     .flatMap(documentsIn)
     .map(({ value }) => objectAt(value, 'environments'))
     .filter((environments) => name in environments);
-  const isBare = declared.length > 0 && declared.every((each) => Object.keys(objectAt(each, name)).length === 0);
-  return isBare && isOnlyRunByDefault(workspace, path)
-    ? 'it has no values and no releases, and commands deploy only the default environment'
-    : undefined;
+  const isBlank = (value: unknown): boolean => Object.keys(value ?? {}).length === 0;
+  return declared.length > 0 && declared.every((each) => Object.values(objectAt(each, name)).every(isBlank));
 }
 
 /** A fault is likelier than that nobody uses it. */
@@ -78,27 +72,51 @@ const PRODUCTION = /(^|[-_.])(prod|prd|live)/i;
 
 const wordsIn = (text: string): string => `-${text.replace(/[^a-z\d]+/gi, '-')}-`;
 
-/** Nothing is left of it but its declaration. One that has any other trace has lost a file, which has to be said. */
+const isNamedAfter = (file: string, name: string): boolean => wordsIn(file).includes(wordsIn(name));
+
+/** A file such as `.keep` only holds a folder's place. */
+const hasFiles = ({ survey }: Workspace, path: string, name: string): boolean =>
+  survey.paths.some(
+    (file) => !/\.(git)?keep$/.test(file) && isNamedAfter(posix.relative(posix.dirname(path), file), name),
+  );
+
+/** There is nothing of it but its declaration. One that has any other trace has lost a file, which has to be said. */
 function whyDead(workspace: Workspace, path: string, name: string, deployed: readonly string[]): string | undefined {
-  const { tree, survey } = workspace;
-  const isItsOwn = (file: string): boolean => wordsIn(file).includes(wordsIn(name));
+  if (PRODUCTION.test(name)) return undefined;
+  const why = whyGone(workspace, path, name, deployed) ?? whyBlank(workspace, path, name, deployed);
+  if (!why || hasFiles(workspace, path, name)) return undefined;
+  // A pipeline's matrix or a script's variable may hand the name to a command.
+  const isNamed = filesMentioning(workspace, name, isInstructions).some(
+    (file) => !isDocument(file.path) && file.text.split(/:-|[^\w./-]+/).includes(name),
+  );
+  return isNamed ? undefined : `${why}, and commands deploy only other environments`;
+}
+
+function whyGone(workspace: Workspace, path: string, name: string, deployed: readonly string[]): string | undefined {
   const missingIn = (environment: string): string[] =>
     helmfileAt(workspace, path, environment)
       .states.flatMap(({ doubts }) => doubts)
       .flatMap(({ why }) =>
         why.endsWith(MISSING_FILE) ? why.slice(0, -MISSING_FILE.length).split(' ').slice(-1) : [],
       );
-  const missing = missingIn(name).filter(isItsOwn);
+  const missing = missingIn(name).filter((file) => isNamedAfter(file, name));
   const [first] = missing;
-  if (!first || PRODUCTION.test(name) || deployed.every((each) => missingIn(each).length > 0)) return undefined;
-  if (missing.some(ignorePatternsOf(tree))) return undefined;
-  const folder = posix.dirname(path);
-  if (survey.paths.some((file) => isItsOwn(posix.relative(folder, file)))) return undefined;
-  // A pipeline's matrix or a script's variable may hand the name to a command.
-  const isNamed = filesMentioning(workspace, name, isInstructions).some(
-    (file) => !isDocument(file.path) && file.text.split(/:-|[^\w./-]+/).includes(name),
+  if (!first || deployed.every((each) => missingIn(each).length > 0)) return undefined;
+  return missing.some(ignorePatternsOf(workspace.tree)) ? undefined : `${first} does not exist`;
+}
+
+const mayBeTemplate = (path: string): boolean => /\.(ya?ml|gotmpl|tpl)$/.test(path);
+
+/** Those that are deployed have files of their own, while it is a bare name that no template asks about. */
+function whyBlank(workspace: Workspace, path: string, name: string, deployed: readonly string[]): string | undefined {
+  if (!isBare(workspace, path, name) || !deployed.every((each) => hasFiles(workspace, path, each))) return undefined;
+  const isAskedAbout = workspace.survey
+    .mentioning('.Environment.Name', mayBeTemplate)
+    .some(({ text }) => text.includes(`"${name}"`));
+  const hasContext = helmfileAt(workspace, path, name).states.some(({ releases }) =>
+    releases.some(({ kubeContext }) => kubeContext?.includes(name)),
   );
-  return isNamed ? undefined : `${first} does not exist, and commands deploy only other environments`;
+  return isAskedAbout || hasContext ? undefined : 'it has no values';
 }
 
 /** What is rendered may reach a cluster in these ways. */
