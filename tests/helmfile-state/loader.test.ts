@@ -278,3 +278,16 @@ test('state files that multiply are refused at the limit', () => {
     { why: expect.stringMatching(/helmfile\.yaml.*stateFilesPerRun/) },
   ]);
 });
+
+test('a state knows the repositories of the one that includes it, and prefers its own', () => {
+  const { states } = load({
+    'helmfile.yaml': `repositories: [{name: a, url: 'https://a.example'}, {name: b, url: 'https://b.example'}]
+helmfiles: [apps.yaml]`,
+    'apps.yaml': `repositories: [{name: b, url: 'https://own.example'}]
+releases: [{name: one, chart: a/one}, {name: two, chart: b/two}]`,
+  });
+  expect(states[0].releases.map(({ chart }) => chart)).toMatchObject([
+    { source: { url: 'https://a.example' } },
+    { source: { url: 'https://own.example' } },
+  ]);
+});

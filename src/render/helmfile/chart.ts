@@ -6,7 +6,7 @@ import { isExactVersion } from '../remote/versions.ts';
 import { chartFileIn, kustomizationIn } from '../survey.ts';
 import { whyUnknown } from '../template/unknown.ts';
 import { whyOutOfReach } from './files.ts';
-import { booleanOf, type Fields, itemsOf, NO_FIELDS, textOf } from './nodes.ts';
+import { booleanOf, type Fields, NO_FIELDS, type StateNode, textOf } from './nodes.ts';
 import type { ReleaseChart } from './types.ts';
 
 export interface ChartContext {
@@ -15,6 +15,7 @@ export interface ChartContext {
   /** The state file's path, which names its lock file. */
   readonly path: string;
   readonly fields: Fields;
+  readonly repositories: readonly StateNode[];
 }
 
 /** A version that cannot be known is left out; the release lists it among its unknown fields. */
@@ -42,9 +43,9 @@ export function resolveChart(chart: string, wanted: string, context: ChartContex
 
 /** A chart written as `alias/name`. */
 function inRepository(chart: string, version: string | undefined, context: ChartContext): ReleaseChart {
-  const { directory, fields } = context;
+  const { directory, repositories } = context;
   const [alias = '', ...rest] = chart.split('/');
-  const repository = itemsOf(fields, 'repositories').findLast((each) => textOf(each.fields, 'name') === alias)?.fields;
+  const repository = repositories.findLast((each) => textOf(each.fields, 'name') === alias)?.fields;
   if (rest.length === 0 || (!repository && (alias.startsWith('.') || rest.length > 1))) {
     return { type: 'unknown', why: `${joinPath(directory, chart)} is not in the repository` };
   }

@@ -32,6 +32,7 @@ interface Call {
   readonly doubts: readonly Gap[];
   readonly includedBy?: Origin;
   readonly parents: readonly string[];
+  readonly repositories?: readonly StateNode[];
 }
 type States = readonly HelmfileState[];
 
@@ -107,7 +108,8 @@ class Loader {
     const { fields, environment } = read;
     const { renderer } = reader;
     const data = templateData(environment);
-    const context = { ...read, path, values: valuesOf(environment), data, selectors, renderer };
+    const repositories = [...(call.repositories ?? []), ...itemsOf(fields, 'repositories')];
+    const context = { ...read, path, repositories, values: valuesOf(environment), data, selectors, renderer };
     const entries = itemsOf(fields, 'releases').filter((entry) => entry.fields.size > 0);
     return {
       releases: entries.flatMap((entry) => {
@@ -133,6 +135,7 @@ class Loader {
       doubts: renderer.doubts,
       includedBy: origin,
       parents: [...call.parents, parent.path],
+      repositories: parent.repositories,
     };
     const find = (): string[] =>
       findPaths(tree, directory, pattern, origin, textOf(parent.fields, 'missingFileHandler'));

@@ -16,6 +16,8 @@ import type { HelmfileRelease, ReleaseFlags, ReleaseNeed } from './types.ts';
 export interface StateContext {
   readonly path: string;
   readonly fields: Fields;
+  /** Those of the states that include it, then its own. Helm remembers a repository once any state has added it. */
+  readonly repositories: readonly StateNode[];
   readonly environment: Environment;
   /** The environment's merged values, and the same as templates see them. */
   readonly values: JsonObject;
