@@ -109,9 +109,9 @@ function lastGuesses(workspace: Workspace, only?: EngineName): Entry[] {
   for (const tool of tools) {
     const sign = tool.fromElsewhere?.sign(workspace, folders);
     if (!sign) continue;
-    const what = `${sign}, so it is taken to sync each folder`;
+    const guess = { ...sign, what: `${sign.what}, so it is taken to sync each folder` };
     const rest = entries.filter((entry) => !open.includes(entry));
-    return [...syncedBy(tool, workspace, open).map((entry) => asGuess(entry, what)), ...rest];
+    return [...syncedBy(tool, workspace, open).map((entry) => ({ ...entry, guess })), ...rest];
   }
   return entries.filter(({ engine }) => !only || engine === only);
 }

@@ -110,8 +110,8 @@ export interface Tool {
   fragment?(workspace: Workspace): Entry | undefined;
   /** For an engine whose own objects may be kept outside the repository. */
   readonly fromElsewhere?: {
-    /** What says that it deploys these folders, as a clause. */
-    sign(workspace: Workspace, folders: readonly string[]): string | undefined;
+    /** What says that it deploys these folders, as a clause, and how much that leaves open. */
+    sign(workspace: Workspace, folders: readonly string[]): Entry['guess'];
     /** Its entry for the folders of another tool's. */
     entry(workspace: Workspace, entry: Entry): Entry;
   };

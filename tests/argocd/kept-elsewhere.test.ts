@@ -12,6 +12,9 @@ const APPS = {
   ...app('apps/mail/dev', configMap('mail')),
 };
 const SAID = { 'README.md': 'These apps are deployed by [Argo CD](https://example.com).\n' };
+const INSTALLED = {
+  'argocd.sh': 'kubectl apply -f https://raw.githubusercontent.com/argoproj/argo-cd/stable/manifests/install.yaml\n',
+};
 const BY_ARGO = ['apps#dev argocd', 'apps#prod argocd'];
 
 const clustersOf = async (files: Files) =>
@@ -25,6 +28,15 @@ describe('folders whose Applications are kept elsewhere', () => {
   it.each<Files>([
     SAID,
     { 'README.md': '# Shop\n\nArgoCD watches this repository.\n' },
+    { 'README.md': 'My GitOps setup, powered by Argo CD.\n' },
+    { 'README.md': 'We use Argo CD to deploy everything.\n' },
+    { 'README.md': 'An ArgoCD-based homelab.\n' },
+    INSTALLED,
+    { 'argocd/values.yaml': 'configs:\n  cm:\n    kustomize.buildOptions: --enable-helm\n' },
+    {
+      'job/apps.yaml':
+        'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: apps\ndata:\n  mail.yaml: |\n    apiVersion: argoproj.io/v1alpha1\n    kind: Application\n    spec:\n      source:\n        path: apps/mail/dev\n',
+    },
     { 'create.sh': 'argocd app create shop --path apps/shop/prod\n' },
     { '.github/workflows/release.yml': 'jobs:\n  sync:\n    steps:\n    - run: argocd app sync shop\n' },
     { 'notes.md': 'apiVersion: argoproj.io/v1alpha1\nkind: Application\nspec:\n  source:\n    path: apps/mail/dev\n' },
@@ -40,6 +52,8 @@ describe('folders whose Applications are kept elsewhere', () => {
     { 'README.md': '## Roadmap\n\n- Everything managed by Argo CD\n' },
     { 'README.md': 'argocd app sync guestbook\n' },
     { ...SAID, 'deploy.sh': 'kubectl apply -k apps/shop/prod\nkubectl apply -k apps/mail/prod\n' },
+    { 'README.md': 'You can use Argo CD to deploy these.\n' },
+    { ...INSTALLED, 'README.md': 'kubectl apply -k apps/shop/prod\n' },
     { ...SAID, 'deploy.sh': 'kubectl apply -k "apps/$1/$2"\n' },
   ])("stay kubectl's beside %o", async (files) => {
     expect(await clustersOf({ ...APPS, ...files })).toEqual(['apps#dev kubectl', 'apps#prod kubectl']);
@@ -63,5 +77,6 @@ describe('folders whose Applications are kept elsewhere', () => {
   it('still fail where a kustomization does not build', async () => {
     const broken = { 'apps/mail/prod/kustomization.yaml': { resources: ['all.yaml', 'gone.yaml'] } };
     expect(await errorsOf({ ...APPS, ...SAID, ...broken })).toEqual(['build-error']);
+    expect(await errorsOf({ ...APPS, ...INSTALLED, ...broken })).toEqual([]);
   });
 });

@@ -9,12 +9,14 @@ import type { Workspace } from '../../render/workspace.ts';
 import { type SourceFile, textIfReadable } from '../../repo/source-file.ts';
 import { commonFolder, isWithin, isYaml, joinPath } from '../../repo/tree.ts';
 import { applicationPathsInCode, whySetAside } from '../candidates.ts';
+import type { Entry } from '../tool.ts';
+import { filesWithDeployers } from './written.ts';
 
 const NAME = 'argo[-_ ]?cd';
 const ARGO_CD = new RegExp(NAME, 'i');
 
 /** What says so, as a clause. A few folders may still be applied by hand, to start the cluster off. */
-export function signOfArgoCd(workspace: Workspace, all: readonly string[]): string | undefined {
+export function signOfArgoCd(workspace: Workspace, all: readonly string[]): Entry['guess'] {
   // Something else has to install Argo CD, so its own folder says nothing either way.
   const around = commonFolder(all);
   const folders = all.filter((folder) => !ARGO_CD.test(all.length > FEW ? posix.relative(around, folder) : folder));
@@ -26,10 +28,10 @@ export function signOfArgoCd(workspace: Workspace, all: readonly string[]): stri
     signInName(workspace, folders) ??
     syncCommandIn(workspace) ??
     marksIn(workspace, folders);
-  if (!sign) return undefined;
+  if (!sign) return signInInstallation(workspace, folders);
   const settled = named.flatMap(({ file, folder }) => (isDocument(file.path) ? [] : folder));
   const open = folders.filter((folder) => !settled.includes(folder));
-  return appliedByHand(workspace, open).length * FEW >= folders.length ? undefined : sign;
+  return appliedByHand(workspace, open).length * FEW >= folders.length ? undefined : { what: sign, affects: 'start' };
 }
 
 /** One in so many folders is more than an exception. */
@@ -37,7 +39,11 @@ const FEW = 4;
 
 /** The folders that an Application in code, a script or a page names as its path. */
 function namedByApplications(workspace: Workspace, folders: readonly string[]): { file: SourceFile; folder: string }[] {
-  const isWanted = (path: string): boolean => mayGenerateObjects(path) || isInstructions(path);
+  // A Job may apply the text that a ConfigMap holds.
+  const isConfigMap = (path: string): boolean =>
+    isYaml(path) &&
+    /^kind: ConfigMap$.*?: \|-?\n +apiVersion: argoproj\.io\//ms.test(textIfReadable(workspace.tree.file(path)));
+  const isWanted = (path: string): boolean => mayGenerateObjects(path) || isInstructions(path) || isConfigMap(path);
   const written = ['argoproj.io/v1alpha1', 'argocd_application']
     .flatMap((word) => filesMentioning(workspace, word, isWanted))
     .flatMap((file) => applicationPathsInCode(file.text).map((path) => ({ file, ...path })));
@@ -56,7 +62,10 @@ function namedByApplications(workspace: Workspace, folders: readonly string[]): 
 }
 
 const STATEMENTS = [
-  String.raw`\b(deployed|managed|synced|synchroni[sz]ed|applied|reconciled|watched|consumed|driven)\b[^,;]{0,40}\b(by|with|via|using|through) ${NAME}`,
+  String.raw`\b(deployed|managed|synced|synchroni[sz]ed|applied|reconciled|watched|consumed|driven|delivered|picked up|rolled out)\b[^,;]{0,40}\b(by|with|via|using|through) ${NAME}`,
+  String.raw`\b(gitops|continuous (delivery|deployments?))\b[^;]{0,30}\b(powered by|based on|built on|with|via|using|through) ${NAME}`,
+  String.raw`\b(uses?|using) ${NAME} (to (\w+ly )?(deploy|manage|sync|apply|keep)|(for|as) (\w+ )?(gitops|continuous|deploy))`,
+  `${NAME}[- ](based|driven|managed|powered) (gitops|deployments?|cluster|homelab)`,
   String.raw`${NAME} (\w+ly )?(deploys|manages|syncs|synchroni[sz]es|applies|reconciles|watches|monitors|tracks|pulls)\b`,
   String.raw`\b(repo(sitory)?|manifests|charts|source of truth)\b[^,;]{0,40}\b(for|with|using) ${NAME}`,
   String.raw`${NAME} (gitops |config |manifests? )?repo(sitory)?\b(?!-)`,
@@ -113,6 +122,36 @@ function marksIn({ survey, tree }: Workspace, folders: readonly string[]): strin
   const isProduct = marked.length === 1 && !!chartFileIn(tree, marked[0] ?? '.');
   return areMany && !isProduct ? `files such as ${files[0]?.path} have Argo CD's annotations` : undefined;
 }
+
+const FEWEST_APPS = 3;
+
+/**
+ * Argo CD may be only one more app. It is more than that if it is the one thing that is installed by hand, or if it is
+ * set up to build kustomizations. Any Application or other way to deploy says more than this does.
+ */
+function signInInstallation(workspace: Workspace, folders: readonly string[]): Entry['guess'] {
+  if (folders.length < FEWEST_APPS || folders.includes('.')) return undefined;
+  const { survey, tree } = workspace;
+  const isOwn = ({ path }: SourceFile): boolean => !whySetAside(tree, path);
+  const installer = ['argoproj/argo-cd', 'argo/argo-cd']
+    .flatMap((word) => filesMentioning(workspace, word, isInstructions))
+    .filter(isOwn)
+    .find((file) => commandsIn(file).some(installsArgo));
+  const file =
+    installer ??
+    survey.mentioning('kustomize.buildOptions', isYaml).find((each) => isOwn(each) && BUILD_OPTIONS.test(each.text));
+  if (!file || filesWithDeployers(survey).some(({ text }) => /^kind: Application(Set)?\b/m.test(text)))
+    return undefined;
+  const what = `nothing shows a way to deploy but the Argo CD that ${file.path} sets up`;
+  return appliedByHand(workspace, folders).length > 0 ? undefined : { what, affects: 'all' };
+}
+
+const BUILD_OPTIONS = /^\s*kustomize\.buildOptions: *["']?--/m;
+
+const installsArgo = (command: WrittenCommand): boolean =>
+  !command.isComment &&
+  command.is('kubectl apply', 'helm install', 'helm upgrade') &&
+  /\bargo(proj)?\/argo-cd\b/.test(command.rest);
 
 const isVariable = (written: string): boolean => hasPlaceholder(written) || /[$*]/.test(written);
 
