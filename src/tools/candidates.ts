@@ -112,6 +112,14 @@ export function environmentIn(path: string): string | undefined {
   return names.find((name, index) => ENVIRONMENT.test(name) || ENVIRONMENTS.test(names[index - 1] ?? ''));
 }
 
+/** The last word in a path that names an environment, as `prod` does in `apps/shop-prod.yaml`. */
+export function environmentWordIn(path: string): string | undefined {
+  return path
+    .split('/')
+    .map((name) => ENVIRONMENT_AMONG_OTHERS.exec(name)?.[2])
+    .findLast(Boolean);
+}
+
 /** The start of a path, up to a folder such as `clusters/production`. */
 export const clusterFolderIn = (path: string): string | undefined => CLUSTER_FOLDER.exec(path)?.[0];
 

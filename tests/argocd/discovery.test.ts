@@ -120,7 +120,7 @@ describe('which roots are clusters', () => {
     const dev = 'charts/apps/values-dev.yaml';
     expect((await check({ ...chart, ...installer })).entries).toEqual(['charts/apps', dev]);
     expect((await check(chart)).entries).toEqual([dev]);
-    expect((await check({ ...chart, ...installer, ...production })).entries).toEqual([dev]);
+    expect((await check({ ...chart, ...installer, ...production })).entries).toEqual([dev, ...Object.keys(production)]);
     const config = { 'coldstart.toml': '[[cluster]]\nentry = "charts/apps"\nvalues = []\n' };
     expect((await check({ ...chart, ...installer, ...config })).entries).toEqual(['charts/apps']);
   });

@@ -8,6 +8,7 @@ import type { Workspace } from '../../render/workspace.ts';
 import { textAt } from '../../repo/json.ts';
 import { textIfReadable } from '../../repo/source-file.ts';
 import { byteOrder, entryAt, foldersAbove, isWithin, joinPath } from '../../repo/tree.ts';
+import { isNamedLikeEnvironment } from '../candidates.ts';
 import { outermostListers } from '../paths.ts';
 import { isDeployer, sourcesOf } from './api.ts';
 import { chartAround, environmentFiles, rootChartAt } from './environments.ts';
@@ -98,7 +99,11 @@ function findEnvironments(workspace: Workspace, path: string): string[] {
     files.every((file) => BEFORE_PRODUCTION.test(posix.relative(path, file))) &&
     isInstalledBare(workspace, path) &&
     readEntry(workspace, path).manifests.some(({ object }) => isDeployer(object));
-  return isProduction ? [path, ...own] : own;
+  if (isProduction) return [path, ...own];
+  // One environment's file may only repeat the defaults.
+  const mayRepeat = own.length > 0 && readEntry(workspace, path).manifests.some(({ object }) => isDeployer(object));
+  const repeating = mayRepeat && files.find((file) => !own.includes(file) && isNamedLikeEnvironment(file));
+  return files.filter((file) => own.includes(file) || file === repeating);
 }
 
 const BEFORE_PRODUCTION =
@@ -131,11 +136,18 @@ export function isCompanionOf(workspace: Workspace, path: string, seed: Seed): b
 const isEmpty = ({ files, charts, unseen, failures }: Output): boolean =>
   files.length + charts.length + unseen.length + failures.length === 0;
 
+/** The charts whose templates make its children. It may reach them through a helmfile, a build or another chart. */
+const chartsOfChildren = ({ manifests }: Deployer): string[] =>
+  manifests.flatMap(
+    ({ object, origin }) => (isDeployer(object) && /^(.+)\/templates\//.exec(origin.file.path)?.[1]) || [],
+  );
+
 /** The files that a seed's Applications read, with their folders, and as `folder/` each whole folder that they name. */
 function reachOf({ nodes }: Seed): Set<string> {
   return new Set(
     [...nodes.values()].flatMap((node) => [
       ...filesOf(node).flatMap(({ path }) => [path, posix.dirname(path)]),
+      ...chartsOfChildren(node),
       ...(node.type === 'application' && !isEmpty(node.output) ? node.output.folders : []).map((folder) =>
         folder === '.' ? '.' : `${folder}/`,
       ),

@@ -2,6 +2,7 @@
 
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { remember } from '../../base/collections.ts';
 import { groupKind, keyOfManifest } from '../../kube/object.ts';
 import { joinPath } from '../../repo/tree.ts';
 import { clusterFolderIn, isNamedLikeEnvironment } from '../candidates.ts';
@@ -91,13 +92,28 @@ export const collide = (one: Group, other: Group): boolean =>
 export const collidesWithAny = (group: Group, others: readonly Group[]): boolean =>
   others.some((other) => collide(group, other));
 
-/** The keys of a seed's Applications, and of their children's workloads and CRDs by destination. */
-export function marksOf({ nodes, clusters }: Seed): string[] {
-  return [...nodes.values()].flatMap(({ key, manifest, manifests, parent }) => {
-    const destination = labelOfDestination(destinationOf(manifest.object, clusters));
-    const telling = parent
-      ? manifests.filter(({ object }) => /^apps\/|CustomResourceDefinition$/.test(groupKind(object)))
-      : [];
-    return [key, ...telling.map((each) => `${destination} ${keyOfManifest(each)}`)];
-  });
+/** Both put the same workload or CRD in one place, whether through children or directly. */
+export function installTwice(one: Group, other: Group): boolean {
+  const installedBy = (group: Group): Set<string> =>
+    remember(
+      installed,
+      group,
+      () => new Set(group.members.flatMap((seed) => [...seed.nodes.values()].flatMap((node) => tellingOf(seed, node)))),
+    );
+  return one !== other && [...installedBy(one)].some((mark) => installedBy(other).has(mark));
+}
+
+const installed = new WeakMap<Group, Set<string>>();
+
+/** An Application's workloads and CRDs, by destination. */
+function tellingOf({ clusters }: Seed, { manifest, manifests }: Deployer): string[] {
+  const destination = labelOfDestination(destinationOf(manifest.object, clusters));
+  return manifests
+    .filter(({ object }) => /^apps\/|CustomResourceDefinition$/.test(groupKind(object)))
+    .map((each) => `${destination} ${keyOfManifest(each)}`);
+}
+
+/** The keys of a seed's Applications, and what their children install. */
+export function marksOf(seed: Seed): string[] {
+  return [...seed.nodes.values()].flatMap((node) => [node.key, ...(node.parent ? tellingOf(seed, node) : [])]);
 }

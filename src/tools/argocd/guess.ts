@@ -34,9 +34,13 @@ export function guessRoots(workspace: Workspace, within = '.'): ArgoRoot[] {
   const jsonnet = jsonnetCandidates(workspace).find((path) => isWithin(path, within) && !whyAside(path));
   if (all.length === 0 && !jsonnet) return brokenRoots(workspace, within);
   const inUse = jsonnet || all.some((path) => !whyAside(path)) ? all.filter((path) => !whyAside(path)) : all;
-  const loose = unreached(workspace, inUse).filter(
-    ({ nodes, output }) => nodes.size + output.unseen.length + output.failures.length > 0,
-  );
+  const looseAmong = (paths: readonly string[]): Seed[] =>
+    unreached(workspace, paths).filter(
+      ({ nodes, output }) => nodes.size + output.unseen.length + output.failures.length > 0,
+    );
+  const first = looseAmong(inUse);
+  const retired = first.filter((seed) => isRetired(workspace, seed, inUse)).map(({ path }) => path);
+  const loose = retired.length > 0 ? looseAmong(inUse.filter((path) => !retired.includes(path))) : first;
   // A root may be commented out of the folder that it syncs, since it is applied by hand.
   const whyOff = (seed: Seed): string | undefined =>
     hasChildren(seed) ? undefined : (whyCommentedOut(workspace, seed.path) ?? whyUnlisted(workspace, seed));
@@ -65,6 +69,7 @@ export function guessRoots(workspace: Workspace, within = '.'): ArgoRoot[] {
     ...nestedRoots(workspace, inUse, loose).map(({ path, outer }) =>
       passOver(path, `${outer} leaves its folder out, and nothing says which cluster it is for`),
     ),
+    ...retired.map((path) => passOver(path, whyCommentedOut(workspace, path))),
     ...off.map((seed) => passOver(seed.path, whyOff(seed))),
     ...unusedEnvironments(workspace, (folder) => isReached(folder) || inUse.includes(folder))
       .filter(({ path }) => isWithin(path, within))
@@ -75,6 +80,23 @@ export function guessRoots(workspace: Workspace, within = '.'): ArgoRoot[] {
     return [...rootsAmong(workspace, active), ...passed, ...others];
   }
   return [...unread.map((path) => ({ path, paths: [path], strays: active.map((seed) => seed.path) })), ...passed];
+}
+
+/**
+ * An Application that once managed the root, and that is commented out among that root's children.
+ * A root that is applied by hand would sync that kustomization itself.
+ */
+function isRetired(workspace: Workspace, seed: Seed, candidates: readonly string[]): boolean {
+  const lister = workspace.survey.commenterOf(seed.path);
+  if (!lister || !whyCommentedOut(workspace, seed.path)) return false;
+  const readers = [...seed.nodes.values()].filter(
+    (node) =>
+      node.type === 'application' && node.output.kustomizations.some(({ path }) => posix.dirname(path) === lister),
+  );
+  const isRoot = (path: string): boolean =>
+    path !== seed.path &&
+    readers.some(({ manifest }) => workspace.survey.withListers(manifest.origin.file.path).has(path));
+  return readers.length > 0 && readers.every(({ parent }) => parent) && candidates.some(isRoot);
 }
 
 function whyExport({ tree }: Workspace, path: string): string | undefined {

@@ -3,6 +3,7 @@ import { isKustomizationFile, kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { settingsFor } from '../../repo/config.ts';
 import { isWithin, joinPath } from '../../repo/tree.ts';
+import { environmentWordIn } from '../candidates.ts';
 import type { Entry, Tool } from '../tool.ts';
 import { isDeployer } from './api.ts';
 import { candidatesIn, environmentsOf, reaches } from './candidates.ts';
@@ -55,7 +56,11 @@ export const argocd: Tool = {
       build: (cluster) => addArgoCluster(workspace, cluster, { path, paths: [path], assumed: folders }),
     }),
   },
-  launch: (workspace, path, model) => argoLaunch(workspace, rootsAt(workspace, path)[0] ?? { paths: [path] }, model),
+  launch: (workspace, path, model) => {
+    const roots = rootsAt(workspace, path);
+    const root = roots.find(({ environment }) => environment && environment === model.entry.split('#')[1]) ?? roots[0];
+    return argoLaunch(workspace, root ?? { paths: [path] }, model);
+  },
   progressCommand: 'kubectl get applications.argoproj.io --all-namespaces',
   recognises: (workspace, path) =>
     (filesWithDeployers(workspace.survey).length > 0 || path.endsWith('.jsonnet')) &&
@@ -82,10 +87,21 @@ function rootsAt(workspace: Workspace, named: string): ArgoRoot[] {
   const isRoot =
     (chart !== undefined && candidatesIn(workspace).includes(chart) && chart !== path) ||
     [path, ...environments].some(holdsRoot);
+  const mixed = isRoot && chart === undefined ? environmentsAmong(workspace, path) : [];
+  if (mixed.length > 0) return mixed;
   if (isRoot) return (environments.length > 0 ? environments : [path]).map((each) => ({ path: each, paths: [each] }));
   return kustomizationIn(workspace.tree, path)
     ? []
     : guessRoots(workspace, path).filter((root) => isWithin(root.path, path) && !root.passedOver);
+}
+
+/** The clusters of a plain folder whose files are roots for several environments. */
+function environmentsAmong(workspace: Workspace, path: string): ArgoRoot[] {
+  const words = new Set(
+    [...(workspace.tree.list(path)?.keys() ?? [])].flatMap((name) => environmentWordIn(name) ?? []),
+  );
+  if (words.size < 2 || kustomizationIn(workspace.tree, path)) return [];
+  return guessRoots(workspace, path).filter((root) => root.path === path && root.environment);
 }
 
 /** A root chart that is installed in several ways is as many roots. */
@@ -108,7 +124,8 @@ function entriesByDestination(workspace: Workspace, root: ArgoRoot): Entry[] {
     isRootless: root.isRootless,
     rootFiles: () => rootFilesOf(surveySeed(workspace, root)),
     covers: root.isRootless ? (path) => reaches(surveySeed(workspace, root), path) : undefined,
-    destination: [root.variant, destinations.length > 1 && destination].filter(Boolean).join('#') || undefined,
+    destination:
+      [root.environment, root.variant, destinations.length > 1 && destination].filter(Boolean).join('#') || undefined,
     build: (cluster) => addArgoCluster(workspace, cluster, root, destination),
   }));
 }

@@ -5,10 +5,12 @@ import { groupBy } from '../../base/collections.ts';
 import { kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { textAt } from '../../repo/json.ts';
+import type { SourceFile } from '../../repo/source-file.ts';
 import { byteOrder, commonFolder, isWithin, joinPath } from '../../repo/tree.ts';
 import { clusterFolderIn, environmentIn, isAlwaysAppliedWith, whySetAside } from '../candidates.ts';
 import type { Entry } from '../tool.ts';
 import { sourcesOf } from './api.ts';
+import { areAlternatives, byEnvironment } from './by-environment.ts';
 import { folderOf, hasChildren, isEnvironment, isNamedLikeRoot, isOmitted, reaches } from './candidates.ts';
 import { isInsideValues } from './embedded.ts';
 import {
@@ -28,9 +30,13 @@ import {
 import type { Deployer } from './load.ts';
 import { type RootlessCluster, rootlessClusters } from './rootless.ts';
 import type { Seed, SeedPaths } from './seed.ts';
+import { filesWithDeployers } from './written.ts';
 
 /** Files and folders that are applied together. */
-export type ArgoRoot = SeedPaths & Pick<Entry, 'path' | 'guess' | 'passedOver' | 'isRootless'>;
+export interface ArgoRoot extends SeedPaths, Pick<Entry, 'path' | 'guess' | 'passedOver' | 'isRootless'> {
+  /** Which of the clusters at the path it is, if their roots lie among each other. */
+  readonly environment?: string;
+}
 
 export const passOver = (path: string, passedOver?: string): ArgoRoot => ({ path, paths: [path], passedOver });
 
@@ -77,7 +83,7 @@ function groupsOf(workspace: Workspace, seeds: readonly Seed[]): Group[] {
     const comesWith = (one: Group, other: Group): boolean =>
       isAlwaysAppliedWith(workspace, one.path, other.path) && isAlwaysAppliedWith(workspace, other.path, one.path);
     const rivals = contenders.filter((group) =>
-      contenders.some((other) => collide(group, other) && !comesWith(group, other)),
+      contenders.some((other) => (collide(group, other) || areAlternatives(group, other)) && !comesWith(group, other)),
     );
     // Among plain Applications, two ways to deploy one of them do not make a cluster of each.
     const areClusters = rivals.length === contenders.length || rivals.some(({ members }) => members.some(hasChildren));
@@ -165,6 +171,10 @@ function whyIncidental({ survey, tree }: Workspace, groups: readonly Group[]): s
   const isLeaf = (node: Deployer): boolean =>
     node.type === 'application' && !isNamedLikeRoot(node.manifest.origin.file.path);
   if (nodes.length > FEW_APPLICATIONS || !nodes.every(isLeaf)) return undefined;
+  // A build that fails yields no Applications, so those that it lists are counted.
+  const unbuilt = groups.flatMap(({ members }) => members).filter(({ output }) => output.failures.length > 0);
+  const isListed = ({ path }: SourceFile): boolean => unbuilt.some((seed) => survey.withListers(path).has(seed.path));
+  if (filesWithDeployers(survey).filter(isListed).length > FEW_APPLICATIONS) return undefined;
   const synced = nodes.flatMap(({ manifest }) =>
     sourcesOf(manifest).map(({ fields }) => joinPath(textAt(fields, 'path') ?? '.')),
   );
@@ -235,11 +245,20 @@ function clustersOf(workspace: Workspace, own: Group[], others: Group[], rest: G
     return collidesWithAny(group, own.filter(sharesClusterWith(group))) ? group.path : folder;
   });
   const shared = others.filter((group) => !collidesWithAny(group, [...own, ...others]));
-  const roots = [...byCluster.values()].map((groups) => ({
-    path: commonFolder(groups.map(({ path }) => path)),
-    paths: groups.flatMap((group) => pathsOf(workspace, group)),
-    shared: shared.flatMap((group) => pathsOf(workspace, group)),
-  }));
+  // A root chart's values file, and a folder that holds all of a cluster's roots, already name that cluster.
+  const found = own.some(({ path }) => isEnvironment(workspace, path)) ? undefined : byEnvironment(own);
+  const environments = found && found.size < byCluster.size ? found : undefined;
+  const roots = [...(environments ?? byCluster)].map(
+    ([name, groups]): ArgoRoot => ({
+      path: commonFolder((environments ? own : groups).map(({ path }) => path)),
+      ...(environments && {
+        environment: name,
+        guess: { what: `the roots that are named after ${name} are taken to share a cluster`, affects: 'start' },
+      }),
+      paths: groups.flatMap((group) => pathsOf(workspace, group)),
+      shared: shared.flatMap((group) => pathsOf(workspace, group)),
+    }),
+  );
   const unplaced = [...rest, ...others.filter((group) => !shared.includes(group))];
   return [
     ...roots.sort((left, right) => byteOrder(left.path, right.path)),

@@ -1,0 +1,32 @@
+// Where each app or layer has a root for each environment, the roots of one environment are one cluster.
+
+import { posix } from 'node:path';
+import { groupBy } from '../../base/collections.ts';
+import { clusterFolderIn, environmentWordIn, isCommonFolder } from '../candidates.ts';
+import { areEnvironments, collide, type Group, installTwice } from './groups.ts';
+
+/** `prod`, of `shop/overlays/prod`, `shop/prod/app.yaml` or `shop-prod.yaml`. */
+function environmentOf(path: string): string | undefined {
+  const folder = clusterFolderIn(path);
+  if (!folder || /\.(ya?ml|json)$/.test(folder)) return environmentWordIn(path);
+  return isCommonFolder(folder) ? undefined : posix.basename(folder);
+}
+
+/** Nothing, unless every root names an environment, and those of each could run side by side. */
+export function byEnvironment(groups: readonly Group[]): Map<string, Group[]> | undefined {
+  const found = groupBy(groups, ({ path }) => environmentOf(path) ?? '');
+  const namespacesOf = (fellows: readonly Group[]): Set<string> =>
+    new Set(fellows.flatMap(({ members }) => members.map(({ namespace }) => namespace)));
+  const fit = (fellows: readonly Group[]): boolean =>
+    namespacesOf(fellows).size === 1 &&
+    !fellows.some((one) => fellows.some((other) => collide(one, other) || installTwice(one, other)));
+  const sets = [...found.values()];
+  const isGrid = !found.has('') && sets.filter(({ length }) => length > 1).length > 1;
+  return isGrid && sets.every(fit) ? found : undefined;
+}
+
+/** Applications for two environments that put one workload in the same place are for two clusters, whatever their names. */
+export const areAlternatives = (one: Group, other: Group): boolean =>
+  areEnvironments(one.path, other.path) &&
+  environmentOf(one.path) !== environmentOf(other.path) &&
+  installTwice(one, other);
