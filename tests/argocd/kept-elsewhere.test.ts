@@ -32,6 +32,10 @@ describe('folders whose Applications are kept elsewhere', () => {
     { 'README.md': 'We use Argo CD to deploy everything.\n' },
     { 'README.md': 'An ArgoCD-based homelab.\n' },
     INSTALLED,
+    {
+      'create.sh': 'argocd app create a --path apps/shop/prod\nargocd app create b --path apps/mail/prod\n',
+      'README.md': 'kubectl apply -k apps/mail/dev\n',
+    },
     { 'argocd/values.yaml': 'configs:\n  cm:\n    kustomize.buildOptions: --enable-helm\n' },
     {
       'job/apps.yaml':

@@ -10,6 +10,7 @@ import { type SourceFile, textIfReadable } from '../../repo/source-file.ts';
 import { commonFolder, isWithin, isYaml, joinPath } from '../../repo/tree.ts';
 import { applicationPathsInCode, whySetAside } from '../candidates.ts';
 import type { Entry } from '../tool.ts';
+import { chartAround } from './environments.ts';
 import { filesWithDeployers } from './written.ts';
 
 const NAME = 'argo[-_ ]?cd';
@@ -31,7 +32,9 @@ export function signOfArgoCd(workspace: Workspace, all: readonly string[]): Entr
   if (!sign) return signInInstallation(workspace, folders);
   const settled = named.flatMap(({ file, folder }) => (isDocument(file.path) ? [] : folder));
   const open = folders.filter((folder) => !settled.includes(folder));
-  return appliedByHand(workspace, open).length * FEW >= folders.length ? undefined : { what: sign, affects: 'start' };
+  const byHand = appliedByHand(workspace, open).length;
+  const isOutweighed = byHand * FEW >= folders.length && byHand >= new Set(settled).size;
+  return isOutweighed ? undefined : { what: sign, affects: 'start' };
 }
 
 /** One in so many folders is more than an exception. */
@@ -52,8 +55,10 @@ function namedByApplications(workspace: Workspace, folders: readonly string[]): 
   );
   // The page of a product shows each way to install it.
   const isOffer = ({ path }: SourceFile): boolean => isDocument(path) && folders.length === 1;
+  // A chart's `templates` are in use if the chart is.
+  const placeOf = ({ path }: SourceFile): string => (isConfigMap(path) && chartAround(workspace.tree, path)) || path;
   return [...written, ...created]
-    .filter(({ file }) => !isOffer(file) && !whySetAside(workspace.tree, file.path))
+    .filter(({ file }) => !isOffer(file) && !whySetAside(workspace.tree, placeOf(file)))
     .flatMap(({ file, start, isComputed }) =>
       folders
         .filter((folder) => (isComputed ? folder.startsWith(start) : folder === joinPath(start)))
