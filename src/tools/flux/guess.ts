@@ -15,6 +15,7 @@ import { outermostListers } from '../paths.ts';
 import type { Entry } from '../tool.ts';
 import { isA, KUSTOMIZATION } from './api.ts';
 import { withoutBuiltParts } from './built-reach.ts';
+import { clusterFilesIn } from './by-hand.ts';
 import { pathOf, writtenKustomizations } from './checkout.ts';
 import { holdersOf } from './holders.ts';
 import { fluxFiles, kustomizationFiles, releaseFiles, releasesInUse } from './object-files.ts';
@@ -25,26 +26,6 @@ import { isSharedFolder, syncFilesOf } from './roots.ts';
 
 /** A path that is written to be replaced by an overlay or a person. */
 const PLACEHOLDER = /non-?existent|placeholder|(change|replace)[-_]?me|<[^>]+>/i;
-
-/** The Kustomizations that apply their own manifest, and that no other applies. Someone made them by hand. */
-export function selfAppliers(workspace: Workspace, roots: readonly string[]): Manifest[] {
-  const all = writtenKustomizations(workspace);
-  const appliers = new Map(all.map((each) => [each, appliersOf(workspace, each.origin.file.path)]));
-  const loose = all.filter((each) => appliers.get(each)?.length === 0);
-  const found = all.filter((each) => {
-    const [path, file] = [pathOf(each), each.origin.file.path];
-    const own = appliers.get(each) ?? [];
-    if (!own.includes(each) || own.some((other) => pathOf(other) !== path)) return false;
-    if (roots.some((root) => holdersOf(workspace, file).has(root))) return false;
-    // A folder around it that holds further Kustomizations is the more likely root.
-    const around = holdersOf(workspace, path);
-    return !loose.some(({ origin }) => {
-      const folder = posix.dirname(origin.file.path);
-      return folder !== '.' && around.has(folder);
-    });
-  });
-  return uniqueBy(found, pathOf);
-}
 
 /** The folders that lie like a root's, or hold a sync file for another path, and that nothing applies. */
 export function siblingsOf(workspace: Workspace, roots: readonly FluxRoot[]): Candidate[] {
@@ -131,21 +112,27 @@ export function guessEntries(workspace: Workspace): Candidate[] {
     ? found
     : [...found, ...withoutBuiltParts(workspace, candidatesAround(workspace, releasesInUse(workspace)))];
   const whole = joined(workspace, all.filter(isReal));
-  const clusters = whole ? [{ path: whole }] : byEnvironment(workspace, all.filter(isReal));
+  const folders = whole ? [{ path: whole }] : byEnvironment(workspace, all.filter(isReal));
+  const clusters = folders.flatMap((folder) => {
+    const files = clusterFilesIn(workspace, folder.path);
+    return files.length > 0 ? files.map((path) => ({ path })) : [folder];
+  });
   return uniqueBy([...clusters, ...all.filter((each) => !isReal(each))], ({ path }) => path).sort((left, right) =>
     byteOrder(left.path, right.path),
   );
 }
 
-/** The many app folders of one environment are its cluster. */
+/** The layers or the many app folders of one environment are its cluster. */
 function byEnvironment(workspace: Workspace, candidates: readonly Candidate[]): Candidate[] {
   return [...groupBy(candidates, ({ path }) => posix.dirname(path))].flatMap(([folder, apps]) => {
-    const isEnvironment = apps.length >= FEWEST_APPS && holdsEnvironments(workspace.tree, posix.dirname(folder));
+    const areParts = apps.length >= FEWEST_APPS || apps.every(({ path }) => LAYER.test(posix.basename(path)));
+    const isEnvironment = areParts && holdsEnvironments(workspace.tree, posix.dirname(folder));
     return isEnvironment && joined(workspace, apps) ? [{ path: folder }] : apps;
   });
 }
 
 const FEWEST_APPS = 4;
+const LAYER = /^(\d+[-_])?(apps|applications|infra(structure)?|core|system|platform|controllers|configs?|crds)$/;
 
 /** Folders that are named after no environment or all after the same, and sync no part of the repository, are the apps of one cluster. */
 export function appsAmong(workspace: Workspace, candidates: readonly Candidate[]): string[] {

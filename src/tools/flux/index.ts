@@ -5,6 +5,7 @@ import { byteOrder, commonFolder, entryAt, isWithin } from '../../repo/tree.ts';
 import { asGuess, unusedEnvironments } from '../candidates.ts';
 import { meantFolder } from '../paths.ts';
 import type { Entry, Tool } from '../tool.ts';
+import { selfAppliers } from './by-hand.ts';
 import { addFluxCluster } from './cluster.ts';
 import { companionsOf, whyOnlyPart } from './companions.ts';
 import { applierDelivery, helmReleaseDelivery } from './delivery.ts';
@@ -15,7 +16,6 @@ import {
   fragmentOf,
   guessEntries,
   holdsKustomizations,
-  selfAppliers,
   siblingsOf,
   unappliedReleases,
 } from './guess.ts';

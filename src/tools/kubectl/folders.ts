@@ -23,6 +23,7 @@ import {
 } from '../candidates.ts';
 import { mentionsApply } from '../outside-input.ts';
 import type { Entry } from '../tool.ts';
+import { besideEnvironments } from './environments.ts';
 import { otherVersions } from './versions.ts';
 
 const MAJORITY = 4;
@@ -182,7 +183,9 @@ function gatherers(workspace: Workspace, folders: readonly string[]): Map<string
     if (Object.keys(fields).some((field) => TAILORING.test(field))) return false;
     return listed.filter(isBase).length * 2 > listed.length && !isNamedWhole(workspace, folder);
   };
-  const found = folders.filter((folder) => !isInEnvironments(folder) && onlyGathers(folder));
+  const found = folders.filter(
+    (folder) => !isInEnvironments(folder) && !besideEnvironments(folder, folders).others[0] && onlyGathers(folder),
+  );
   return new Map(found.map((folder) => [folder, 'it only gathers the bases of the environments']));
 }
 

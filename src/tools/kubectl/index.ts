@@ -180,8 +180,10 @@ function entriesAmong(workspace: Workspace, folders: readonly string[], doubt?: 
         passedOver,
         build: (cluster) => addParts(cluster, workspace, [part], doubt),
       }));
-    const destination =
-      clusters.filter((each) => !each.passedOver).length > 1 && !environmentIn(path) ? environment : undefined;
+    const inUse = clusters.filter((each) => !each.passedOver);
+    const isNamed = !!environmentIn(path) || posix.basename(path) === environment;
+    const isShared = inUse.filter((each) => each.folders.length > 1 && commonFolder(each.folders) === path).length > 1;
+    const destination = isShared || (inUse.length > 1 && !isNamed) ? environment : undefined;
     const hasParts = isAppliedWhole(workspace.tree, path);
     const all = hasParts ? [...new Set([path, ...parts])] : parts;
     const build: Entry['build'] = (cluster) => addParts(cluster, workspace, all, doubt);

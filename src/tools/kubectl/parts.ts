@@ -1,7 +1,7 @@
 // Folders that are applied one by one to the same cluster.
 
 import { posix } from 'node:path';
-import { addTo, groupBy, reachableFrom } from '../../base/collections.ts';
+import { addTo, groupBy, reachableFrom, remember } from '../../base/collections.ts';
 import { ifReadable } from '../../base/errors.ts';
 import { isBuiltIn } from '../../kube/built-in.ts';
 import { kindDefinedBy } from '../../kube/crd.ts';
@@ -12,6 +12,7 @@ import { fieldsOf, kustomizationIn, manifestsIn } from '../../render/survey.ts';
 import { textsAt } from '../../repo/json.ts';
 import { type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
 import { environmentIn, isInEnvironments } from '../candidates.ts';
+import { besideEnvironments, splitByVariant, underOneName } from './environments.ts';
 import { versionedAmong } from './versions.ts';
 
 /** The folders of one cluster. */
@@ -27,21 +28,34 @@ export interface Parts {
  */
 export function clustersAmong(folders: readonly string[], read: (folder: string) => readonly Manifest[]): Parts[] {
   if (folders.length < 2) return folders.map((folder) => ({ folders: [folder] }));
-  const overlap = (left: string, right: string, key: (manifest: Manifest) => string): boolean => {
-    const ours = new Set(read(left).map(key));
-    const theirs = new Set(read(right).map(key));
+  const keysBy = (key: (manifest: Manifest) => string): ((folder: string) => Set<string>) => {
+    const known = new Map<string, Set<string>>();
+    return (folder) => remember(known, folder, () => new Set(read(folder).map(key)));
+  };
+  const overlap = (left: string, right: string, keysOf: (folder: string) => Set<string>): boolean => {
+    const [ours, theirs] = [keysOf(left), keysOf(right)];
     return [...ours].filter((each) => theirs.has(each)).length * 2 > Math.max(ours.size, theirs.size);
   };
-  const byName = ({ object }: Manifest): string => kindAndName(object);
-  const byFile = ({ origin }: Manifest): string => origin.file.path;
+  const byName = keysBy(({ object }) => kindAndName(object));
+  const byFile = keysBy(({ origin }) => origin.file.path);
+  const byKey = keysBy(keyOfManifest);
   // Apps in their own namespaces may give their objects the same names.
   const areAlternatives = (one: string, other: string): boolean =>
-    overlap(one, other, byName) && (overlap(one, other, byFile) || overlap(one, other, keyOfManifest));
+    overlap(one, other, byName) && (overlap(one, other, byFile) || overlap(one, other, byKey));
   const apps = [
     ...appsAmongOverlays(folders, read),
     ...issuersAmong(folders, read),
     ...versionedAmong(folders).map(({ folder }) => folder),
   ];
+  // A `test` that has a workload or all the files of the `prod` beside it is an environment, and so is all of that name.
+  const byFileName = keysBy(({ origin }) => posix.basename(origin.file.path));
+  const resembles = (one: string, other: string): boolean =>
+    read(one).some(({ object }) => object.apiVersion.startsWith('apps/') && byName(other).has(kindAndName(object))) ||
+    (byFileName(other).size > 2 && [...byFileName(other)].every((name) => byFileName(one).has(name)));
+  const further = folders.flatMap((folder) => {
+    const { name, others } = besideEnvironments(folder, folders);
+    return name && others.some((other) => resembles(folder, other)) ? [name] : [];
+  });
   // `prod-monitoring` adds to `prod`, whereas `prod-eu` is built from the same files.
   const environmentFor = (folder: string): string | undefined => {
     if (isOnlyDefault(folders, folder) || apps.includes(folder)) return undefined;
@@ -52,9 +66,9 @@ export function clustersAmong(folders: readonly string[], read: (folder: string)
         !overlap(folder, other, byFile) &&
         !overlap(folder, other, byName),
     );
-    return environmentIn(main ?? folder);
+    return environmentIn(main ?? folder) ?? folder.split('/').find((name) => further.includes(name));
   };
-  const byEnvironment = groupBy(folders, environmentFor);
+  const byEnvironment = underOneName(groupBy(folders, environmentFor), areAlternatives);
   // Among many apps, the overlays of just one are its variants, unless they are called prod or the like.
   const isVariant = (name: string | undefined): boolean =>
     !!name &&
@@ -64,6 +78,7 @@ export function clustersAmong(folders: readonly string[], read: (folder: string)
   const groups = new Map<string | undefined, string[]>();
   for (const [name, group] of byEnvironment)
     for (const folder of group) addTo(groups, isVariant(name) ? undefined : name, folder);
+  splitByVariant(groups, areAlternatives);
   const rivalOf = (folder: string, among: readonly string[]): string | undefined =>
     among.find((other) => other !== folder && areAlternatives(folder, other));
   const apart = [...groups.values()].flatMap((group): Parts[] => {

@@ -1,0 +1,71 @@
+// The roots that are written down, and that a person applies.
+
+import { posix } from 'node:path';
+import { reachableFrom, uniqueBy } from '../../base/collections.ts';
+import { keyOfManifest, type Manifest } from '../../kube/object.ts';
+import { kustomizationIn, manifestsIn } from '../../render/survey.ts';
+import type { Workspace } from '../../render/workspace.ts';
+import { isWithin } from '../../repo/tree.ts';
+import { clusterFolderIn, isNamedLikeEnvironment } from '../candidates.ts';
+import { isA, KUSTOMIZATION } from './api.ts';
+import { pathOf, writtenKustomizations } from './checkout.ts';
+import { holdersOf } from './holders.ts';
+import { appliersOf, isClusterFolder } from './reach.ts';
+
+/** The Kustomizations that apply their own manifest, directly or through others, and that no other applies. Someone made them by hand. */
+export function selfAppliers(workspace: Workspace, roots: readonly string[]): Manifest[] {
+  const all = writtenKustomizations(workspace);
+  const appliers = new Map(all.map((each) => [each, appliersOf(workspace, each.origin.file.path)]));
+  const loose = all.filter((each) => appliers.get(each)?.length === 0);
+  const found = all.filter((each) => {
+    const [path, file] = [pathOf(each), each.origin.file.path];
+    const own = appliers.get(each) ?? [];
+    if (!own.includes(each) || own.some((other) => pathOf(other) !== path)) return false;
+    if (roots.some((root) => holdersOf(workspace, file).has(root))) return false;
+    // A folder around it that holds further Kustomizations is the more likely root.
+    const around = holdersOf(workspace, path);
+    return !loose.some(({ origin }) => {
+      const folder = posix.dirname(origin.file.path);
+      return folder !== '.' && around.has(folder);
+    });
+  });
+  return uniqueBy([...found, ...all.filter((each) => startsLoop(workspace, each, appliers, roots))], pathOf);
+}
+
+/** Of Kustomizations that apply each other in a loop which nothing leads into, the one that is named or aimed like a root. */
+function startsLoop(
+  workspace: Workspace,
+  start: Manifest,
+  appliers: ReadonlyMap<Manifest, readonly Manifest[]>,
+  roots: readonly string[],
+): boolean {
+  const rank = (each: Manifest): number =>
+    Number(/(^|\/)(clusters\/[^/]+|flux\/cluster)$/.test(pathOf(each))) * 2 +
+    Number(each.object.metadata.name === 'flux-system');
+  if (rank(start) === 0 || appliers.get(start)?.includes(start)) return false;
+  const above = (each: Manifest): Set<Manifest> =>
+    reachableFrom(appliers.get(each) ?? [], (next) => appliers.get(next) ?? []);
+  const loop = above(start);
+  const isEntered = (each: Manifest): boolean =>
+    !above(each).has(start) ||
+    !!appliers.get(each)?.includes(each) ||
+    roots.some((root) => holdersOf(workspace, each.origin.file.path).has(root));
+  return loop.has(start) && [...loop].every((each) => !isEntered(each) && (each === start || rank(each) < rank(start)));
+}
+
+/** The files of a folder that has one for each cluster, and so is never built as a whole. */
+export function clusterFilesIn(workspace: Workspace, folder: string): string[] {
+  const { survey, tree } = workspace;
+  if (kustomizationIn(tree, folder) || clusterFolderIn(folder)) return [];
+  const inside = survey.mentioning('apiVersion').filter(({ path }) => isWithin(path, folder));
+  const files = inside.filter(({ path }) => posix.dirname(path) === folder);
+  if (files.length < 2 || files.length < inside.length) return [];
+  const declared = files.map((file) => manifestsIn(file).filter(({ object }) => isA(KUSTOMIZATION, object)));
+  const isRepeated = (each: Manifest): boolean =>
+    declared.filter((own) => own.some((other) => keyOfManifest(other) === keyOfManifest(each))).length > 1;
+  const areNamed = posix.basename(folder) === 'clusters' || files.every(({ path }) => isNamedLikeEnvironment(path));
+  const areApart = declared.every((own) =>
+    own.some((each) => isRepeated(each) && (areNamed || isClusterFolder(pathOf(each)))),
+  );
+  return areApart ? files.map(({ path }) => path) : [];
+}
