@@ -15,7 +15,10 @@ import { foldersAbove, isWithin, joinPath } from '../repo/tree.ts';
 import type { Entry } from './tool.ts';
 
 const ASIDE: readonly (readonly [RegExp, string])[] = [
-  [/^_*(templates?|tmpl|skeleton|scaffolds?|boilerplate)_*$|\{\{|\.(template|tmpl)\.ya?ml$/i, 'a template'],
+  [
+    /^_*(cluster[-_]template|templates?|tmpl|skeleton|scaffolds?|boilerplate)_*$|\{\{|\.(template|tmpl)\.ya?ml$/i,
+    'a template',
+  ],
   [/^_*(examples?|samples?|docs?|tutorials?)$|(^|\.)(example|sample)\.ya?ml$/i, 'an example'],
   [/^_*(fixtures?|testdata|test-data|hack)_*$/i, 'a fixture'],
   [

@@ -49,6 +49,11 @@ describe('kustomizations', () => {
     expect(await entries(apps, app('wiki', 'overlays/pre-prod'))).toHaveLength(3);
   });
 
+  it('in a common folder go onto each environment', async () => {
+    const envs = [plain('envs/common', 'dns'), plain('envs/dev', 'shop'), plain('envs/prod', 'shop')];
+    expect(await entries(...envs)).toEqual(['envs#dev', 'envs#prod']);
+  });
+
   it('make one cluster of each variant that several apps have', async () => {
     expect(await entries(both('north', 'south'))).toEqual(['.#north', '.#south']);
     const regions = both('overlays/dev', 'overlays/prod/eu', 'overlays/prod/us');
@@ -73,6 +78,22 @@ describe('Flux with no bootstrap file', () => {
     expect(await entries(files, settings)).toEqual(['clusters/one.yaml', 'clusters/two.yaml']);
     const twice = { 'clusters/one/a.yaml': kustomization('app'), 'clusters/one/b.yaml': kustomization('app') };
     expect(await entries(twice, settings)).toEqual(['clusters/one']);
+  });
+
+  it('may have a file that starts each cluster', async () => {
+    const start = (name: string): Files => ({
+      [`start/${name}.yaml`]: [configMap('flux-system/settings'), kustomization(name, { path: `./clusters/${name}` })],
+      [`clusters/${name}/app.yaml`]: kustomization('app'),
+    });
+    expect(await entries(start('one'), start('two'), settings)).toEqual(['start/one.yaml', 'start/two.yaml']);
+  });
+
+  it.each(['common', 'cluster-template'])('passes over clusters/%s', async (name) => {
+    const files = {
+      [`clusters/${name}/app.yaml`]: kustomization('app'),
+      'clusters/one/app.yaml': kustomization('app'),
+    };
+    expect(await entries(files, settings)).toEqual(['clusters/one']);
   });
 
   it('joins the layers of an environment', async () => {

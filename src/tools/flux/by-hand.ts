@@ -5,6 +5,7 @@ import { reachableFrom, uniqueBy } from '../../base/collections.ts';
 import { keyOfManifest, type Manifest } from '../../kube/object.ts';
 import { kustomizationIn, manifestsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
+import type { SourceFile } from '../../repo/source-file.ts';
 import { isWithin } from '../../repo/tree.ts';
 import { clusterFolderIn, isNamedLikeEnvironment } from '../candidates.ts';
 import { isA, KUSTOMIZATION } from './api.ts';
@@ -61,11 +62,12 @@ export function clusterFilesIn(workspace: Workspace, folder: string): string[] {
   const files = inside.filter(({ path }) => posix.dirname(path) === folder);
   if (files.length < 2 || files.length < inside.length) return [];
   const declared = files.map((file) => manifestsIn(file).filter(({ object }) => isA(KUSTOMIZATION, object)));
+  const synced = declared.map((own) => own.map(pathOf).filter(isClusterFolder));
+  const sharesObject = (file: SourceFile): boolean => manifestsIn(file).some(isRepeated);
   const isRepeated = (each: Manifest): boolean =>
-    declared.filter((own) => own.some((other) => keyOfManifest(other) === keyOfManifest(each))).length > 1;
+    files.filter((file) => manifestsIn(file).some((other) => keyOfManifest(other) === keyOfManifest(each))).length > 1;
   const areNamed = posix.basename(folder) === 'clusters' || files.every(({ path }) => isNamedLikeEnvironment(path));
-  const areApart = declared.every((own) =>
-    own.some((each) => isRepeated(each) && (areNamed || isClusterFolder(pathOf(each)))),
-  );
+  const syncOneEach = synced.every((own) => own.length === 1) && new Set(synced.flat()).size === files.length;
+  const areApart = syncOneEach ? files.every(sharesObject) : areNamed && declared.every((own) => own.some(isRepeated));
   return areApart ? files.map(({ path }) => path) : [];
 }

@@ -172,6 +172,8 @@ function withoutLeftovers(
   const hasClusters = real.some(({ path }) => isInClusters(path) && !whyCommentedOut(workspace, path));
   const whyLeftOver = (path: string): string | undefined => {
     const switchedOff = whyCommentedOut(workspace, path);
+    if (isClusterFolder(path) && isSharedFolder(path) && !path.endsWith('flux-system'))
+      return 'its name marks it as what the clusters share';
     if (switchedOff || path.split('/').slice(0, -1).includes('clusters')) return switchedOff;
     const synced = kustomizationsBuiltFrom(workspace, path).map(pathOf);
     const [only = ''] = synced;

@@ -42,6 +42,8 @@ export function clustersAmong(folders: readonly string[], read: (folder: string)
   // Apps in their own namespaces may give their objects the same names.
   const areAlternatives = (one: string, other: string): boolean =>
     overlap(one, other, byName) && (overlap(one, other, byFile) || overlap(one, other, byKey));
+  const rivalOf = (folder: string, among: readonly string[]): string | undefined =>
+    among.find((other) => other !== folder && areAlternatives(folder, other));
   const apps = [
     ...appsAmongOverlays(folders, read),
     ...issuersAmong(folders, read),
@@ -59,6 +61,9 @@ export function clustersAmong(folders: readonly string[], read: (folder: string)
   // `prod-monitoring` adds to `prod`, whereas `prod-eu` is built from the same files.
   const environmentFor = (folder: string): string | undefined => {
     if (isOnlyDefault(folders, folder) || apps.includes(folder)) return undefined;
+    const [, inCommon] = COMMON.exec(folder) ?? [];
+    const isCommon = inCommon !== undefined && COMMON.test(environmentIn(folder) ?? '');
+    if (isCommon && read(folder).length > 0 && !rivalOf(folder, folders)) return environmentIn(inCommon);
     const main = folders.find(
       (other) =>
         folder.startsWith(`${other}-`) &&
@@ -79,8 +84,6 @@ export function clustersAmong(folders: readonly string[], read: (folder: string)
   for (const [name, group] of byEnvironment)
     for (const folder of group) addTo(groups, isVariant(name) ? undefined : name, folder);
   splitByVariant(groups, areAlternatives);
-  const rivalOf = (folder: string, among: readonly string[]): string | undefined =>
-    among.find((other) => other !== folder && areAlternatives(folder, other));
   const apart = [...groups.values()].flatMap((group): Parts[] => {
     const rivals = group.filter((folder) => rivalOf(folder, group));
     if (rivals.length * 2 >= group.length) return rivals.map((folder) => ({ folders: [folder] }));
@@ -99,6 +102,9 @@ export function clustersAmong(folders: readonly string[], read: (folder: string)
   const joined = named.length > 0 || shared.length === 0 ? named : [{ folders: shared }];
   return [...joined, ...apart];
 }
+
+/** Among environments, such a folder holds what goes onto each. */
+const COMMON = /(?:^|\/)_*(?:base|common|shared|global|all)($|\/.*)/;
 
 const RENAMES = /^(namePrefix|nameSuffix|replacements|transformers):|\/metadata\/name\b/m;
 
