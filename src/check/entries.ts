@@ -171,6 +171,9 @@ export function entriesAt(workspace: Workspace, path: string, name?: EngineName)
     const entry = pathInName(workspace.tree, path);
     const all = entryAt(workspace.tree, entry) ? entriesAt(workspace, entry, name) : [];
     const named = all.filter((each) => nameOf(each) === path);
+    // The folder alone may mean less than the clusters that were found in it.
+    if (named.length === 0 && all.length > 0)
+      named.push(...detect(workspace, name).entries.filter((each) => nameOf(each) === path));
     if (named.length === 0) throw new UsageError(`${path} does not exist`);
     return named;
   }

@@ -3,7 +3,7 @@
 import { posix } from 'node:path';
 import { groupBy } from '../base/collections.ts';
 import type { Manifest } from '../kube/object.ts';
-import { commandsApplying } from '../render/shell/commands.ts';
+import { commandsApplying, commandsIn, type WrittenCommand } from '../render/shell/commands.ts';
 import { isShellFile } from '../render/shell/files.ts';
 import type { Survey } from '../render/survey.ts';
 import { isChartFile } from '../render/survey.ts';
@@ -36,7 +36,12 @@ const ASIDE_UNLESS_CLUSTER: typeof ASIDE = [
   [/^_*legacy$/i, 'out of use'],
 ];
 const CLUSTER_FOLDERS = 'clusters|envs?|environments?|overlays?';
-const ENVIRONMENT_WORDS = '(pre|non)?prod(uction)?|prd|stag(e|ing)|stg|dev(elopment)?|qa|uat|live';
+/** These also start the names of apps, such as `dev-tools` and `live-stream`. */
+const EVERYDAY_WORDS = 'dev|live|stage|qa';
+const APP_NOUNS = 'tool(s|ing|box|kit)?|portal|containers?|proxy|shell|stream(s|er|ing)?|chat|tv|manager|bot|dashboard';
+const ENVIRONMENT_WORDS = String.raw`(?:pre|non)?prod(?:uction)?|prd|staging|stg|development|uat|(?:${EVERYDAY_WORDS})(?![-_](?:${APP_NOUNS})\b)`;
+const MAY_BE_APP = new RegExp(`^(?:${EVERYDAY_WORDS})[-_]([a-z]{3,})$`, 'i');
+const PLACE = /^(cluster|env|environment|local|cloud|aws|gcp|azure|[ae]ks|gke|kind|minikube|east|west|north|south)$/i;
 /** A folder called `cluster` most often holds the parts of one. */
 const ENVIRONMENTS = new RegExp(`^(${CLUSTER_FOLDERS}|stages?|sites?|regions?)$`, 'i');
 /** Stages and sites may be the layers or the apps of one cluster, so they say too little to keep roots apart. */
@@ -85,6 +90,20 @@ export function isAlwaysAppliedWith(workspace: Workspace, path: string, other: s
   );
 }
 
+/** Whether a shell script that makes no choice applies the path and installs one of the charts. */
+export function isAppliedWithChart(workspace: Workspace, path: string, charts: readonly string[]): boolean {
+  const namesChart = (word: string): boolean =>
+    charts.some((chart) => `/${word}/`.replace(/\/+$/, '/').endsWith(`/${chart}/`));
+  const installsChart = (command: WrittenCommand): boolean =>
+    !command.lead.trim() &&
+    command.is('helm install', 'helm upgrade') &&
+    command.flags.positional.slice(2).some(namesChart);
+  return commandsApplying(workspace, path).some(
+    ({ file, lead }) =>
+      isShellFile(file.path) && !lead.trim() && !MAY_CHOOSE.test(file.text) && commandsIn(file).some(installsChart),
+  );
+}
+
 /** Beside `shop-main`, the name `shop-sample` says no more than `sample`. */
 function ownPartOf(tree: FileTree, parent: string, name: string): string {
   const [, prefix, own] = /^(.+[-_])(sample|example|template)$/.exec(name) ?? [];
@@ -113,6 +132,20 @@ export function isInEnvironments(path: string): boolean {
 export function environmentIn(path: string): string | undefined {
   const names = path.split('/');
   return names.find((name, index) => ENVIRONMENT.test(name) || ENVIRONMENTS.test(names[index - 1] ?? ''));
+}
+
+/** Among plainly named apps, with no `prod` or `staging` anywhere, `dev-wiki` and `live-scores` are apps too. */
+export function appsNamedLikeEnvironments(folders: readonly string[]): string[] {
+  const named = folders.filter(isInEnvironments);
+  const names = [...new Set(named.flatMap((folder) => folder.split('/').filter(isInEnvironments)))];
+  const nouns = names.flatMap((name) => MAY_BE_APP.exec(name)?.[1] ?? []).filter((noun) => !PLACE.test(noun));
+  if (new Set(nouns).size < names.length) return [];
+  const plain = folders.filter((folder) => !named.includes(folder) && !isCommonFolder(folder));
+  return named.filter((folder) => {
+    const segments = folder.split('/');
+    const parent = segments.slice(0, segments.findIndex(isInEnvironments)).join('/') || '.';
+    return plain.filter((other) => other !== parent && isWithin(other, parent)).length > 1;
+  });
 }
 
 /** The last word in a path that names an environment, as `prod` does in `apps/shop-prod.yaml`. */

@@ -11,7 +11,15 @@ import type { Workspace } from '../../render/workspace.ts';
 import { textAt } from '../../repo/json.ts';
 import { type Origin, SourceFile, textIfReadable } from '../../repo/source-file.ts';
 import { commonFolder, type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
-import { asGuess, chartFoldersIn, hasPartsAt, isInEnvironments, isMostlyCharts, whySetAside } from '../candidates.ts';
+import {
+  appsNamedLikeEnvironments,
+  asGuess,
+  chartFoldersIn,
+  hasPartsAt,
+  isInEnvironments,
+  isMostlyCharts,
+  whySetAside,
+} from '../candidates.ts';
 import type { Entry, Launch, Tool } from '../tool.ts';
 import { withArgoCdInMind } from './deployed-elsewhere.ts';
 import { helmErrors } from './errors.ts';
@@ -114,7 +122,8 @@ const FEWEST_APPS = 3;
 /** Several charts that are named after no environment go onto one cluster. */
 function appsAmong({ tree }: Workspace, charts: readonly string[]): string[] {
   const apps = charts.filter((path) => !whySetAside(tree, path));
-  return apps.length >= FEWEST_APPS && !apps.some(isInEnvironments) ? apps : [];
+  const hasEnvironments = apps.filter(isInEnvironments).length > appsNamedLikeEnvironments(apps).length;
+  return apps.length >= FEWEST_APPS && !hasEnvironments ? apps : [];
 }
 
 function entryOfApps(workspace: Workspace, apps: readonly string[]): Entry {

@@ -16,6 +16,7 @@ import { type FileTree, foldersAbove, isWithin, isYamlOrJson, joinPath } from '.
 import {
   chartFoldersIn,
   environmentIn,
+  isAppliedWithChart,
   isInEnvironments,
   isMostlyCharts,
   whyCommentedOut,
@@ -231,9 +232,13 @@ export function listsOnlyUrls(tree: FileTree, folder: string): boolean {
   return resources.length > 0 && resources.every(isHttpUrl);
 }
 
-/** A few kustomizations among many charts go onto the charts' cluster. */
+/** A few kustomizations among many charts go onto the charts' cluster. So do those that a script applies with a chart. */
 export function areAmongCharts(workspace: Workspace, folders: readonly string[]): boolean {
   const charts = chartFoldersIn(workspace.survey).filter((chart) => !kustomizationIn(workspace.tree, chart));
-  const areFew = folders.length > 0 && charts.length >= folders.length * MAJORITY;
-  return areFew && !folders.some((path) => path === '.' || isInEnvironments(path)) && isMostlyCharts(workspace);
+  if (folders.length === 0 || folders.some((path) => path === '.' || isInEnvironments(path))) return false;
+  const inUse = charts.filter((chart) => !whySetAside(workspace.tree, chart));
+  const areBeside =
+    charts.length >= folders.length * MAJORITY ||
+    (inUse.length >= folders.length && folders.every((path) => isAppliedWithChart(workspace, path, inUse)));
+  return areBeside && isMostlyCharts(workspace);
 }

@@ -9,6 +9,7 @@ import { after } from '../../model/links.ts';
 import { ANYTHING, type Link, type Unit, type Unseen } from '../../model/types.ts';
 import { type BuildFailure, whyUnbuilt } from '../../render/kustomize/types.ts';
 import { manifestFiles, readFiles } from '../../render/read-files.ts';
+import { commandsApplying } from '../../render/shell/commands.ts';
 import { isKustomizationFile, kustomizationIn, manifestsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { settingsFor } from '../../repo/config.ts';
@@ -22,6 +23,7 @@ import { asGuess, environmentIn, hasPartsAt, isInEnvironments, whySetAside } fro
 import { launchOfManifests } from '../launch.ts';
 import { doubtAboutClientSide, doubtAboutUse, inWorkingCopy, mentionsApply } from '../outside-input.ts';
 import type { Entry, Tool } from '../tool.ts';
+import { withEnvironmentFiles } from './environment-files.ts';
 import { kubectlErrors } from './errors.ts';
 import {
   afterLooseFolders,
@@ -109,7 +111,7 @@ export const kubectl: Tool = {
       doubtAboutKapp(workspace) ??
       (isUnclaimed ? 'nothing in the repository says that kubectl applies it' : undefined);
     const entries = [
-      ...entriesAmong(workspace, real, doubt),
+      ...entriesAmong(workspace, withEnvironmentFiles(workspace, real), doubt),
       ...others.map((path) => ({
         ...entryAt(workspace, path, path === '.' ? (elsewhere ?? doubtBesideApplication(workspace)) : doubt),
         passedOver: isLeftOut(path) ? 'the kustomization at the top of the repository leaves it out' : unused.get(path),
@@ -120,7 +122,9 @@ export const kubectl: Tool = {
     return [
       ...entries
         .map((entry) =>
-          entry.path === '.' && (hasTop || folders.join() === '.') && !elsewhere ? entry : asGuess(entry, elsewhere),
+          entry.path === '.' && (hasTop || (folders.join() === '.' && !entry.destination)) && !elsewhere
+            ? entry
+            : asGuess(entry, elsewhere),
         )
         .map((entry) => (isLibrary(workspace) ? { ...entry, folders: undefined, guess: LIBRARY } : entry))
         .map((entry) => afterLooseFolders(workspace, entry, loose)),
@@ -142,8 +146,10 @@ export const kubectl: Tool = {
     const program = ordered ? 'coldstart apply' : `kubectl apply${isServerSide ? ' --server-side' : ''}`;
     const parts = path === '-' ? [] : partsIn(workspace, path);
     // The model has the parts of this cluster, in their working order.
-    const own = units.filter(isCommand).flatMap((unit) => parts.filter((part) => part === unit.path));
-    const paths = parts.length > 1 ? own : [path].filter((each) => each !== '-');
+    const applied = units.filter(isCommand).map((unit) => unit.path);
+    const isByFile = applied.some((each) => each !== path && workspace.tree.file(each));
+    const own = applied.filter((each) => isByFile || parts.includes(each));
+    const paths = parts.length > 1 || isByFile ? own : [path].filter((each) => each !== '-');
     return paths.map((each) => launchOfManifests(workspace.tree, each, { program, namespace, recursive }));
   },
   fromStream: (workspace, stream) => ({
@@ -157,18 +163,26 @@ function isAppliedWhole(tree: FileTree, folder: string): boolean {
   return !!kustomizationIn(tree, folder) || manifestFiles(tree, folder).some((file) => manifestsIn(file).length > 0);
 }
 
-function partsIn(workspace: Workspace, path: string): string[] {
+function partsIn(workspace: Workspace, path: string): readonly string[] {
   const { tree, flags } = workspace;
   if (flags.recursive || !tree.list(path) || (isAppliedWhole(tree, path) && !hasPartsAt(workspace, path))) return [];
   const folders = guessFolders(workspace);
   const unused = unusedAmong(workspace, folders);
-  return folders.filter((folder) => isWithin(folder, path) && !whySetAside(tree, folder) && !unused.has(folder));
+  const parts = folders.filter((folder) => isWithin(folder, path) && !whySetAside(tree, folder) && !unused.has(folder));
+  return withEnvironmentFiles(workspace, parts);
 }
 
 /** The parts of one cluster go by the folder around them, unless that is another cluster's kustomization. */
 function entriesAmong(workspace: Workspace, folders: readonly string[], doubt?: string): Entry[] {
   const built = new Map<string, readonly Manifest[]>();
-  const clusters = clustersAmong(folders, (folder) => remember(built, folder, () => manifestsAt(workspace, folder)));
+  const clusters = clustersAmong(
+    folders,
+    (folder) => remember(built, folder, () => manifestsAt(workspace, folder)),
+    (folder) => commandsApplying(workspace, folder).length > 0,
+  );
+  // An engine syncs only folders.
+  const ifFolders = (parts: readonly string[]): Entry['folders'] =>
+    parts.some((part) => workspace.tree.file(part)) ? undefined : parts;
   const entries = clusters.flatMap(({ folders: parts, environment, passedOver }): Entry[] => {
     const path = commonFolder(parts);
     const isOwn = parts.includes(path) && environmentIn(path) === environment;
@@ -176,7 +190,7 @@ function entriesAmong(workspace: Workspace, folders: readonly string[], doubt?: 
       return parts.map((part) => ({
         engine: 'kubectl',
         path: part,
-        folders: [part],
+        folders: ifFolders([part]),
         passedOver,
         build: (cluster) => addParts(cluster, workspace, [part], doubt),
       }));
@@ -185,9 +199,12 @@ function entriesAmong(workspace: Workspace, folders: readonly string[], doubt?: 
     const isShared = inUse.filter((each) => each.folders.length > 1 && commonFolder(each.folders) === path).length > 1;
     const destination = isShared || (inUse.length > 1 && !isNamed) ? environment : undefined;
     const hasParts = isAppliedWhole(workspace.tree, path);
-    const all = hasParts ? [...new Set([path, ...parts])] : parts;
+    const all =
+      hasParts && !parts.some((part) => posix.dirname(part) === path && workspace.tree.file(part))
+        ? [...new Set([path, ...parts])]
+        : parts;
     const build: Entry['build'] = (cluster) => addParts(cluster, workspace, all, doubt);
-    return [{ engine: 'kubectl', path, destination, hasParts, folders: all, build }];
+    return [{ engine: 'kubectl', path, destination, hasParts, folders: ifFolders(all), build }];
   });
   return uniqueBy(entries, ({ path, destination }) => `${path}#${destination}`);
 }
@@ -254,6 +271,7 @@ function fromLooseFiles(cluster: ClusterBuilder, workspace: Workspace, folder: s
     return { ...whole, failures: whole.failures.map(weighed) };
   }
   const inputs = files.filter(mayBeManifest).map((file) => fromFiles(cluster, file.path, [file]));
+  const doubtAboutFile = workspace.tree.file(folder) && `nothing says how ${folder} is applied`;
   const broken = inputs.flatMap(({ failures }) => failures);
   const unread = broken.map(({ message, origin }) => ({ what: origin?.file.path ?? folder, why: message, origin }));
   return {
@@ -262,7 +280,8 @@ function fromLooseFiles(cluster: ClusterBuilder, workspace: Workspace, folder: s
     manifests: inputs.flatMap(({ manifests }) => manifests),
     failures: [],
     unseen: [...inputs.flatMap(({ unseen }) => unseen), ...unread],
-    toolDoubt: files.length > 1 ? `nothing says that the files in ${folder} are applied in one command` : undefined,
+    toolDoubt:
+      files.length > 1 ? `nothing says that the files in ${folder} are applied in one command` : doubtAboutFile,
   };
 }
 

@@ -10,8 +10,8 @@ import { groupKind, keyOfManifest, kindAndName } from '../../kube/object.ts';
 import type { Unseen } from '../../model/types.ts';
 import { fieldsOf, kustomizationIn, manifestsIn } from '../../render/survey.ts';
 import { textsAt } from '../../repo/json.ts';
-import { type FileTree, isWithin, joinPath } from '../../repo/tree.ts';
-import { environmentIn, isInEnvironments } from '../candidates.ts';
+import { type FileTree, isWithin, isYamlOrJson, joinPath } from '../../repo/tree.ts';
+import { appsNamedLikeEnvironments, environmentIn, environmentWordIn, isInEnvironments } from '../candidates.ts';
 import { besideEnvironments, splitByVariant, underOneName } from './environments.ts';
 import { versionedAmong } from './versions.ts';
 
@@ -26,7 +26,11 @@ export interface Parts {
  * Folders named after the same environment go onto one cluster, and those named after none go onto each. Folders that
  * build much the same objects are alternatives, so each is a cluster.
  */
-export function clustersAmong(folders: readonly string[], read: (folder: string) => readonly Manifest[]): Parts[] {
+export function clustersAmong(
+  folders: readonly string[],
+  read: (folder: string) => readonly Manifest[],
+  isApplied: (folder: string) => boolean,
+): Parts[] {
   if (folders.length < 2) return folders.map((folder) => ({ folders: [folder] }));
   const keysBy = (key: (manifest: Manifest) => string): ((folder: string) => Set<string>) => {
     const known = new Map<string, Set<string>>();
@@ -44,7 +48,15 @@ export function clustersAmong(folders: readonly string[], read: (folder: string)
     overlap(one, other, byName) && (overlap(one, other, byFile) || overlap(one, other, byKey));
   const rivalOf = (folder: string, among: readonly string[]): string | undefined =>
     among.find((other) => other !== folder && areAlternatives(folder, other));
+  const environments = folders.filter((folder) => !BASE.test(folder) && environmentIn(folder));
+  const bases = folders.filter((folder) => BASE.test(folder) && rivalOf(folder, environments) && !isApplied(folder));
+  if (bases.length > 0) {
+    const others = folders.filter((folder) => !bases.includes(folder));
+    const passedOver = 'it is a base that no overlay lists and no command applies';
+    return [...clustersAmong(others, read, isApplied), ...bases.map((base) => ({ folders: [base], passedOver }))];
+  }
   const apps = [
+    ...appsNamedLikeEnvironments(folders).filter((folder) => !rivalOf(folder, folders)),
     ...appsAmongOverlays(folders, read),
     ...issuersAmong(folders, read),
     ...versionedAmong(folders).map(({ folder }) => folder),
@@ -61,6 +73,7 @@ export function clustersAmong(folders: readonly string[], read: (folder: string)
   // `prod-monitoring` adds to `prod`, whereas `prod-eu` is built from the same files.
   const environmentFor = (folder: string): string | undefined => {
     if (isOnlyDefault(folders, folder) || apps.includes(folder)) return undefined;
+    if (isYamlOrJson(folder)) return environmentWordIn(folder);
     const [, inCommon] = COMMON.exec(folder) ?? [];
     const isCommon = inCommon !== undefined && COMMON.test(environmentIn(folder) ?? '');
     if (isCommon && read(folder).length > 0 && !rivalOf(folder, folders)) return environmentIn(inCommon);
@@ -102,6 +115,8 @@ export function clustersAmong(folders: readonly string[], read: (folder: string)
   const joined = named.length > 0 || shared.length === 0 ? named : [{ folders: shared }];
   return [...joined, ...apart];
 }
+
+const BASE = /(^|\/)_*bases?$/;
 
 /** Among environments, such a folder holds what goes onto each. */
 const COMMON = /(?:^|\/)_*(?:base|common|shared|global|all)($|\/.*)/;
