@@ -56,7 +56,7 @@ export function whySetAside(tree: FileTree, path: string): string | undefined {
   for (const [index, name] of segments.entries()) {
     const parent = segments.slice(0, index).join('/') || '.';
     const [, what] =
-      ASIDE_UNLESS_CLUSTER.find(([pattern]) => pattern.test(name) && !holdsEnvironments(tree, parent)) ??
+      ASIDE_UNLESS_CLUSTER.find(([pattern]) => pattern.test(name) && !isAmongClusters(tree, parent, name)) ??
       ASIDE.find(([pattern]) => pattern.test(ownPartOf(tree, parent, name))) ??
       [];
     if (what) return `the name ${name} marks it as ${what}`;
@@ -64,6 +64,15 @@ export function whySetAside(tree: FileTree, path: string): string | undefined {
     if (name !== '.' && DISOWNED.test(textIfReadable(tree.file(readme)))) return `${readme} says that it is out of use`;
   }
   return undefined;
+}
+
+/** Outside a folder of environments, a cluster shows by its `flux` and `apps`, which another beside it has too. */
+function isAmongClusters(tree: FileTree, parent: string, name: string): boolean {
+  const isCluster = (each: string): boolean =>
+    ['flux', 'apps'].every((part) => tree.list(joinPath(parent, each, part)));
+  if (holdsEnvironments(tree, parent)) return true;
+  if (parent === '.' || name !== 'test' || !isCluster(name)) return false;
+  return [...(tree.list(parent)?.keys() ?? [])].some((other) => other !== name && isCluster(other));
 }
 
 /** What a kustomization comments out is switched off, unless it is one of the environments or a command applies it. */

@@ -8,9 +8,8 @@ import { commandsApplying } from '../../render/shell/commands.ts';
 import { fieldsOf, isComponent, kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { textsAt } from '../../repo/json.ts';
-import type { FileTree } from '../../repo/tree.ts';
 import { byteOrder, commonFolder, entryAt, isWithin, joinPath } from '../../repo/tree.ts';
-import { environmentIn, holdsEnvironments, isInEnvironments, whyCommentedOut, whySetAside } from '../candidates.ts';
+import { holdsEnvironments, isInEnvironments, whyCommentedOut, whySetAside } from '../candidates.ts';
 import { outermostListers } from '../paths.ts';
 import type { Entry } from '../tool.ts';
 import { isA, KUSTOMIZATION } from './api.ts';
@@ -32,7 +31,7 @@ export function siblingsOf(workspace: Workspace, roots: readonly FluxRoot[]): Ca
   const { survey, tree } = workspace;
   const paths = roots.map(({ path }) => path);
   const synced = syncFilesOf(workspace).map(({ path }) => posix.dirname(posix.dirname(path)));
-  const candidates = [...new Set([...paths.flatMap((path) => lookalikesOf(tree, path, paths)), ...synced])].filter(
+  const candidates = [...new Set([...paths.flatMap((path) => lookalikesOf(workspace, path, paths)), ...synced])].filter(
     (folder) => !paths.some((path) => isWithin(path, folder) || isWithin(folder, path)),
   );
   const isUsed = (folder: string): boolean => {
@@ -89,7 +88,8 @@ export function unappliedReleases(workspace: Workspace, roots: readonly string[]
 }
 
 /** The folders whose path differs from a root's in the one segment that names the cluster. */
-function lookalikesOf(tree: FileTree, path: string, roots: readonly string[]): string[] {
+function lookalikesOf(workspace: Workspace, path: string, roots: readonly string[]): string[] {
+  const { tree } = workspace;
   const segments = path.split('/');
   return segments.flatMap((own, index) => {
     const parent = segments.slice(0, index).join('/') || '.';
@@ -98,7 +98,15 @@ function lookalikesOf(tree: FileTree, path: string, roots: readonly string[]): s
       .map((name) => segments.with(index, name).join('/'))
       .filter((other) => tree.list(other));
     const namesClusters = holdsEnvironments(tree, parent) || others.some((other) => roots.includes(other));
-    return namesClusters ? others : [];
+    // In `kubernetes/NAME/flux`, a cluster shows in that it syncs the apps of its own folder.
+    const syncsOwnFolder = (other: string): boolean => {
+      const home = other.split('/', index + 1).join('/');
+      return kustomizationsBuiltFrom(workspace, other).some(
+        (each) => isWithin(pathOf(each), home) && !isWithin(pathOf(each), other) && tree.list(pathOf(each)),
+      );
+    };
+    if (namesClusters) return others;
+    return index > 0 && segments[index + 1] === 'flux' ? others.filter(syncsOwnFolder) : [];
   });
 }
 
@@ -122,43 +130,24 @@ export function guessEntries(workspace: Workspace): Candidate[] {
   );
 }
 
-/** The layers or the many app folders of one environment are its cluster. */
+/** The layers or the many app folders of one environment are its cluster. So are the layers of each of several hosts. */
 function byEnvironment(workspace: Workspace, candidates: readonly Candidate[]): Candidate[] {
-  return [...groupBy(candidates, ({ path }) => posix.dirname(path))].flatMap(([folder, apps]) => {
-    const areParts = apps.length >= FEWEST_APPS || apps.every(({ path }) => LAYER.test(posix.basename(path)));
-    const isEnvironment = areParts && holdsEnvironments(workspace.tree, posix.dirname(folder));
+  const groups = [...groupBy(candidates, ({ path }) => posix.dirname(path))];
+  const hasLayer = ({ path }: Candidate): boolean => isLayer(posix.basename(path));
+  const layered = groups.filter(([folder, parts]) => folder !== '.' && parts.some(hasLayer)).map(([folder]) => folder);
+  return groups.flatMap(([folder, apps]) => {
+    const parent = posix.dirname(folder);
+    const areParts = apps.length >= FEWEST_APPS || apps.every(hasLayer);
+    const isHost =
+      layered.includes(folder) && layered.some((each) => each !== folder && posix.dirname(each) === parent);
+    const isEnvironment = isHost || (areParts && holdsEnvironments(workspace.tree, parent));
     return isEnvironment && joined(workspace, apps) ? [{ path: folder }] : apps;
   });
 }
 
-const FEWEST_APPS = 4;
+export const FEWEST_APPS = 4;
 const LAYER = /^(\d+[-_])?(apps|applications|infra(structure)?|core|system|platform|controllers|configs?|crds)$/;
-
-/** Folders that are named after no environment or all after the same, and sync no part of the repository, are the apps of one cluster. */
-export function appsAmong(workspace: Workspace, candidates: readonly Candidate[]): string[] {
-  const { tree } = workspace;
-  const paths = candidates.filter((each) => isInUse(tree, each)).map(({ path }) => path);
-  const [environment, another] = new Set(paths.map((path) => environmentIn(path) ?? path));
-  const isOneEnvironment = !!environment && !another && paths.length > 1 && haveOwnReleases(workspace, paths);
-  const isApp = (path: string): boolean =>
-    (isOneEnvironment || !isInEnvironments(path)) &&
-    !kustomizationsBuiltFrom(workspace, path).some((each) => pathOf(each) !== '.' && tree.list(pathOf(each)));
-  const areEnough = paths.length >= FEWEST_APPS || (paths.length > 1 && haveOwnReleases(workspace, paths));
-  return areEnough && paths.every(isApp) ? paths : [];
-}
-
-/** Clusters have Kustomizations, or install some of the same releases. */
-function haveOwnReleases(workspace: Workspace, folders: readonly string[]): boolean {
-  const releases = workspace.survey.manifests('helm.toolkit.fluxcd.io', 'HelmRelease');
-  const names = folders.flatMap((folder) => [
-    ...new Set(
-      releases
-        .filter(({ origin }) => holdersOf(workspace, origin.file.path).has(folder))
-        .map(({ object }) => object.metadata.name),
-    ),
-  ]);
-  return new Set(names).size === names.length && !folders.some((folder) => holdsKustomizations(workspace, folder));
-}
+export const isLayer = (name: string): boolean => LAYER.test(name);
 
 /** Passes over the parts that are switched off or lie outside the clusters' folder, and the stubs of clusters that are gone, where others remain. */
 function withoutLeftovers(
@@ -197,7 +186,7 @@ function differInOneFolder(one: string, other: string): boolean {
   return ours.length === theirs.length && differing.length === 1 && differing[0] !== 0;
 }
 
-function kustomizationsBuiltFrom({ tree, kustomize }: Workspace, directory: string): Manifest[] {
+export function kustomizationsBuiltFrom({ tree, kustomize }: Workspace, directory: string): Manifest[] {
   const build = kustomize.build({ tree, directory, flavour: 'flux' });
   return build.status === 'built' ? build.manifests.filter(({ object }) => isA(KUSTOMIZATION, object)) : [];
 }

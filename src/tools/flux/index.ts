@@ -5,13 +5,13 @@ import { byteOrder, commonFolder, entryAt, isWithin } from '../../repo/tree.ts';
 import { asGuess, unusedEnvironments } from '../candidates.ts';
 import { meantFolder } from '../paths.ts';
 import type { Entry, Tool } from '../tool.ts';
+import { type AppCluster, appClustersAmong, rootNameOf } from './app-clusters.ts';
 import { selfAppliers } from './by-hand.ts';
 import { addFluxCluster } from './cluster.ts';
 import { companionsOf, whyOnlyPart } from './companions.ts';
 import { applierDelivery, helmReleaseDelivery } from './delivery.ts';
 import { fluxErrors } from './errors.ts';
 import {
-  appsAmong,
   doubtAboutRoot,
   fragmentOf,
   guessEntries,
@@ -30,6 +30,7 @@ import { keepCrds } from './repairs/keep-crds.ts';
 import { declaredRoots, type FluxRoot, guessedRoot, renamed, writtenRoot } from './roots.ts';
 import { asBootstrapped, whyFalseStart } from './stale-sync.ts';
 import { entryStartedBy } from './started-by.ts';
+import { whySuperseded } from './superseded.ts';
 import { fluxTraces } from './traces.ts';
 import { kustomizationVoice, releaseVoice } from './voice.ts';
 
@@ -68,7 +69,11 @@ function findRoots(workspace: Workspace): FluxRoot[] {
   return [
     ...roots.map((root) => ({
       ...root,
-      passedOver: root.passedOver ?? whyOnlyPart(workspace, root, roots) ?? whyFalseStart(workspace, root, roots),
+      passedOver:
+        root.passedOver ??
+        whyOnlyPart(workspace, root, roots) ??
+        whyFalseStart(workspace, root, roots) ??
+        whySuperseded(workspace, root, roots),
     })),
     ...siblings,
   ].sort((left, right) => byteOrder(left.path, right.path));
@@ -109,15 +114,15 @@ export const flux: Tool = {
   guessed(workspace) {
     if (belongToAnotherTool(workspace, fluxFiles(workspace))) return [];
     const candidates = guessEntries(workspace);
-    const apps = appsAmong(workspace, candidates);
+    const ofApps = appClustersAmong(workspace, candidates);
     const entries = candidates
-      .filter(({ path }) => !apps.includes(path))
+      .filter(({ path }) => !ofApps.some(({ apps }) => apps.includes(path)))
       .map(({ path, passedOver }) => ({
         ...asGuess(entryOf(workspace, { ...guessedRoot(workspace, path), guess: doubtAboutRoot(workspace, path) })),
         passedOver,
         isRootless: !holdsKustomizations(workspace, path),
       }));
-    return apps.length > 0 ? [{ ...asGuess(entryOfApps(workspace, apps)), isRootless: true }, ...entries] : entries;
+    return [...ofApps.map((each) => ({ ...asGuess(entryOfApps(workspace, each)), isRootless: true })), ...entries];
   },
   fragment(workspace) {
     const path = fragmentOf(workspace);
@@ -129,8 +134,9 @@ export const flux: Tool = {
   progressCommand: 'flux get all --all-namespaces',
   recognises: (workspace, path) => rootsAt(workspace, path).length > 0 || holdsFluxObjects(workspace, path),
   at(workspace, path) {
-    const apps = rootsOf(workspace).length > 0 ? [] : appsAmong(workspace, guessEntries(workspace));
-    if (apps.length > 0 && commonFolder(apps) === path) return [entryOfApps(workspace, apps)];
+    const ofApps = rootsOf(workspace).length > 0 ? [] : appClustersAmong(workspace, guessEntries(workspace));
+    const here = ofApps.filter(({ apps }) => commonFolder(apps) === path);
+    if (here.length > 0) return here.map((each) => entryOfApps(workspace, each));
     const roots = rootsAt(workspace, path);
     return (roots.length > 0 ? roots : [guessedRoot(workspace, path)]).map((root) => entryOf(workspace, root));
   },
@@ -146,12 +152,13 @@ function entryOf(workspace: Workspace, root: FluxRoot): Entry {
 }
 
 /** Each app gets a Kustomization of its own, in no order. */
-function entryOfApps(workspace: Workspace, apps: readonly string[]): Entry {
+function entryOfApps(workspace: Workspace, { apps, environment }: AppCluster): Entry {
   const path = commonFolder(apps);
-  const roots = apps.map((app) => renamed(guessedRoot(workspace, app), posix.relative(path, app).replaceAll('/', '-')));
+  const roots = apps.map((app) => renamed(guessedRoot(workspace, app), rootNameOf(workspace, path, app)));
   return {
     engine: 'flux',
     path,
+    destination: environment,
     build: (cluster) => roots.flatMap((root) => addFluxCluster(workspace, cluster, root)),
   };
 }

@@ -35,7 +35,7 @@ function isBlankFor(written: string, home: string): boolean {
 }
 
 /** The file that shows `flux bootstrap` with this path. */
-function bootstrapperOf(workspace: Workspace, path: string): string | undefined {
+export function bootstrapperOf(workspace: Workspace, path: string): string | undefined {
   return commandsLike(workspace, 'flux bootstrap').find(
     ({ isComment, flags }) => !isComment && mayName(flags.last('path') ?? '.', path),
   )?.file.path;
