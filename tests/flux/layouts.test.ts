@@ -74,6 +74,7 @@ describe('an old root', () => {
     const broken = { ...bootstrapped('clusters/edge'), 'clusters/edge/a.yaml': kustomization('gone') };
     const main = { 'clusters/main/flux.yaml': instance('clusters/main') };
     expect(await entries({ ...main, ...broken })).toEqual(['clusters/edge', 'clusters/main']);
+    expect(await entries({ ...current, ...main, ...broken })).toContain('clusters/edge');
   });
 });
 

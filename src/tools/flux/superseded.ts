@@ -31,7 +31,8 @@ export function whySuperseded(workspace: Workspace, root: FluxRoot, roots: reado
   if (inner && !keepsOwnInstance(workspace, root))
     return `it holds ${inner.path}, whose FluxInstance takes the cluster over`;
   // An instance with a wrong path stops a bootstrap, and one of several clusters may be new or broken.
-  const successors = others.filter((other) => !root.instance && !other.bootstrapped && !lieAlike(root, other));
+  if (root.instance || others.some((other) => lieAlike(root, other))) return undefined;
+  const successors = others.filter((other) => !other.bootstrapped);
   if (successors.length === 0 || !isSpent(workspace, root)) return undefined;
   const successor = successors.find((other) => !isSpent(workspace, other));
   return successor && !(root.bootstrapped && bootstrapperOf(workspace, root.path))
