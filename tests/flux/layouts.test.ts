@@ -39,6 +39,14 @@ describe('Kustomizations with no root', () => {
     expect(await entries(files, ['apps#prod'])).toEqual(['apps#prod']);
   });
 
+  it('are so too if each applies its own folder', async () => {
+    const folders = ['shop/dev', 'shop/prod', 'blog/dev', 'blog/prod'];
+    const own = (folder: string) => kustomization(folder.slice(0, 4), { path: `./apps/${folder}` });
+    const files = Object.fromEntries(folders.map((folder) => [`apps/${folder}/ks.yaml`, own(folder)]));
+    expect(await entries(files)).toEqual(['apps#dev', 'apps#prod']);
+    expect(await entries(files, ['apps#dev'])).toEqual(['apps#dev']);
+  });
+
   it('stay apart if they collide', async () => {
     const files = { ...app('east', 'prod', 'all'), ...app('west', 'prod', 'all') };
     expect(await entries(files)).toEqual(['apps/east/prod', 'apps/west/prod']);

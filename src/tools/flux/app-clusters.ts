@@ -9,6 +9,7 @@ import { pathOf, writtenKustomizations } from './checkout.ts';
 import { FEWEST_APPS, holdsKustomizations, isLayer, kustomizationsBuiltFrom } from './guess.ts';
 import { holdersOf } from './holders.ts';
 import { type Candidate, isInUse } from './reach.ts';
+import type { FluxRoot } from './roots.ts';
 
 export interface AppCluster {
   readonly apps: readonly string[];
@@ -19,6 +20,16 @@ export interface AppCluster {
 export function appClustersAmong(workspace: Workspace, candidates: readonly Candidate[]): AppCluster[] {
   const paths = candidates.filter((each) => isInUse(workspace.tree, each)).map(({ path }) => path);
   return areAppsOfOne(workspace, paths) ? [{ apps: paths }] : byEnvironment(workspace, paths);
+}
+
+/** An app's Kustomization may apply its own manifest, and so look like a root. */
+export function appClustersOfRoots(workspace: Workspace, roots: readonly FluxRoot[]): AppCluster[] {
+  const inUse = roots.filter((each) => isInUse(workspace.tree, each));
+  if (inUse.some(({ bootstrapped, instance }) => bootstrapped || instance)) return [];
+  return byEnvironment(
+    workspace,
+    inUse.map(({ path }) => path),
+  );
 }
 
 /** Folders that are named after no environment or all after the same, and sync no part of the repository. */

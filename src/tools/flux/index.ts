@@ -5,7 +5,7 @@ import { byteOrder, commonFolder, entryAt, isWithin } from '../../repo/tree.ts';
 import { asGuess, unusedEnvironments } from '../candidates.ts';
 import { meantFolder } from '../paths.ts';
 import type { Entry, Tool } from '../tool.ts';
-import { type AppCluster, appClustersAmong, rootNameOf } from './app-clusters.ts';
+import { type AppCluster, appClustersAmong, appClustersOfRoots, rootNameOf } from './app-clusters.ts';
 import { selfAppliers } from './by-hand.ts';
 import { addFluxCluster } from './cluster.ts';
 import { companionsOf, whyOnlyPart } from './companions.ts';
@@ -109,8 +109,13 @@ export const flux: Tool = {
   protections: [keepCrds],
   repairs: FLUX_REPAIRS,
   chores: FLUX_CHORES,
-  declared: (workspace) =>
-    rootsOf(workspace).map((root) => ({ ...entryOf(workspace, root), passedOver: root.passedOver })),
+  declared(workspace) {
+    const ofApps = appClustersOfRoots(workspace, rootsOf(workspace));
+    const entries = rootsOf(workspace)
+      .filter(({ path }) => !ofApps.some(({ apps }) => apps.includes(path)))
+      .map((root) => ({ ...entryOf(workspace, root), passedOver: root.passedOver }));
+    return [...ofApps.map((each) => asGuess(entryOfApps(workspace, each))), ...entries];
+  },
   guessed(workspace) {
     if (belongToAnotherTool(workspace, fluxFiles(workspace))) return [];
     const candidates = guessEntries(workspace);
@@ -134,7 +139,11 @@ export const flux: Tool = {
   progressCommand: 'flux get all --all-namespaces',
   recognises: (workspace, path) => rootsAt(workspace, path).length > 0 || holdsFluxObjects(workspace, path),
   at(workspace, path) {
-    const ofApps = rootsOf(workspace).length > 0 ? [] : appClustersAmong(workspace, guessEntries(workspace));
+    const written = rootsOf(workspace);
+    const ofApps =
+      written.length > 0
+        ? appClustersOfRoots(workspace, written)
+        : appClustersAmong(workspace, guessEntries(workspace));
     const here = ofApps.filter(({ apps }) => commonFolder(apps) === path);
     if (here.length > 0) return here.map((each) => entryOfApps(workspace, each));
     const roots = rootsAt(workspace, path);
@@ -154,7 +163,11 @@ function entryOf(workspace: Workspace, root: FluxRoot): Entry {
 /** Each app gets a Kustomization of its own, in no order. */
 function entryOfApps(workspace: Workspace, { apps, environment }: AppCluster): Entry {
   const path = commonFolder(apps);
-  const roots = apps.map((app) => renamed(guessedRoot(workspace, app), rootNameOf(workspace, path, app)));
+  const roots = apps.map(
+    (app) =>
+      rootsOf(workspace).find((root) => root.path === app && root.declared) ??
+      renamed(guessedRoot(workspace, app), rootNameOf(workspace, path, app)),
+  );
   return {
     engine: 'flux',
     path,
