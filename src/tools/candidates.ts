@@ -198,13 +198,6 @@ export function unusedEnvironments(
   });
 }
 
-/** What code gives as a `path`, as it does for an Application's source. If the rest is computed, only its start. */
-export function applicationPathsInCode(text: string): { start: string; isComputed: boolean }[] {
-  return [...text.matchAll(/\bpath["']?\s*[:=]\s*["']?(?:\.\/)?([\w./-]+)(\$?\{|%)?/gi)].map(
-    ([, start = '', computed]) => ({ start, isComputed: !!computed }),
-  );
-}
-
 /** A dump of a running cluster records what was there once, and starts nothing. */
 export function isExported({ object }: Manifest): boolean {
   const isStamped = textAt(object, 'metadata', 'uid') ?? textAt(object, 'status', 'reconciledAt');

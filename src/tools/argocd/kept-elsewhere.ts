@@ -8,9 +8,10 @@ import { chartFileIn, kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { type SourceFile, textIfReadable } from '../../repo/source-file.ts';
 import { commonFolder, isWithin, isYaml, joinPath } from '../../repo/tree.ts';
-import { applicationPathsInCode, whySetAside } from '../candidates.ts';
+import { whySetAside } from '../candidates.ts';
 import type { Entry } from '../tool.ts';
 import { chartAround } from './environments.ts';
+import { pathsSyncedByCode } from './in-code.ts';
 import { filesWithDeployers } from './written.ts';
 
 const NAME = 'argo[-_ ]?cd';
@@ -47,17 +48,11 @@ function namedByApplications(workspace: Workspace, folders: readonly string[]): 
     isYaml(path) &&
     /^kind: ConfigMap$.*?: \|-?\n +apiVersion: argoproj\.io\//ms.test(textIfReadable(workspace.tree.file(path)));
   const isWanted = (path: string): boolean => mayGenerateObjects(path) || isInstructions(path) || isConfigMap(path);
-  const written = ['argoproj.io/v1alpha1', 'argocd_application']
-    .flatMap((word) => filesMentioning(workspace, word, isWanted))
-    .flatMap((file) => applicationPathsInCode(file.text).map((path) => ({ file, ...path })));
-  const created = commandsLike(workspace, 'argocd app create').flatMap(({ file, flags }) =>
-    flags.all('path').map((start) => ({ file, start, isComputed: false })),
-  );
   // The page of a product shows each way to install it.
   const isOffer = ({ path }: SourceFile): boolean => isDocument(path) && folders.length === 1;
   // A chart's `templates` are in use if the chart is.
   const placeOf = ({ path }: SourceFile): string => (isConfigMap(path) && chartAround(workspace.tree, path)) || path;
-  return [...written, ...created]
+  return pathsSyncedByCode(workspace, isWanted)
     .filter(({ file }) => !isOffer(file) && !whySetAside(workspace.tree, placeOf(file)))
     .flatMap(({ file, start, isComputed }) =>
       folders

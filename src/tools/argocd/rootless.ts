@@ -1,12 +1,12 @@
 // Folders of Applications with no root that we can read, which are clusters beside those that have one.
 
 import { posix } from 'node:path';
-import { commandsLike } from '../../render/shell/commands.ts';
-import { filesMentioning, isPipeline, isScript, mayGenerateObjects } from '../../render/shell/files.ts';
+import { isPipeline, isScript, mayGenerateObjects } from '../../render/shell/files.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { isWithin, joinPath, withFoldersAbove } from '../../repo/tree.ts';
-import { applicationPathsInCode, whySetAside } from '../candidates.ts';
+import { whySetAside } from '../candidates.ts';
 import { areEnvironments, collidesWithAny, type Group, isRepeatedIn } from './groups.ts';
+import { pathsSyncedByCode } from './in-code.ts';
 
 export interface RootlessCluster {
   readonly path: string;
@@ -55,19 +55,9 @@ function areCopies(groups: readonly Group[], rooted: readonly Group[]): boolean 
 
 /** The folders that an Application in Terraform, a script or `argocd app create` syncs, each with the file that says so. */
 function foldersSyncedByCode(workspace: Workspace): Map<string, string> {
-  const written = ['argoproj.io/', 'argocd_application']
-    .flatMap((word) =>
-      filesMentioning(workspace, word, (path) => mayGenerateObjects(path) || isScript(path) || isPipeline(path)),
-    )
-    .flatMap((file) =>
-      applicationPathsInCode(file.text).flatMap(({ start, isComputed }) => (isComputed ? [] : { file, folder: start })),
-    );
-  const created = commandsLike(workspace, 'argocd app create')
-    .filter(({ isComment }) => !isComment)
-    .flatMap(({ file, flags }) => flags.all('path').map((folder) => ({ file, folder })));
   return new Map(
-    [...written, ...created]
-      .filter(({ file }) => !whySetAside(workspace.tree, file.path))
-      .map(({ file, folder }) => [joinPath(folder), file.path]),
+    pathsSyncedByCode(workspace, (path) => mayGenerateObjects(path) || isScript(path) || isPipeline(path))
+      .filter(({ file, isComputed }) => !isComputed && !whySetAside(workspace.tree, file.path))
+      .map(({ file, start }) => [joinPath(start), file.path]),
   );
 }
