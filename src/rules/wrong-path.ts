@@ -26,7 +26,7 @@ export interface WrongPath extends Pick<Defect, 'origin' | 'clusterError' | 'sug
 }
 
 /** Folders are seldom named in capitals, so one such as `CLUSTER_NAME` is there to be replaced too. */
-export const isPlaceholderPath = (path: string): boolean =>
+const isPlaceholderPath = (path: string): boolean =>
   looksLikePlaceholder(path) || /(^|\/)([A-Z]+[-_])+(NAME|DIR|DIRECTORY|FOLDER|PATH|HERE)(\/|$)/.test(path);
 
 export function wrongPathDefect(unit: Unit, { verb }: Voice, path: WrongPath): Defect {

@@ -38,24 +38,41 @@ describe('a sync file whose path does not exist', () => {
     expect(await severities(files, 'wrong-path')).toEqual(['warning']);
   });
 
-  it.each(['$FOLDER', 'clusters/other'])('is an error with --path=%s', async (path) => {
-    expect(await severities({ ...moved, ...bootstrap(path) }, 'wrong-path')).toEqual(['error']);
-  });
-
-  it.each(['CLUSTER_NAME', 'CHANGE_TO_YOURS', '<name>'])('stands for its folder with the name %s', async (name) => {
-    const files = { ...synced('clusters/main', { path: `./clusters/${name}` }), ...shop };
+  it.each(['./clusters/CLUSTER_NAME', './cluster/main', './old/dev'])('stands for its folder with %s', async (path) => {
+    const files = { ...synced('clusters/main', { path }), ...shop };
     expect(await entries(files)).toEqual(['clusters/main']);
     expect(await severities(files, 'wrong-path')).toEqual(['warning']);
   });
 
-  it('is an error in capitals that are no placeholder', async () => {
-    const files = { ...synced('clusters/main', { path: './clusters/EU_WEST' }), ...shop };
+  it('is an error if a command applies it as it is, and none bootstraps', async () => {
+    const files = { ...moved, 'start.sh': 'kubectl apply -f clusters/main/flux-system/gotk-sync.yaml\n' };
+    expect(await entries(files)).toEqual(['clusters/main']);
     expect(await severities(files, 'wrong-path')).toEqual(['error']);
+    expect(await severities({ ...files, ...bootstrap('$FOLDER') }, 'wrong-path')).toEqual(['warning']);
   });
 
-  it('is an error if it is mistyped', async () => {
-    const files = { ...synced('clusters/main', { path: './cluster/main' }), ...shop, ...bootstrap('clusters/main') };
-    expect(await severities(files, 'wrong-path')).toEqual(['error']);
+  it('gives a cluster for each copy', async () => {
+    const files = { ...moved, ...synced('clusters/edge', { path: './control/clusters/main' }) };
+    expect(await entries(files)).toEqual(['clusters/edge', 'clusters/main']);
+    expect(await severities(files, 'wrong-path')).toEqual(['warning', 'warning']);
+  });
+
+  it.each([
+    ['./fleet/shop', ['warning']],
+    ['./shop', []],
+  ])('starts where the path %s of its Kustomization exists', async (path, expected) => {
+    const files = {
+      ...synced('fleet/clusters/main', { path: './clusters/main' }),
+      'fleet/clusters/main/shop.yaml': kustomization('shop', { path }),
+      'fleet/shop/all.yaml': configMap('default/shop'),
+    };
+    expect(await entries(files)).toEqual(['fleet/clusters/main']);
+    expect(await severities(files, 'wrong-path')).toEqual(expected);
+  });
+
+  it('is passed over in a folder that holds another cluster', async () => {
+    const files = { ...synced('clusters', { path: './gone' }), ...synced('clusters/main'), ...shop };
+    expect(await entries(files)).toEqual(['clusters/main']);
   });
 });
 

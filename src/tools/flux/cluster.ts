@@ -52,7 +52,8 @@ export function addFluxCluster(workspace: Workspace, cluster: ClusterBuilder, fo
   for (const node of nodes) {
     const unit = addUnit(context, node, units.get(node.parent));
     units.set(node, unit);
-    if (node === nodes[0]) cluster.defects.push(...stalePathDefects(unit, root));
+    if (node === nodes[0] && sources.isThisCheckout(refOf(root.source.object)))
+      cluster.defects.push(...stalePathDefects(workspace, unit, root));
     if (!unit.suspended) addGenerators(context, unit);
   }
   return [inherently(ready(refOf(root.kustomization.object)))];

@@ -28,7 +28,7 @@ import { appliersOf, holdsFluxObjects } from './reach.ts';
 import { FLUX_CHORES, FLUX_REPAIRS } from './repairs/index.ts';
 import { keepCrds } from './repairs/keep-crds.ts';
 import { declaredRoots, type FluxRoot, guessedRoot, renamed, writtenRoot } from './roots.ts';
-import { asBootstrapped, whyFalseStart } from './stale-sync.ts';
+import { asBootstrapped, whyFalseStart, whyStray } from './stale-sync.ts';
 import { entryStartedBy } from './started-by.ts';
 import { whySuperseded } from './superseded.ts';
 import { fluxTraces } from './traces.ts';
@@ -43,7 +43,9 @@ function rootsOf(workspace: Workspace): FluxRoot[] {
 
 /** The roots that are written down, and the clusters beside them that were never bootstrapped. */
 function findRoots(workspace: Workspace): FluxRoot[] {
-  const bootstrapped = declaredRoots(workspace).map((root) => asBootstrapped(workspace, root));
+  const bootstrapped = declaredRoots(workspace)
+    .map((root) => asBootstrapped(workspace, root))
+    .sort((left, right) => Number(!!left.stalePath) - Number(!!right.stalePath));
   const byHand = selfAppliers(
     workspace,
     bootstrapped.map(({ path }) => path),
@@ -71,6 +73,7 @@ function findRoots(workspace: Workspace): FluxRoot[] {
       ...root,
       passedOver:
         root.passedOver ??
+        whyStray(workspace, root, roots) ??
         whyOnlyPart(workspace, root, roots) ??
         whyFalseStart(workspace, root, roots) ??
         whySuperseded(workspace, root, roots),

@@ -2,7 +2,6 @@ import { kustomizationsIn, sourceTop, withPath } from './source-top.ts';
 // Where a Flux cluster starts: the root Kustomization, which is often written in no file.
 
 import { posix } from 'node:path';
-import { uniqueBy } from '../../base/collections.ts';
 import {
   describe,
   type KubeObject,
@@ -38,8 +37,8 @@ export interface FluxRoot {
   readonly declared: boolean;
   /** By `flux bootstrap`, which does not install Flux Operator. */
   readonly bootstrapped?: boolean;
-  /** The sync file names another path, which a person replaces, or a `flux bootstrap` in the file `rewrittenBy`. */
-  readonly stale?: { readonly written: string; readonly rewrittenBy?: string };
+  /** What the sync file has in the place of `path`. It does not exist. */
+  readonly stalePath?: string;
   readonly instance?: Manifest;
   /** The Kustomizations beside it that it depends on. Whoever applies it by hand applies those too. */
   readonly dependencies?: readonly Manifest[];
@@ -63,6 +62,7 @@ export function syncFilesOf({ survey, tree }: Workspace): SourceFile[] {
     .flatMap((path) => tree.file(path) ?? []);
 }
 
+/** Of those with the same path, the first prevails. */
 export function declaredRoots(workspace: Workspace): FluxRoot[] {
   const isAtHome = ({ path, kustomization }: FluxRoot): boolean => isWithin(kustomization.origin.file.path, path);
   // Of two sync files that name one path, the one that lies there is no copy.
@@ -75,17 +75,18 @@ export function declaredRoots(workspace: Workspace): FluxRoot[] {
   const operated = instances.flatMap((instance) => instanceRoot(workspace, instance) ?? []);
   const filled = instances.flatMap((instance) => filledRoots(workspace, instance));
   // The operator takes a bootstrapped cluster over, and leaves its files behind.
-  return uniqueBy([...operated, ...synced, ...filled], ({ path }) => path);
+  return [...operated, ...synced, ...filled];
 }
+
+export const mayPatch = (tree: FileTree, folder: string): boolean =>
+  Object.keys(fieldsOf(kustomizationIn(tree, folder))).some((field) => /^(patches|replacements)/.test(field));
 
 /** A sync file may be a base, whose path the overlay in each cluster's folder sets. */
 function throughOverlays({ survey, tree, kustomize }: Workspace, root: FluxRoot): FluxRoot[] {
   const file = root.kustomization.origin.file.path;
   const holders = survey.withListers(file);
-  const mayPatch = (folder: string): boolean =>
-    Object.keys(fieldsOf(kustomizationIn(tree, folder))).some((field) => /^(patches|replacements)/.test(field));
   const home = posix.dirname(posix.dirname(file));
-  const overlays = [...holders].filter((folder) => !isWithin(folder, home) && mayPatch(folder));
+  const overlays = [...holders].filter((folder) => !isWithin(folder, home) && mayPatch(tree, folder));
   const patched = overlays.flatMap((directory) => {
     const build = kustomize.build({ tree, directory, flavour: 'flux' });
     const builtFrom = (written: Manifest): Manifest | undefined =>

@@ -1,19 +1,20 @@
 // Sync files that an earlier layout of the repository has left behind.
 
 import { posix } from 'node:path';
-import { isSlipOf } from '../../base/suggest.ts';
 import { keyOfManifest, type Manifest } from '../../kube/object.ts';
 import type { Defect, Unit } from '../../model/types.ts';
 import { knownPartsOf } from '../../render/placeholders.ts';
-import { commandsLike } from '../../render/shell/commands.ts';
+import { commandsApplying, commandsLike } from '../../render/shell/commands.ts';
 import { fieldsOf, kustomizationIn, manifestsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { listAt, textAt } from '../../repo/json.ts';
-import { entryAt, joinPath } from '../../repo/tree.ts';
-import { isPlaceholderPath, wrongPathDefect } from '../../rules/wrong-path.ts';
+import { entryAt, isWithin, joinPath } from '../../repo/tree.ts';
+import { wrongPathDefect } from '../../rules/wrong-path.ts';
+import { submodulesIn } from '../submodules.ts';
 import type { Built } from './build.ts';
-import { type FluxRoot, isSharedFolder } from './roots.ts';
-import { withPath } from './source-top.ts';
+import { holdersOf } from './holders.ts';
+import { appliedPathOf, type FluxRoot, mayPatch } from './roots.ts';
+import { kustomizationsIn, withPath } from './source-top.ts';
 import { kustomizationVoice } from './voice.ts';
 
 /** A variable or a blank may stand for a whole name in `written`. */
@@ -27,13 +28,6 @@ function mayName(written: string, path: string): boolean {
   );
 }
 
-/** With its placeholders filled in, `written` is the cluster's own folder. */
-function isBlankFor(written: string, home: string): boolean {
-  const [names, wanted] = [written.split('/'), home.split('/')];
-  const fits = (name: string, index: number): boolean => name === wanted[index] || isPlaceholderPath(name);
-  return names.length === wanted.length && names.every(fits) && !isSharedFolder(home);
-}
-
 /** The file that shows `flux bootstrap` with this path. */
 export function bootstrapperOf(workspace: Workspace, path: string): string | undefined {
   return commandsLike(workspace, 'flux bootstrap').find(
@@ -41,35 +35,89 @@ export function bootstrapperOf(workspace: Workspace, path: string): string | und
   )?.file.path;
 }
 
-/** `flux bootstrap` writes its `--path` into the sync file, so an empty cluster never meets a path of before a move. */
+/** The Kustomizations in its folder find more of their paths at the top of the repository than below its prefix. */
+function startsAtTop({ survey, tree }: Workspace, { path, prefix }: FluxRoot): boolean {
+  const paths = kustomizationsIn(survey)
+    .filter(({ origin }) => isWithin(origin.file.path, path) && !origin.file.path.endsWith('gotk-sync.yaml'))
+    .map(({ object }) => appliedPathOf(object));
+  const foundIn = (top: string): number => paths.filter((each) => tree.list(joinPath(top, each))).length;
+  return foundIn('.') > foundIn(prefix);
+}
+
+/**
+ * `flux bootstrap --path=PATH` writes the sync file into PATH/flux-system. So where the file names a path that is not
+ * there, the folder that holds it is the cluster.
+ */
 export function asBootstrapped(workspace: Workspace, root: FluxRoot): FluxRoot {
-  if (!root.bootstrapped || root.passedOver) return root;
-  const home = posix.dirname(posix.dirname(root.kustomization.origin.file.path));
-  if (root.prefix !== '.' || entryAt(workspace.tree, root.path) || isSlipOf(root.path, home)) return root;
-  const rewrittenBy = bootstrapperOf(workspace, home);
-  if (!isBlankFor(root.path, home) && (!rewrittenBy || bootstrapperOf(workspace, root.path))) return root;
-  const stale = { written: textAt(root.kustomization.object, 'spec', 'path') ?? root.path, rewrittenBy };
-  return { ...root, path: home, kustomization: withPath(root.kustomization, `./${home}`), stale };
+  if (!root.bootstrapped || root.passedOver || root.kustomization.generated) return root;
+  const { tree } = workspace;
+  const { object, origin } = root.kustomization;
+  const [folder, path] = [posix.dirname(origin.file.path), appliedPathOf(object)];
+  if (entryAt(tree, path) || submodulesIn(tree).some((each) => isWithin(path, each))) return root;
+  if (root.prefix !== '.' && !startsAtTop(workspace, root)) return root;
+  // Bootstrap names the folder after the namespace. In any other, a person has put the file.
+  if (!['flux-system', object.metadata.namespace].includes(posix.basename(folder))) return root;
+  const home = posix.dirname(folder);
+  const what = `the sync file names ${path}, which does not exist, so the folder around it is taken`;
+  return {
+    ...root,
+    path: home,
+    prefix: '.',
+    kustomization: withPath(root.kustomization, asWritten(home)),
+    stalePath: textAt(object, 'spec', 'path'),
+    // It may never have applied the whole folder.
+    guess: isWithin(path, home) ? { what, affects: 'all' } : undefined,
+  };
+}
+
+const asWritten = (path: string): string => (path === '.' ? './' : `./${path}`);
+
+/** Clusters do not lie in one another, so such a file is a base or a leftover. */
+export function whyStray(workspace: Workspace, root: FluxRoot, roots: readonly FluxRoot[]): string | undefined {
+  if (!root.stalePath) return undefined;
+  const holders = holdersOf(workspace, root.kustomization.origin.file.path);
+  const real = roots.find(
+    ({ path, stalePath, passedOver }) =>
+      !stalePath &&
+      !passedOver &&
+      workspace.tree.list(path) &&
+      (isWithin(path, root.path) || holders.has(path) || (path !== '.' && isWithin(root.path, path))),
+  );
+  return real && `its sync file names a path that does not exist, and ${real.path} is in use`;
 }
 
 /** The root's own build holds the sync file too, as `flux bootstrap` has left it. */
-export function withRewrittenSync(built: Built, { stale, path, kustomization }: FluxRoot): Built {
-  if (!stale) return built;
+export function withRewrittenSync(built: Built, { stalePath, path, kustomization }: FluxRoot): Built {
+  if (!stalePath) return built;
   const isRoot = (manifest: Manifest): boolean => keyOfManifest(manifest) === keyOfManifest(kustomization);
-  return { ...built, manifests: built.manifests.map((each) => (isRoot(each) ? withPath(each, `./${path}`) : each)) };
+  return {
+    ...built,
+    manifests: built.manifests.map((each) => (isRoot(each) ? withPath(each, asWritten(path)) : each)),
+  };
 }
 
-/** It would still stop a cluster that is started from the file as it is. */
-export function stalePathDefects(unit: Unit, { stale, path }: FluxRoot): Defect[] {
-  if (!stale) return [];
+/** The path stops a cluster only if that is started from the file as it is. */
+function doubtAboutStalePath(workspace: Workspace, { path, kustomization }: FluxRoot): string | undefined {
+  const { survey, tree } = workspace;
+  const bootstrapper = bootstrapperOf(workspace, path);
+  if (bootstrapper) return `\`flux bootstrap\` in ${bootstrapper} replaces it with ${asWritten(path)}`;
+  const file = kustomization.origin.file.path;
+  const holders = [...new Set([file, posix.dirname(file), ...survey.withListers(file)])];
+  const isAppliedAsItIs =
+    holders.some((each) => commandsApplying(workspace, each).some(({ isComment }) => !isComment)) &&
+    !holders.some((each) => mayPatch(tree, each)) &&
+    commandsLike(workspace, 'flux bootstrap').length === 0;
+  return isAppliedAsItIs ? undefined : '`flux bootstrap` writes this file anew, with the path that it is given';
+}
+
+export function stalePathDefects(workspace: Workspace, unit: Unit, root: FluxRoot): Defect[] {
+  if (!root.stalePath) return [];
   const defect = wrongPathDefect(unit, kustomizationVoice, {
-    written: stale.written,
+    written: root.stalePath,
     problem: 'does not exist',
     within: 'source',
-    suggestion: `./${path}`,
-    doubt: stale.rewrittenBy
-      ? `\`flux bootstrap\` in ${stale.rewrittenBy} replaces it with ./${path}`
-      : 'the path looks like a placeholder, which `flux bootstrap` or a person replaces',
+    suggestion: asWritten(root.path),
+    doubt: doubtAboutStalePath(workspace, root),
   });
   return [defect];
 }

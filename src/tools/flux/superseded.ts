@@ -12,7 +12,7 @@ import { pathOf } from './checkout.ts';
 import { holdersOf } from './holders.ts';
 import { instancesOf } from './instances.ts';
 import { appliersOf } from './reach.ts';
-import type { FluxRoot } from './roots.ts';
+import { type FluxRoot, pathIn } from './roots.ts';
 import { bootstrapperOf } from './stale-sync.ts';
 
 const fileOf = ({ origin }: Manifest): string => origin.file.path;
@@ -66,6 +66,7 @@ const SETTINGS = ['GitRepository', 'OCIRepository', 'HelmRepository', 'ConfigMap
 /** It has only Flux itself, sources, settings, and Kustomizations of folders that are gone. */
 function isSpent({ tree, kustomize }: Workspace, root: FluxRoot): boolean {
   const isGone = (path: string, file: string): boolean => !entryAt(tree, path) && !meantFolder(tree, path, file);
+  if (root.stalePath && isGone(pathIn(root.stalePath), fileOf(root.kustomization))) return true;
   if (!tree.list(root.path)) return !!root.bootstrapped && isGone(root.path, fileOf(root.kustomization));
   const sourceOf = ({ object }: Manifest): string | undefined => textAt(object, 'spec', 'sourceRef', 'name');
   const isIdle = (each: Manifest): boolean =>
