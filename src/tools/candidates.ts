@@ -1,7 +1,7 @@
 // What every tool's search for entries shares.
 
 import { posix } from 'node:path';
-import { groupBy } from '../base/collections.ts';
+import { groupBy, remember } from '../base/collections.ts';
 import type { Manifest } from '../kube/object.ts';
 import { commandsApplying, commandsIn, type WrittenCommand } from '../render/shell/commands.ts';
 import { isShellFile } from '../render/shell/files.ts';
@@ -11,7 +11,7 @@ import type { Workspace } from '../render/workspace.ts';
 import { textAt, valueAt } from '../repo/json.ts';
 import { type SourceFile, textIfReadable } from '../repo/source-file.ts';
 import type { FileTree } from '../repo/tree.ts';
-import { foldersAbove, isWithin, joinPath } from '../repo/tree.ts';
+import { foldersAbove, isWithin, isYaml, joinPath, walkFiles } from '../repo/tree.ts';
 import type { Entry } from './tool.ts';
 
 const ASIDE: readonly (readonly [RegExp, string])[] = [
@@ -22,7 +22,7 @@ const ASIDE: readonly (readonly [RegExp, string])[] = [
   [/^_*(examples?|samples?|docs?|tutorials?)$|(^|\.)(example|sample)\.ya?ml$/i, 'an example'],
   [/^_*(fixtures?|testdata|test-data|hack)_*$/i, 'a fixture'],
   [
-    /^_*(deprecated|archived?|attic|graveyard|disabled|excluded?|unused|old|obsolete|retired)$|^old[-_]|[-_.](old|bak)$/i,
+    /^_*(deprecated|archived?|attic|graveyard|disabled|excluded?|ignored?|inactive|trash|unused|not[-_](used|in[-_]use)|old|obsolete|retired)$|^old[-_]|[-_.](old|bak)$/i,
     'out of use',
   ],
   [/^(vendor|third[-_]party)$/, "another project's"],
@@ -71,8 +71,43 @@ function isAmongClusters(tree: FileTree, parent: string, name: string): boolean 
   const isCluster = (each: string): boolean =>
     ['flux', 'apps'].every((part) => tree.list(joinPath(parent, each, part)));
   if (holdsEnvironments(tree, parent)) return true;
+  if (name === 'test' && isMadeLikeSiblings(tree, parent, name)) return true;
   if (parent === '.' || name !== 'test' || !isCluster(name)) return false;
   return [...(tree.list(parent)?.keys() ?? [])].some((other) => other !== name && isCluster(other));
+}
+
+const FEWEST_FILES_ALIKE = 3;
+/** Two apps have about half of their lines in common, and two clusters that began as copies have far more. */
+const SHARE_ALIKE = 0.75;
+const likeness = new WeakMap<FileTree, Map<string, boolean>>();
+
+/** Most folders beside it have much the same files, with much the same lines. A fixture is not made that way. */
+function isMadeLikeSiblings(tree: FileTree, parent: string, name: string): boolean {
+  const isMost = (ours: readonly string[], theirs: readonly string[]): boolean => {
+    const all = new Set(theirs);
+    return ours.filter((each) => all.has(each)).length >= Math.max(ours.length, theirs.length) * SHARE_ALIKE;
+  };
+  const namesIn = (each: string): string[] => [...(tree.list(joinPath(parent, each))?.keys() ?? [])];
+  const filesIn = (folder: string): string[] =>
+    [...walkFiles(tree, folder)].filter(isYaml).map((path) => posix.relative(folder, path));
+  const isAlike = (other: string): boolean => {
+    if (!isMost(namesIn(name), namesIn(other))) return false;
+    const [ours, theirs] = [joinPath(parent, name), joinPath(parent, other)];
+    const files = filesIn(ours);
+    if (files.length < FEWEST_FILES_ALIKE || !isMost(files, filesIn(theirs))) return false;
+    const linesOf = (folder: string, file: string): string[] =>
+      textIfReadable(tree.file(joinPath(folder, file))).match(/\S.*/g) ?? [];
+    const alike = files.filter((file) => isMost(linesOf(ours, file), linesOf(theirs, file)));
+    return alike.length >= files.length * SHARE_ALIKE;
+  };
+  const known = remember(likeness, tree, () => new Map<string, boolean>());
+  return remember(known, joinPath(parent, name), () => {
+    const others = [...(tree.list(parent) ?? [])]
+      .flatMap(([other, { type }]) => (type === 'directory' && other !== name ? other : []))
+      .filter((other) => !other.startsWith('.') && !isCommonFolder(other))
+      .filter((other) => !ASIDE.some(([pattern]) => pattern.test(other)));
+    return others.filter(isAlike).length * 2 > others.length;
+  });
 }
 
 /** What a kustomization comments out is switched off, unless it is one of the environments or a command applies it. */
@@ -184,7 +219,7 @@ const FEWEST_OVERLAYS = 3;
 export function unusedEnvironments(
   { survey, tree }: Workspace,
   isApplied: (folder: string) => boolean,
-): { path: string; passedOver: string }[] {
+): { path: string; folders: string[]; passedOver: string }[] {
   const overlays = survey.kustomizationFolders.filter(
     (folder) => ENVIRONMENTS.test(posix.basename(posix.dirname(folder))) && !whySetAside(tree, folder),
   );
@@ -194,7 +229,7 @@ export function unusedEnvironments(
     const path = folders.find((folder) => apps.has(posix.dirname(folder)));
     const isUnused = !folders.some((folder) => applied.includes(folder) || survey.listersOf(folder).length > 0);
     const passedOver = `${folders.length} apps have an overlay ${name} that no root names, which may be another cluster's`;
-    return path && isUnused && folders.length >= FEWEST_OVERLAYS ? [{ path, passedOver }] : [];
+    return path && isUnused && folders.length >= FEWEST_OVERLAYS ? [{ path, folders, passedOver }] : [];
   });
 }
 

@@ -4,8 +4,8 @@ import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { groupBy, uniqueBy } from '../../base/collections.ts';
 import type { Workspace } from '../../render/workspace.ts';
-import { commonFolder, isWithin } from '../../repo/tree.ts';
-import { isExported, isInEnvironments, unusedEnvironments, whyCommentedOut, whySetAside } from '../candidates.ts';
+import { isWithin } from '../../repo/tree.ts';
+import { isExported, isInEnvironments, whyCommentedOut, whySetAside } from '../candidates.ts';
 import { isDeployer } from './api.ts';
 import {
   candidatesIn,
@@ -25,7 +25,8 @@ import { chartAround } from './environments.ts';
 import { isRepeatedIn } from './groups.ts';
 import { type ArgoRoot, passOver, rootsAmong } from './roots.ts';
 import type { Seed } from './seed.ts';
-import { faultOf, filesWithDeployers, objectsIn } from './written.ts';
+import { brokenRoots, brokenRootsBeside, unnamedOverlays } from './unread.ts';
+import { objectsIn } from './written.ts';
 
 export function guessRoots(workspace: Workspace, within = '.'): ArgoRoot[] {
   const whyAside = (path: string): string | undefined =>
@@ -62,7 +63,13 @@ export function guessRoots(workspace: Workspace, within = '.'): ArgoRoot[] {
   const isReached = reachedBy(seeds);
   const aside = all.filter((path) => !inUse.includes(path) && !isReached(path));
   const unread = jsonnet && !isReached(jsonnet) ? [jsonnet] : [];
-  const passed = [
+  const isJsonnet = unread.length > 0 && !active.some(hasChildren);
+  const roots = isJsonnet
+    ? unread.map((path) => ({ path, paths: [path], strays: active.map((seed) => seed.path) }))
+    : rootsAmong(workspace, active);
+  return [
+    ...roots,
+    ...brokenRootsBeside(workspace, loose, within),
     ...uniqueBy(aside, (path) => folderOf(workspace, path)).map((path) => passOver(path, whyAside(path))),
     ...copies,
     ...uniqueBy(rendered, ({ path }) => posix.dirname(path)),
@@ -71,15 +78,11 @@ export function guessRoots(workspace: Workspace, within = '.'): ArgoRoot[] {
     ),
     ...retired.map((path) => passOver(path, whyCommentedOut(workspace, path))),
     ...off.map((seed) => passOver(seed.path, whyOff(seed))),
-    ...unusedEnvironments(workspace, (folder) => isReached(folder) || inUse.includes(folder))
-      .filter(({ path }) => isWithin(path, within))
-      .map(({ path, passedOver }) => passOver(path, passedOver)),
+    ...unnamedOverlays(workspace, roots, (folder) => isReached(folder) || inUse.includes(folder)).filter(({ path }) =>
+      isWithin(path, within),
+    ),
+    ...(isJsonnet ? [] : unread).map((path) => passOver(path, 'coldstart does not evaluate Jsonnet')),
   ];
-  if (active.some(hasChildren) || unread.length === 0) {
-    const others = unread.map((path) => passOver(path, 'coldstart does not evaluate Jsonnet'));
-    return [...rootsAmong(workspace, active), ...passed, ...others];
-  }
-  return [...unread.map((path) => ({ path, paths: [path], strays: active.map((seed) => seed.path) })), ...passed];
 }
 
 /**
@@ -138,12 +141,4 @@ function copiesAmong(workspace: Workspace, seeds: readonly Seed[]): ArgoRoot[] {
       const original = originals.find((other) => isDeepStrictEqual(other.specs, specs));
       return original ? [passOver(path, `it is a copy of ${original.path}`)] : [];
     });
-}
-
-/** Where no Application parses, the broken files are the roots, so that their syntax errors are reported. */
-function brokenRoots({ survey, tree }: Workspace, within: string): ArgoRoot[] {
-  const paths = filesWithDeployers(survey)
-    .filter((file) => isWithin(file.path, within) && !whySetAside(tree, file.path) && faultOf(file))
-    .map(({ path }) => path);
-  return paths.length > 0 ? [{ path: commonFolder(paths), paths }] : [];
 }

@@ -26,3 +26,19 @@ export function pathsSyncedByCode(workspace: Workspace, isWanted: (path: string)
     .flatMap(({ file, flags }) => flags.all('path').map((start) => ({ file, start, isComputed: false })));
   return [...written, ...created];
 }
+
+const isTemplate = (path: string): boolean =>
+  /(^|[-_./])(templates?|tmpl|tpl|j2|skeleton|scaffolds?)([-_./]|$)/i.test(path) &&
+  /\.(ya?ml|json|template|tmpl|tpl|j2)$/.test(path) &&
+  !/(^|\/)(examples?|samples?|docs?)\//.test(path);
+
+/** A folder, and then a blank such as `${APP}`, `<app>`, `__app__` or `APP_NAME`. */
+const OPEN_PATH = /\bpath["']?\s*:\s*["']?(?:\.\/)?((?:[\w.-]+\/)+?)(?:[$<{%]|__|[A-Z]{3,}(?![a-z]))/g;
+
+/** The paths that templates of Applications leave open. A body for Argo CD's API has no kind, so the fields tell. */
+export function pathsInTemplates({ survey }: Workspace): SyncedPath[] {
+  return survey
+    .mentioning('repoURL', isTemplate)
+    .filter(({ text }) => text.includes('destination'))
+    .flatMap((file) => [...file.text.matchAll(OPEN_PATH)].map(([, start = '']) => ({ file, start, isComputed: true })));
+}

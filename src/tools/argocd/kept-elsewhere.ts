@@ -11,7 +11,7 @@ import { commonFolder, isWithin, isYaml, joinPath } from '../../repo/tree.ts';
 import { whySetAside } from '../candidates.ts';
 import type { Entry } from '../tool.ts';
 import { chartAround } from './environments.ts';
-import { pathsSyncedByCode } from './in-code.ts';
+import { pathsInTemplates, pathsSyncedByCode } from './in-code.ts';
 import { filesWithDeployers } from './written.ts';
 
 const NAME = 'argo[-_ ]?cd';
@@ -27,6 +27,7 @@ export function signOfArgoCd(workspace: Workspace, all: readonly string[]): Entr
   const sign =
     named.map(({ file, folder }) => `${file.path} hands ${folder} to Argo CD`)[0] ??
     statementIn(workspace) ??
+    signInTemplate(workspace, folders) ??
     signInName(workspace, folders) ??
     syncCommandIn(workspace) ??
     marksIn(workspace, folders);
@@ -61,6 +62,14 @@ function namedByApplications(workspace: Workspace, folders: readonly string[]): 
     );
 }
 
+/** A template from which the Application of each new app is made. */
+function signInTemplate(workspace: Workspace, folders: readonly string[]): string | undefined {
+  const found = pathsInTemplates(workspace).find(
+    ({ start }) => folders.filter((folder) => folder.startsWith(start)).length * 2 > folders.length,
+  );
+  return found && `${found.file.path} is a template for the Applications of ${joinPath(found.start)}`;
+}
+
 const STATEMENTS = [
   String.raw`\b(deployed|managed|synced|synchroni[sz]ed|applied|reconciled|watched|consumed|driven|delivered|picked up|rolled out)\b[^,;]{0,40}\b(by|with|via|using|through) ${NAME}`,
   String.raw`\b(gitops|continuous (delivery|deployments?))\b[^;]{0,30}\b(powered by|based on|built on|with|via|using|through) ${NAME}`,
@@ -68,6 +77,7 @@ const STATEMENTS = [
   `${NAME}[- ](based|driven|managed|powered) (gitops|deployments?|cluster|homelab)`,
   String.raw`${NAME} (\w+ly )?(deploys|manages|syncs|synchroni[sz]es|applies|reconciles|watches|monitors|tracks|pulls)\b`,
   String.raw`\b(repo(sitory)?|manifests|charts|source of truth)\b[^,;]{0,40}\b(for|with|using) ${NAME}`,
+  String.raw`\bApplicationSets? (that |which |is )?(\w+ly )?(watch|scan|monitor|track|deploy|sync)(es|s|n?ing)? (this|these)\b`,
   String.raw`${NAME} (gitops |config |manifests? )?repo(sitory)?\b(?!-)`,
 ].map((source) => new RegExp(source, 'i'));
 /** A plan, an offer or the past. */
@@ -78,7 +88,7 @@ const HEADING_OF_PLANS = /^#+ .*\b(todo|to do|roadmap|future|plan(s|ned)?|ideas|
 function statementIn({ tree }: Workspace): string | undefined {
   const name = [...(tree.list('.')?.keys() ?? [])].find((each) => /^readme(\.|$)/i.test(each));
   const text = name ? textIfReadable(tree.file(name)) : '';
-  if (!ARGO_CD.test(text)) return undefined;
+  if (!ARGO_CD.test(text) && !text.includes('ApplicationSet')) return undefined;
   const sentences = text
     .replace(/\]\([^)\s]*\)|[*`]|\[(?! \])/g, '')
     .split(/^(?=#)/m)

@@ -68,10 +68,19 @@ function installsOf(workspace: Workspace, chart: string): Install[] {
     .flatMap(commandsIn)
     .filter((command) => !command.isComment && installs(command))
     .flatMap((command) => {
-      const written = withoutUnknownStart(command.flags.positional.slice(1, 3).at(-1) ?? '');
+      const written = fromCheckout(command, command.flags.positional.slice(1, 3).at(-1) ?? '');
       const folder = foldersAbove(command.file.path).find((each) => pathInCheckout(each, written) === chart);
       return written && folder !== undefined ? [{ command, folder }] : [];
     });
+}
+
+/** A page or script that clones the repository first may write its paths from the folder around the clone. */
+function fromCheckout({ file }: WrittenCommand, written: string): string {
+  const clones = [...file.text.matchAll(/\bgit clone\b.*?[:/]([\w.-]+?)(?:\.git)?[ \t\r]*(?:$|&&|;)/gm)];
+  const [, first, rest] = /^(?:\.\/)?([\w.-]+)\/(.+)/.exec(written) ?? [];
+  // After `cd fleet`, a path such as `fleet/root` starts with a folder of the repository's own.
+  const isClone = clones.some(([, name]) => name === first) && !file.text.includes(`cd ${first}`);
+  return isClone && rest ? rest : withoutUnknownStart(written);
 }
 
 /** A command installs the chart with no values, or an Application that is written out in a value names no file for it. */
@@ -127,7 +136,7 @@ function listsOf(tree: FileTree, { command, folder }: Install): string[][] {
   const patterns = command.flags
     .all('f', 'values')
     .flatMap((list) => list.split(','))
-    .map((written) => knownPartsOf(withoutUnknownStart(written)).join(ANY))
+    .map((written) => knownPartsOf(fromCheckout(command, written)).join(ANY))
     .map((written) => pathInCheckout(folder, written) ?? '');
   const open = patterns.filter((pattern) => pattern.includes(ANY));
   const names = open.length > 0 ? namesFitting(tree, open) : [''];
