@@ -35,7 +35,19 @@ export function breakCycles<S extends Step>(graph: Graph<S>, binds: (edge: Edge<
     for (const edge of waived) reach.release(edge);
     work.push({ members, tangled: false });
   }
-  return cycles;
+  return cycles.filter((cycle) => !restoreIfMet(graph, binds, cycle));
+}
+
+/**
+ * A cycle runs through one provider of a fact, and another may only have been held up by a fault that was found later.
+ * With that set aside the need is met, so it is no fault of its own.
+ */
+function restoreIfMet<S extends Step>(graph: Graph<S>, binds: (edge: Edge<S>) => boolean, cycle: Cycle<S>): boolean {
+  const [need] = cycle;
+  if (need.role !== 'need' || cycle.every(({ to }) => to.providers.length < 2)) return false;
+  const isMet = new Reach(graph, (edge) => (edge === need || !edge.waived) && binds(edge)).has(need.from);
+  if (isMet) need.waived = undefined;
+  return isMet;
 }
 
 /** Groups of steps that wait for each other, each after those it waits for. */

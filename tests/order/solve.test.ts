@@ -90,6 +90,17 @@ describe('against a simulator of every interleaving', () => {
 });
 
 describe('root causes', () => {
+  it('blames no need whose other provider is only held up by the real fault', () => {
+    const steps = [
+      step('namespaces', [wait('controllers')], { provides: ['namespaces', 'namespace'] }),
+      step('configs', [wait('namespaces'), need('namespace')]),
+      step('nested', [wait('configs')], { provides: ['namespace'] }),
+      step('controllers', [need('monitoring')]),
+      step('monitoring', [wait('configs')]),
+    ];
+    expect(summary(steps)).toEqual(['controllers cycle monitoring: stuck']);
+  });
+
   it('reports a cycle once and not what waits behind it', () => {
     const steps = [step('a', [wait('b')]), step('b', [wait('a')]), step('c', [wait('a')])];
     expect(summary(steps)).toEqual(['a cycle b: stuck']);

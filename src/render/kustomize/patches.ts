@@ -146,8 +146,18 @@ function namedBy(into: Accumulation, { object, origin }: Resource): FilledSlot[]
   const isElsewhere = into.resources
     .named(object.metadata.name)
     .some(({ resource }) => apiOf(resource.object) === apiOf(object));
-  fail(place, message, toolError, nearMiss(into, object), isElsewhere ? 300 : undefined);
+  throw new Failed({
+    message,
+    toolError,
+    origin: place,
+    help: nearMiss(into, object),
+    refusedSince: isElsewhere ? 300 : undefined,
+    doubtIfInUse: isElsewhere && into.charts.size > 0 ? OTHER_NAMESPACE : undefined,
+  });
 }
+
+const OTHER_NAMESPACE =
+  "a Kustomize before 5.8 does not render a chart in the kustomization's namespace, so it may match";
 
 function nearMiss(into: Accumulation, patch: KubeObject): string | undefined {
   const objects = into.resources.all().flatMap(({ object }) => (object.kind === patch.kind ? [object] : []));

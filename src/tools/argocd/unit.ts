@@ -57,5 +57,8 @@ export const commonAncestor = (one: Unit, other: Unit): Unit | undefined =>
 /** Each Application on a fault's cycle, with those of its tasks that the cycle passes through. */
 export function tasksOnCycle({ cycle = [] }: Situation['fault']): { owner: ArgoUnit; tasks: SyncTask[] }[] {
   const owners = new Set(cycle.map(({ step }) => step.unit).filter(isArgoUnit));
+  // No order of waves helps an Application that fails before its first wave.
+  for (const { step, link } of cycle)
+    if (link.reason?.type === 'kind' && step.applies.length === 0 && isArgoUnit(step.unit)) owners.delete(step.unit);
   return [...owners].map((owner) => ({ owner, tasks: cycle.flatMap(({ step }) => taskBehind(owner, step) ?? []) }));
 }

@@ -1,6 +1,15 @@
 // Why a Kustomization fails before it applies anything.
 
-import { annotationOf, groupKind, groupOf, type Manifest, originOf, refOf, versionOf } from '../../kube/object.ts';
+import {
+  annotationOf,
+  describe,
+  groupKind,
+  groupOf,
+  type Manifest,
+  originOf,
+  refOf,
+  versionOf,
+} from '../../kube/object.ts';
 import type { Defect, Unit } from '../../model/types.ts';
 import { objectAt, valueAt } from '../../repo/json.ts';
 import { buildDefect, expressionDefect, garbledDefect, variableNameDefect } from '../../rules/build-error.ts';
@@ -27,8 +36,9 @@ export function* buildDefects(context: FluxContext, node: Applier, unit: Unit): 
     const error = failure.toolError.replace(/^(failed to decode Kubernetes YAML from) /, '$1 .../');
     yield buildDefect(unit, failure, `${hasPrefix ? '' : 'kustomize build failed: ... '}${error}`);
   }
-  yield* substitutionDefects(context, node, unit);
-  yield* encryptionDefects(context, node, unit);
+  const doubt = node.rival && `${describe(refOf(node.rival.manifest.object))} applies it too, with other settings`;
+  for (const defect of [...substitutionDefects(context, node, unit), ...encryptionDefects(context, node, unit)])
+    yield { ...defect, doubt: defect.doubt ?? doubt };
 }
 
 /** Older releases give the name alone. */

@@ -1,5 +1,6 @@
 // Follows a root down to every Kustomization, HelmRelease and ResourceSet, and builds each.
 
+import { isDeepStrictEqual } from 'node:util';
 import { LIMITS, LimitError } from '../../base/limits.ts';
 import { describe, keyOfManifest, type Manifest, type ObjectRef, refOf } from '../../kube/object.ts';
 import { EVERYWHERE, holdsSecret, withSecretPaths } from '../../kube/secret-paths.ts';
@@ -41,6 +42,8 @@ export interface Applier {
   readonly parent?: Applier;
   /** Its own source, or its parent's where it names none. */
   source?: ObjectRef;
+  /** Another unit that writes this object with other settings. The two then take turns. */
+  rival?: Applier;
   manifests: readonly Manifest[];
   kustomization?: Built & { readonly variables?: Variables; readonly substitution?: Substitution };
   release?: RenderedRelease;
@@ -79,7 +82,13 @@ export function load(workspace: Workspace, cluster: ClusterBuilder, root: FluxRo
     const [, work] = loaders.find(([type]) => isA(type, object)) ?? [];
     if (!work) return;
     const key = keyOfManifest(manifest);
-    if (nodes.has(key) || isSkippedBy(parent?.manifest.object, object)) return;
+    if (isSkippedBy(parent?.manifest.object, object)) return;
+    const first = nodes.get(key);
+    if (first) {
+      if (first.parent && parent !== first && !isDeepStrictEqual(first.manifest.object.spec, object.spec))
+        first.rival ??= parent;
+      return;
+    }
     const what = (): string => `${describe(refOf(object))} in ${manifest.origin.file.path}`;
     if (nodes.size >= LIMITS.unitsPerCluster) throw new LimitError(what(), 'unitsPerCluster');
     const declaration = placeKey(manifest.origin);
