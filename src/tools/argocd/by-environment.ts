@@ -3,7 +3,10 @@
 import { posix } from 'node:path';
 import { groupBy } from '../../base/collections.ts';
 import { clusterFolderIn, environmentWordIn, isCommonFolder } from '../candidates.ts';
+import { destinationNamespaceOf } from './api.ts';
+import { isNamedLikeRoot } from './candidates.ts';
 import { areEnvironments, collide, type Group, installTwice } from './groups.ts';
+import type { Seed } from './seed.ts';
 
 /** `prod`, of `shop/overlays/prod`, `shop/prod/app.yaml` or `shop-prod.yaml`. */
 function environmentOf(path: string): string | undefined {
@@ -12,9 +15,23 @@ function environmentOf(path: string): string | undefined {
   return isCommonFolder(folder) ? undefined : posix.basename(folder);
 }
 
-/** Nothing, unless every root names an environment, and those of each could run side by side. */
+/** One Application for a workload, in a path that names no environment. A root would deploy to Argo CD's namespace. */
+function isLoose({ path, members }: Group): boolean {
+  const isLeaf = ({ nodes, namespace }: Seed): boolean =>
+    nodes.size === 1 &&
+    [...nodes.values()].every(
+      ({ type, manifest }) =>
+        type === 'application' && (destinationNamespaceOf(manifest.object) ?? namespace) !== namespace,
+    );
+  return !environmentOf(path) && !isNamedLikeRoot(path) && members.length === 1 && members.every(isLeaf);
+}
+
+/** Nothing, unless every root but the loose ones names an environment, and those of each could run side by side. */
 export function byEnvironment(groups: readonly Group[]): Map<string, Group[]> | undefined {
-  const found = groupBy(groups, ({ path }) => environmentOf(path) ?? '');
+  const found = groupBy(
+    groups.filter((group) => !isLoose(group)),
+    ({ path }) => environmentOf(path) ?? '',
+  );
   const namespacesOf = (fellows: readonly Group[]): Set<string> =>
     new Set(fellows.flatMap(({ members }) => members.map(({ namespace }) => namespace)));
   const fit = (fellows: readonly Group[]): boolean =>

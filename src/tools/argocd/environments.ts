@@ -4,7 +4,10 @@ import { posix } from 'node:path';
 import { UsageError } from '../../base/errors.ts';
 import { slugOf } from '../../base/words.ts';
 import type { ChartResult } from '../../render/chart.ts';
+import { knownPartsOf } from '../../render/placeholders.ts';
 import { manifestFiles } from '../../render/read-files.ts';
+import { commandsIn } from '../../render/shell/commands.ts';
+import { filesMentioning, isInstructions } from '../../render/shell/files.ts';
 import { chartFileIn, documentsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { CONFIG_FILE, settingsFor } from '../../repo/config.ts';
@@ -12,6 +15,7 @@ import { type JsonObject, objectAt, withValue } from '../../repo/json.ts';
 import { type SourceFile, textIfReadable } from '../../repo/source-file.ts';
 import type { FileTree } from '../../repo/tree.ts';
 import { isYaml, joinPath, withFoldersAbove } from '../../repo/tree.ts';
+import { isNamedLikeEnvironment } from '../candidates.ts';
 import { USUAL_NAMESPACE } from './api.ts';
 
 const BESIDE = /^values[-._](.+)\.ya?ml$|^(.+)[-._]values\.ya?ml$/;
@@ -54,6 +58,34 @@ function namedValues(tree: FileTree, chart: string): { path: string; name: strin
 export function environmentFiles(tree: FileTree, chart: string): string[] {
   const all = chartFileIn(tree, chart) ? namedValues(tree, chart) : [];
   return all.filter(({ name }) => !SHARED.test(name)).map(({ path }) => path);
+}
+
+/** A values file that every command gives after that of an environment, as for a first install, is no environment. */
+export function whyOnlyOnTop(workspace: Workspace, path: string, roots: readonly string[]): string | undefined {
+  const { tree } = workspace;
+  const name = posix.basename(path);
+  const chart = tree.file(path) && !isNamedLikeEnvironment(path) ? chartAround(tree, path) : undefined;
+  const files = chart === undefined ? [] : environmentFiles(tree, chart).filter((file) => roots.includes(file));
+  const others = files.map((file) => posix.basename(file)).filter((other) => other !== name);
+  if (!files.includes(path) || others.length === 0) return undefined;
+  const isEnvironment = (written: string): boolean => {
+    const [start = '', ...rest] = knownPartsOf(written);
+    // Several files on top of `values-prod.yaml` may be its regions.
+    if (rest.length === 0) return others.includes(written) && others.every(isNamedLikeEnvironment);
+    const end = rest.at(-1) ?? '';
+    return !!end && [name, ...others].every((each) => each.startsWith(start) && each.endsWith(end));
+  };
+  const uses = filesMentioning(workspace, name, isInstructions)
+    .flatMap(commandsIn)
+    .filter(({ program, rest }) => program === 'helm' && rest.includes(name))
+    .flatMap(({ file, flags }) => {
+      const given = flags.all('f', 'values').flatMap((list) => list.split(',').map((each) => posix.basename(each)));
+      return given.includes(name) ? [{ file, before: given.slice(0, given.indexOf(name)) }] : [];
+    });
+  const [first] = uses;
+  return first && uses.every(({ before }) => before.some(isEnvironment))
+    ? `${first.file.path} gives it on top of an environment's values`
+    : undefined;
 }
 
 export interface RootChart {

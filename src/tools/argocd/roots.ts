@@ -13,6 +13,7 @@ import { sourcesOf } from './api.ts';
 import { areAlternatives, byEnvironment } from './by-environment.ts';
 import { folderOf, hasChildren, isEnvironment, isNamedLikeRoot, isOmitted, reaches } from './candidates.ts';
 import { isInsideValues } from './embedded.ts';
+import { whyOnlyOnTop } from './environments.ts';
 import {
   areEnvironments,
   areSiblings,
@@ -98,7 +99,15 @@ function isAdoptedBy({ members }: Group, other: Group): boolean {
 }
 
 export function rootsAmong(workspace: Workspace, seeds: readonly Seed[]): ArgoRoot[] {
-  const groups = groupsOf(workspace, seeds);
+  const paths = seeds.map(({ path }) => path);
+  const onTop = paths
+    .map((path) => passOver(path, whyOnlyOnTop(workspace, path, paths)))
+    .filter(({ passedOver }) => passedOver);
+  const others = seeds.filter((seed) => !onTop.some(({ path }) => path === seed.path));
+  return [...rootsOfGroups(workspace, groupsOf(workspace, others)), ...onTop];
+}
+
+function rootsOfGroups(workspace: Workspace, groups: readonly Group[]): ArgoRoot[] {
   const isParent = ({ members }: Group): boolean => members.some(hasChildren);
   const isOwnEnvironment = ({ path }: Group): boolean => isEnvironment(workspace, path);
   const parents = groups.filter(isParent);
@@ -248,9 +257,10 @@ function clustersOf(workspace: Workspace, own: Group[], others: Group[], rest: G
   // A root chart's values file, and a folder that holds all of a cluster's roots, already name that cluster.
   const found = own.some(({ path }) => isEnvironment(workspace, path)) ? undefined : byEnvironment(own);
   const environments = found && found.size < byCluster.size ? found : undefined;
+  const placed = [...(environments ?? byCluster).values()].flat();
   const roots = [...(environments ?? byCluster)].map(
     ([name, groups]): ArgoRoot => ({
-      path: commonFolder((environments ? own : groups).map(({ path }) => path)),
+      path: commonFolder((environments ? placed : groups).map(({ path }) => path)),
       ...(environments && {
         environment: name,
         guess: { what: `the roots that are named after ${name} are taken to share a cluster`, affects: 'start' },
@@ -259,7 +269,11 @@ function clustersOf(workspace: Workspace, own: Group[], others: Group[], rest: G
       shared: shared.flatMap((group) => pathsOf(workspace, group)),
     }),
   );
-  const unplaced = [...rest, ...others.filter((group) => !shared.includes(group))];
+  const unplaced = [
+    ...rest,
+    ...own.filter((group) => !placed.includes(group)),
+    ...others.filter((group) => !shared.includes(group)),
+  ];
   return [
     ...roots.sort((left, right) => byteOrder(left.path, right.path)),
     ...unplaced.map(({ path }) => passOver(path, 'nothing applies it, and nothing says which cluster it is for')),

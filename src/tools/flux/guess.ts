@@ -22,6 +22,7 @@ import type { Candidate } from './reach.ts';
 import { appliedFolders, appliersOf, holdsFluxObjects, isClusterFolder, isInUse } from './reach.ts';
 import type { FluxRoot } from './roots.ts';
 import { isSharedFolder, syncFilesOf } from './roots.ts';
+import { triesOut, whyWrapper } from './wrappers.ts';
 
 /** A path that is written to be replaced by an overlay or a person. */
 const PLACEHOLDER = /non-?existent|placeholder|(change|replace)[-_]?me|<[^>]+>/i;
@@ -56,7 +57,8 @@ export function siblingsOf(workspace: Workspace, roots: readonly FluxRoot[]): Ca
   const siblings = candidates.flatMap((path): Candidate[] => {
     if (isSharedFolder(path)) return [];
     if (isUsed(path)) return unappliedAround(workspace, path, paths);
-    if (hasMoreThanSync(path) && holdsFluxObjects(workspace, path)) return [{ path }];
+    if (hasMoreThanSync(path) && holdsFluxObjects(workspace, path))
+      return [{ path, passedOver: whyWrapper(workspace, path) }];
     const passedOver = 'no sync file names it, and it holds nothing of its own for Flux';
     return isClusterFolder(path) ? [{ path, passedOver }] : [];
   });
@@ -213,8 +215,9 @@ function candidatesAround(workspace: Workspace, files: readonly string[]): Candi
   };
   const isApplied = (top: string): boolean =>
     coveredBy(top).some((folder) =>
-      applied.get(folder)?.some(({ origin: { file } }) => {
-        return !isWithin(file.path, top) && !holdersOf(workspace, file.path).has(top);
+      applied.get(folder)?.some((applier) => {
+        const { path } = applier.origin.file;
+        return !isWithin(path, top) && !holdersOf(workspace, path).has(top) && !triesOut(workspace, applier, folder);
       }),
     );
   /** `clusters/NAME` by convention, unless other Kustomizations apply parts of that folder, or it holds several clusters. */
@@ -263,6 +266,8 @@ function listsClusters(workspace: Workspace, lister: string, listed: string): bo
 
 function candidateAt(workspace: Workspace, path: string): Candidate {
   const { tree } = workspace;
+  const passedOver = whyWrapper(workspace, path);
+  if (passedOver) return { path, passedOver };
   const hasPlaceholder = (each: Manifest): boolean => PLACEHOLDER.test(pathOf(each)) && !entryAt(tree, pathOf(each));
   if (!writtenKustomizations(workspace).some(hasPlaceholder)) return { path };
   const built = kustomizationsBuiltFrom(workspace, path);
