@@ -12,7 +12,15 @@ import { kindSuggester, Mentions } from '../model/kinship.ts';
 import type { Hearsay, Reason } from '../model/types.ts';
 import { isHttpUrl, normaliseUrl } from '../render/remote/url.ts';
 import { commandsIn, commandsLike, joinedLinesOf } from '../render/shell/commands.ts';
-import { filesMentioning, isDocument, isInstructions, isPipeline, isProgram, isScript } from '../render/shell/files.ts';
+import {
+  filesMentioning,
+  isDocument,
+  isForPeople,
+  isInstructions,
+  isPipeline,
+  isProgram,
+  isScript,
+} from '../render/shell/files.ts';
 import type { Workspace } from '../render/workspace.ts';
 import { textAt } from '../repo/json.ts';
 import type { SourceFile } from '../repo/source-file.ts';
@@ -109,15 +117,16 @@ function describesPart({ files }: ClusterBuilder, path: string): boolean {
   return inside > 0 && inside * 2 < files.size;
 }
 
-/** A page may have a person apply the file that declares an object, perhaps through a program that decrypts it. */
+/** A page, or a script whose paths we cannot work out, may apply the file that declares an object, perhaps decrypted. */
 function fromApplyingFile(workspace: Workspace, cluster: ClusterBuilder, { target }: Reason): string | undefined {
   const paths = cluster.units
     .flatMap(({ manifests }) => manifests.filter((manifest) => keyOfManifest(manifest) === keyOf(target)))
-    .map(({ origin }) => `/${origin.file.path}`);
+    .flatMap(({ origin }) => [`/${origin.file.path}`, `/${posix.dirname(origin.file.path)}`]);
   // A bare name such as secret.yaml may be any file.
   const isItsFile = (word: string): boolean =>
     (word.includes('/') || word.includes(target.name)) && paths.some((path) => path.endsWith(`/${word}`));
-  const command = commandsLike(workspace, 'kubectl apply', isDocument)
+  const command = commandsLike(workspace, 'kubectl apply', isForPeople)
+    .filter(({ file, rest }) => isDocument(file.path) || /\{\{|\$/.test(rest))
     .filter(({ file, isComment }) => !isComment && !NO_PROCEDURE.test(file.path) && !describesPart(cluster, file.path))
     .filter(({ applied }) => applied.length > 0)
     .find(({ lead, rest }) =>

@@ -1,9 +1,9 @@
 // Where something can come about in two ways, a fault in one of them is not the whole story.
 
 import { expect, it } from 'vitest';
-import { app, CRD, check, hook, QUEUE, ROOT, wave, workload } from '../argocd/support.ts';
+import { app, CRD, check, hook, QUEUE, READS_SETTINGS, ROOT, SETTINGS, wave, workload } from '../argocd/support.ts';
 import { helmOnPath } from '../support/programs.ts';
-import { checked, cluster, crd, kustomization, object, widget } from '../support/repos.ts';
+import { checked, cluster, configMap, crd, kustomization, object, widget } from '../support/repos.ts';
 
 it('doubts the settings of a Kustomization that two others write differently', async () => {
   const decryption = { provider: 'sops', secretRef: { name: 'age' } };
@@ -46,9 +46,32 @@ it('blames no wave for a cycle between two look-ups of kinds', async () => {
   const { findings } = await check({
     ...ROOT,
     'apps/all.yaml': [app('one'), app('two')],
-    'one/all.yaml': [hook('PreSync', workload('Job', 'prepare')), wave(1, CRD), widget('one/w')],
+    'one/all.yaml': [
+      hook('PreSync', wave(-1, SETTINGS)),
+      hook('PreSync', workload('Job', 'prepare', READS_SETTINGS)),
+      CRD,
+      widget('one/w'),
+    ],
     'two/all.yaml': [crd('Widget'), QUEUE],
   });
   const causes = findings.filter(({ severity }) => severity === 'error').map(({ cause }) => cause);
   expect(causes).toEqual([expect.stringMatching(/^This is a cycle/)]);
+});
+
+it.each([
+  ['{{.DIR}}/{{.cluster}}/shop/vars', 'warning'],
+  ['{{.DIR}}/{{.cluster}}/other/vars', 'error'],
+])('allows that a recipe which applies %s brings the variables', async (path, severity) => {
+  const { findings } = await cluster(
+    [
+      kustomization('shop', { postBuild: { substituteFrom: [{ kind: 'ConfigMap', name: 'settings' }] } }),
+      kustomization('vars', { path: './shop/vars', dependsOn: [{ name: 'shop' }] }),
+    ],
+    {
+      'shop/kustomization.yaml': 'resources: []\n',
+      'shop/vars/settings.yaml': configMap('flux-system/settings'),
+      'Taskfile.yaml': `version: '3'\ntasks:\n  up:\n    cmds:\n      - kubectl apply -f ${path}\n`,
+    },
+  );
+  expect(findings.map((finding) => finding.severity)).toEqual([severity]);
 });
