@@ -1,7 +1,7 @@
 // Where something can come about in two ways, a fault in one of them is not the whole story.
 
 import { expect, it } from 'vitest';
-import { app, CRD, check, hook, QUEUE, READS_SETTINGS, ROOT, SETTINGS, wave, workload } from '../argocd/support.ts';
+import { app, CRD, check, hook, QUEUE, ROOT, wave, workload } from '../argocd/support.ts';
 import { helmOnPath } from '../support/programs.ts';
 import { checked, cluster, configMap, crd, kustomization, object, widget } from '../support/repos.ts';
 
@@ -47,8 +47,8 @@ it('blames no wave for a cycle between two look-ups of kinds', async () => {
     ...ROOT,
     'apps/all.yaml': [app('one'), app('two')],
     'one/all.yaml': [
-      hook('PreSync', wave(-1, SETTINGS)),
-      hook('PreSync', workload('Job', 'prepare', READS_SETTINGS)),
+      ...[-4, -3, -2, -1].map((number) => hook('PreSync', wave(number, configMap(`one/map${number}`)))),
+      hook('PreSync', workload('Job', 'prepare')),
       CRD,
       widget('one/w'),
     ],
