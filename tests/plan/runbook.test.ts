@@ -35,6 +35,16 @@ describe('the steps', () => {
       'Point Flux at clusters/main',
     ]));
 
+  it('have a stale path corrected before Flux is pointed at it', async () => {
+    const stale = {
+      'clusters/main/flux-system/gotk-sync.yaml': [SYNC[0], kustomization('flux-system', { path: './old' })],
+    };
+    expect((await runbookOf(flux([namespace('a')], stale))).titles.slice(-2)).toEqual([
+      'Set spec.path to ./clusters/main in the sync file, and push that',
+      'Point Flux at clusters/main',
+    ]);
+  });
+
   it('leave to a bootstrap what it does, and show no value of it', async () => {
     const script =
       'flux bootstrap git --path=clusters/main --secret-name=git\nkubectl create secret generic db --from-literal=password=hunter2hunter2';

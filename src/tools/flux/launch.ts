@@ -14,10 +14,13 @@ const KUSTOMIZATIONS = 'kustomizations.kustomize.toolkit.fluxcd.io';
 
 export function fluxLaunch(tree: FileTree, root: FluxRoot): Launch[] {
   const { name, namespace = 'flux-system' } = root.kustomization.object.metadata;
+  const { origin } = root.kustomization;
   const inNamespace = `--namespace=${namespace}`;
   const install = root.instance ? operatorInstall(inNamespace) : plainInstall(tree, root, inNamespace);
   return [
     { ...install, installsEngine: true },
+    // Flux applies its own sync file, so a path that is corrected only on the cluster would not last.
+    ...(root.stalePath ? [{ title: `Set spec.path to ./${root.path} in the sync file, and push that`, origin }] : []),
     {
       title: `Point Flux at ${root.path}`,
       command: root.instance ? instanceCommand(root.instance, inNamespace) : syncCommand(root, inNamespace),
