@@ -291,3 +291,20 @@ releases: [{name: one, chart: a/one}, {name: two, chart: b/two}]`,
     { source: { url: 'https://own.example' } },
   ]);
 });
+
+test("a quoted template without .gotmpl is unknown, unless it may be for the chart's own tpl", () => {
+  const [state] = load({
+    'helmfile.yaml': `environments: {default: {values: [{site: north}]}}
+---
+releases:
+  - name: a
+    chart: r/c
+    values: [{a: '{{ .Values.site }}', b: '{{ requiredEnv "B" }}', c: '{{ .Values.image }}', d: '{{ .Release.Name }}'}]`,
+  }).states;
+  expect(state.releases[0].values).toEqual({
+    a: 'unknown',
+    b: 'unknown',
+    c: '{{ .Values.image }}',
+    d: '{{ .Release.Name }}',
+  });
+});

@@ -3,6 +3,7 @@ import { type FieldPath, isObject, type Json, type JsonObject, mapLeaves, mergeM
 import type { Origin } from '../../repo/source-file.ts';
 import { joinPath } from '../../repo/tree.ts';
 import { applySet } from '../set-values.ts';
+import { isOnlyValidAsTemplate } from '../survey.ts';
 import { formatYaml } from '../template/go-yaml.ts';
 import { isUnknown, unknown, whyUnknown, withPlaceholders } from '../template/unknown.ts';
 import { fromData, type Struct, TemplateDeclined } from '../template/values.ts';
@@ -13,11 +14,23 @@ import type { Renderer } from './renderer.ts';
 import { StateError, unlessUnknown } from './stops.ts';
 import type { HelmfileRelease } from './types.ts';
 
-type State = { readonly fields: Fields; readonly renderer: Renderer; readonly data: Struct };
+type State = {
+  readonly fields: Fields;
+  readonly renderer: Renderer;
+  readonly data: Struct;
+  readonly values: JsonObject;
+};
 type ReleaseValues = Pick<HelmfileRelease, 'values' | 'valueFiles' | 'unknownValues' | 'error'>;
 
-export function releaseValues(release: Fields, origin: Origin, { fields, renderer, data }: State): ReleaseValues {
-  const merger = new Merger(renderer, data);
+/** What Helm's templates do not have. */
+const HELMFILE_ONLY = /[\s({$]\.(StateValues|Environment)\b|\b(requiredEnv|env|readFile|exec|fetchSecretValue) +["`]/;
+
+export function releaseValues(
+  release: Fields,
+  origin: Origin,
+  { fields, renderer, data, values }: State,
+): ReleaseValues {
+  const merger = new Merger(renderer, data, values);
   const handler = textOf(release, 'missingFileHandler') || textOf(fields, 'missingFileHandler');
   try {
     const merge = (): void => merger.merge(release, handler);
@@ -38,6 +51,7 @@ class Merger {
   constructor(
     private readonly renderer: Renderer,
     private readonly data: Struct,
+    private readonly stateValues: JsonObject,
   ) {}
 
   merge(release: Fields, handler: string): void {
@@ -52,7 +66,10 @@ class Merger {
     const context = { renderer, data, handler, dialect: 'kubectl' } as const;
     const templated = entries('valuesTemplate').map((node) => this.#renderedMap(node));
     const layers = [
-      ...readLayers([...templated, ...entries('values')].map(withPath), context),
+      ...readLayers(
+        [...templated, ...entries('values').map((node) => this.#unlessQuoted(node))].map(withPath),
+        context,
+      ),
       ...readLayers(entries('secrets').map(withPath), context, true),
     ];
     for (const { values, origin } of layers) this.add(withoutReferences(values), origin);
@@ -78,6 +95,26 @@ class Merger {
       if (origin) unknownValues.push({ path, why, origin });
     });
     return { values, valueFiles, unknownValues };
+  }
+
+  /**
+   * Helmfile 0 fills in a quoted action in any state file, and Helmfile 1 hands it to the chart as text. One that is
+   * plainly written for Helmfile, and not for the chart's own `tpl`, is unknown.
+   */
+  #unlessQuoted(node: StateNode): StateNode {
+    const { file } = node.origin;
+    if (!isObject(node.value) || file.path.endsWith('.gotmpl') || isOnlyValidAsTemplate(file)) return node;
+    const why = `${file.path} has a template in quotes, which only Helmfile 0 fills in without .gotmpl`;
+    const isQuoted = (leaf: Json): boolean => typeof leaf === 'string' && this.#isForHelmfile(leaf);
+    return { ...node, value: mapLeaves(node.value, (leaf) => (isQuoted(leaf) ? unknown(why) : leaf)) };
+  }
+
+  #isForHelmfile(text: string): boolean {
+    return (text.match(/\{\{[^{}]*\}\}/g) ?? []).some((action) => {
+      const key = /\.Values\.(\w+)/.exec(action)?.[1];
+      const isStateValue = (each: string): boolean => each === key || isUnknown(each);
+      return HELMFILE_ONLY.test(action) || (!!key && Object.keys(this.stateValues).some(isStateValue));
+    });
   }
 
   /** Helmfile prints a map under `valuesTemplate` as YAML, and renders that. */
