@@ -122,3 +122,13 @@ describe.skipIf(!helmOnPath())('a chart of Applications', () => {
     expect(entries).toEqual(['bootstrap']);
   });
 });
+
+test('the one of two Applications that a kustomization further up leaves out is on no cluster', async () => {
+  const { reported, clusters } = await check({
+    'argo/kustomization.yaml': 'resources: [apps/shop.yaml]\n',
+    'argo/apps/shop.yaml': app('shop'),
+    'argo/apps/mail.yaml': app('mail'),
+    'shop/settings.yaml': SETTINGS,
+  });
+  expect([reported, clusters.map(({ units }) => units)]).toEqual([[], [1]]);
+});

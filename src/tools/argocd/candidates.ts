@@ -30,7 +30,7 @@ export function isOmitted({ tree }: Workspace, path: string): boolean {
   return entryAt(tree, path)?.type === 'file' && !!kustomizationIn(tree, posix.dirname(path));
 }
 
-/** A kustomization further up lists most of the Applications in a folder one by one, and not this one. */
+/** A kustomization further up lists most of the other Applications in a folder one by one, and not this one. */
 export function whyUnlisted(workspace: Workspace, { path, nodes }: Seed): string | undefined {
   const { survey, tree } = workspace;
   const folder = posix.dirname(path);
@@ -39,7 +39,8 @@ export function whyUnlisted(workspace: Workspace, { path, nodes }: Seed): string
     return undefined;
   const beside = filesWithDeployers(survey).filter((file) => posix.dirname(file.path) === folder);
   const lister = foldersAbove(folder).find(
-    (above) => beside.filter((file) => survey.listersOf(file.path).includes(above)).length * 2 > beside.length,
+    (above) =>
+      beside.filter((file) => survey.listersOf(file.path).includes(above)).length * 2 >= Math.max(beside.length, 1),
   );
   if (!lister || [path, folder].some((each) => commandsApplying(workspace, each).length > 0)) return undefined;
   return `the kustomization in ${lister} lists the files beside it, and leaves it out`;
