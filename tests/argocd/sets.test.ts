@@ -225,3 +225,31 @@ describe('RollingSync', () => {
     ]);
   });
 });
+
+describe("a path that holds the name of Argo CD's own cluster", () => {
+  const reportedWith = async (command: string) => {
+    const template = { metadata: { name: 'shop' }, spec: specOf('shop', { source: { path: 'shop/{{name}}' } }) };
+    const { reported } = await check({
+      ...ROOT,
+      'apps/set.yaml': argo('ApplicationSet', 'set', { generators: [{ clusters: {} }], template }),
+      'shop/north/settings.yaml': SETTINGS,
+      'README.md': `    ${command}\n`,
+    });
+    return reported.join();
+  };
+
+  it.each([
+    'argocd cluster set in-cluster --name <site>',
+    'argocd cluster set --name=north https://kubernetes.default.svc',
+    'argocd cluster add admin --in-cluster --name "$SITE"',
+  ])('is not known after %s', async (command) => {
+    expect(await reportedWith(command)).not.toContain('wrong-path');
+  });
+
+  it.each(['argocd cluster set edge --name south', 'argocd cluster add admin --in-cluster --name in-cluster'])(
+    'is wrong despite %s',
+    async (command) => {
+      expect(await reportedWith(command)).toContain('error wrong-path');
+    },
+  );
+});

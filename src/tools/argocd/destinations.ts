@@ -1,10 +1,13 @@
 // The clusters that Argo CD knows: its own, and those that a Secret registers.
 
+import { remember } from '../../base/collections.ts';
 import { dataOf } from '../../kube/data.ts';
 import { groupKind, type KubeObject, labelOf, type Manifest, namespaceOf } from '../../kube/object.ts';
 import { isOpaque } from '../../kube/opaque.ts';
+import { commandsLike } from '../../render/shell/commands.ts';
 import type { Survey } from '../../render/survey.ts';
 import { manifestsIn } from '../../render/survey.ts';
+import type { Workspace } from '../../render/workspace.ts';
 import { textAt } from '../../repo/json.ts';
 import { applicationIn, isApplication } from './api.ts';
 
@@ -70,6 +73,24 @@ export function ownNamesOf(survey: Survey, roots: readonly Manifest[]): Destinat
     const copies = all.filter((each) => each.name === name);
     return copies.every(isInCluster) ? copies.slice(0, 1) : [];
   });
+}
+
+const renamers = new WeakMap<Workspace, string[]>();
+
+/** The page or script with a command that gives Argo CD's own cluster another name. */
+export function renamerOfOwnCluster(workspace: Workspace): string | undefined {
+  return remember(renamers, workspace, () =>
+    commandsLike(workspace, 'argocd cluster')
+      .filter((command) => {
+        const { flags, rest } = command;
+        const target = flags.positional[2] ?? '';
+        const isOwn = command.is('argocd cluster set')
+          ? target === IN_CLUSTER.name || isInCluster({ server: target || '?' })
+          : command.is('argocd cluster add') && flags.isOn('in-cluster');
+        return isOwn && /--name[= ]+(?![ "']*in-cluster(?![\w-]))/.test(rest) && !command.isComment;
+      })
+      .map(({ file }) => file.path),
+  )[0];
 }
 
 /** An Argo CD elsewhere would not know its own cluster by the name under which this one deploys to it. */

@@ -28,6 +28,8 @@ export interface Surroundings {
   readonly clusters: readonly Destination[];
   /** The set's templates read a cluster's labels or annotations. */
   readonly readsMetadata: boolean;
+  /** Where Argo CD's own cluster is renamed, if the set's sources depend on its name. */
+  renamer(): string | undefined;
   /** A `*` in the path of a file stays within one folder. */
   readonly globsStrictly: boolean;
   read(file: SourceFile): void;
@@ -88,7 +90,7 @@ function withValues(parameters: JsonObject, generator: JsonObject, at: FieldPath
 function clusters(
   generator: JsonObject,
   at: FieldPath,
-  { syntax, clusters: registered, readsMetadata }: Surroundings,
+  { syntax, clusters: registered, readsMetadata, renamer }: Surroundings,
 ): JsonObject[] {
   const selector = objectAt(generator, 'selector');
   const isOpen =
@@ -99,6 +101,8 @@ function clusters(
   if ((!isOpen || readsMetadata) && registered.length === 0)
     throw new Stop('the Secrets that register its clusters are not in the repository', [...at, 'selector'], false);
   const chosen: Destination[] = isOpen && !matching.some(isInCluster) ? [...matching, IN_CLUSTER] : matching;
+  const renamedIn = chosen.includes(IN_CLUSTER) && renamer();
+  if (renamedIn) throw new Stop(`its sources depend on the name that ${renamedIn} gives the cluster`, at, false);
   const all = chosen.map(({ name = '', server, secret }) => {
     const sections = ['labels', 'annotations'].map((key) => [key, objectAt(secret?.object, 'metadata', key)] as const);
     const metadata = Object.fromEntries(sections.filter(([, section]) => Object.keys(section).length > 0));

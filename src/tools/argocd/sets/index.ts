@@ -20,8 +20,9 @@ import {
 import type { Origin, SourceFile } from '../../../repo/source-file.ts';
 import { parseYaml } from '../../../repo/yaml.ts';
 import { API_VERSION } from '../api.ts';
-import type { Settings } from '../settings.ts';
+import { renamerOfOwnCluster } from '../destinations.ts';
 import { STRICT_GLOBBING } from '../settings.ts';
+import type { RenderContext } from '../sources/types.ts';
 import { parametersOf, type Surroundings, typeOf } from './generators.ts';
 import { Stop, Syntax } from './template.ts';
 
@@ -42,14 +43,20 @@ const PATCH = ['spec', 'templatePatch'];
 
 export function expandSet(
   set: Manifest,
-  { checkout, clusters, settings }: Pick<Surroundings, 'checkout' | 'clusters'> & { readonly settings?: Settings },
+  {
+    checkout,
+    clusters,
+    settings,
+    workspace,
+  }: Pick<Surroundings, 'checkout' | 'clusters'> & Partial<Pick<RenderContext, 'settings' | 'workspace'>>,
 ): Expansion {
   const syntax = new Syntax(objectAt(set.object, 'spec'));
   const expansion: Expansion = { applications: [], stops: [], files: [] };
   const readsMetadata = /metadata\.(labels|annotations)\b/.test(JSON.stringify(set.object.spec ?? ''));
   const read = (file: SourceFile): void => void expansion.files.push(file);
   const globsStrictly = !!settings?.isOn(STRICT_GLOBBING);
-  const surroundings = { globsStrictly, syntax, checkout, clusters, readsMetadata, read };
+  const renamer = (): string | undefined => (workspace && readsName(set) ? renamerOfOwnCluster(workspace) : undefined);
+  const surroundings = { globsStrictly, syntax, checkout, clusters, readsMetadata, renamer, read };
   const names = new Set<string>();
   for (const [index, entry] of listAt(set.object, 'spec', 'generators').entries()) {
     const at = ['spec', 'generators', index];
@@ -72,6 +79,13 @@ export function expandSet(
     }
   }
   return expansion;
+}
+
+/** A cluster's name may decide what the set's Applications read, and not only what they are called. */
+function readsName({ object }: Manifest): boolean {
+  const { source, sources } = objectAt(object, ...TEMPLATE, 'spec');
+  const deciding = [source, sources, valueAt(object, ...PATCH), valueAt(object, 'spec', 'generators')];
+  return /\{\{(?:[^{}]*[\s($])?\.?name(Normalized)?\b/.test(JSON.stringify(deciding));
 }
 
 function instantiate(set: Manifest, ownTemplate: FieldPath, parameters: JsonObject, syntax: Syntax): Manifest {
