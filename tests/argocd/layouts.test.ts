@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { toYaml } from '../../src/repo/yaml.ts';
 import { helmOnPath } from '../support/programs.ts';
 import { app, check, type Files, QUEUE, SETTINGS, workload } from './support.ts';
 
@@ -131,4 +132,17 @@ test('the one of two Applications that a kustomization further up leaves out is 
     'shop/settings.yaml': SETTINGS,
   });
   expect([reported, clusters.map(({ units }) => units)]).toEqual([[], [1]]);
+});
+
+test.skipIf(!helmOnPath())('a root whose folder is a helmfile is rendered if a sidecar has the plugin', async () => {
+  const files = {
+    'root.yaml': syncing('root', 'apps', 'argocd'),
+    'apps/helmfile.yaml': 'releases: [{name: apps, chart: ../chart, values: [{shop: true}]}]\n',
+    'chart/Chart.yaml': 'apiVersion: v2\nname: chart\nversion: 1.0.0\n',
+    'chart/templates/shop.yaml': `{{ if .Values.shop }}\n${toYaml(app('shop'))}{{ end }}\n`,
+    'shop/settings.yaml': SETTINGS,
+  };
+  const sidecar = { 'install/values.yaml': 'extraContainers:\n  - image: example/argocd-helmfile:1\n' };
+  expect(await sizesOf({ ...files, ...sidecar })).toEqual(['. 2']);
+  expect(await sizesOf(files)).not.toEqual(['. 2']);
 });

@@ -1,5 +1,6 @@
 // What `helmfile template` prints: each release's chart, with no order among them.
 
+import { DEFAULT_STATE_NAMES } from '../../../render/helmfile/detect.ts';
 import { type HelmfileRelease, loadHelmfile } from '../../../render/helmfile/index.ts';
 import { CommandFlags } from '../../../render/shell/flags.ts';
 import type { Origin } from '../../../repo/source-file.ts';
@@ -50,6 +51,20 @@ export function renderHelmfile(
     }
   }
   return true;
+}
+
+const PLUGIN_IMAGE =
+  /^[^#\n]*\b(image|repository)["']?:.*\bargo-?cd[\w-]*-helmfile|^[^#\n]*\bname:.*\bhelmfile-(plugin|cmp)\b/m;
+
+/** A sidecar's image may hold the plugin, which then claims each folder with a state file. Returns whether one does. */
+export function renderBySidecar(job: SourceContext, folder: Folder): boolean {
+  const { workspace, settings, source, output } = job;
+  if (!DEFAULT_STATE_NAMES.some((name) => folder.tree.list(folder.path)?.has(name))) return false;
+  if (settings.plugins.some(({ spec }) => JSON.stringify(spec).includes('helmfile'))) return false;
+  const sidecar = workspace.survey.mentioning('helmfile').find(({ text }) => PLUGIN_IMAGE.test(text));
+  if (!sidecar) return false;
+  output.doubt ??= `the helmfile plugin in ${sidecar.path} is built into an image, so its command is assumed`;
+  return renderHelmfile(job, folder, ['template', '--include-crds'], source.at('path'));
 }
 
 function addRelease(

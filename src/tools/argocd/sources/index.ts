@@ -19,6 +19,7 @@ import { notGenerated } from '../errors.ts';
 import { readDirectory } from './directory.ts';
 import { doubtAboutSource } from './doubts.ts';
 import { renderHelmSource } from './helm.ts';
+import { renderBySidecar } from './helmfile.ts';
 import { renderKustomizeSource } from './kustomize.ts';
 import { discoverPlugin, doubtFromDiscovery, renderPluginSource } from './plugin.ts';
 import { type Folder, Output, type RenderContext, type SourceContext, type SourceFailure } from './types.ts';
@@ -209,7 +210,7 @@ function renderFolder(job: SourceContext, folder: Folder): void {
   if (named === 'plugin' || (!named && discoverPlugin(job, folder))) renderPluginSource(job, folder);
   else if (named ? named === 'kustomize' : kustomizationIn(tree, path)) renderKustomizeSource(job, folder);
   else if (named ? named === 'helm' : chartFileIn(tree, path)) renderHelmSource(job, folder);
-  else readDirectory(job, folder);
+  else if (named || !renderBySidecar(job, folder)) readDirectory(job, folder);
   const doubt = named ? undefined : doubtFromDiscovery(job, folder);
   if (doubt) output.failures.push(...output.failures.splice(earlier).map((failure) => ({ ...failure, doubt })));
 }
