@@ -131,6 +131,19 @@ describe.each<[string, Files]>([
       ]),
     ),
   ],
+  [
+    'a stray patch in one of many apps',
+    Object.fromEntries(
+      [...'abcde'].flatMap((name) => [
+        [
+          `${name}/kustomization.yaml`,
+          `resources: [map.yaml]\n${name === 'e' ? 'patches: [{path: patch.yaml}]\n' : ''}`,
+        ],
+        [`${name}/map.yaml`, configMap(`default/${name}`)],
+        ['e/patch.yaml', configMap('default/gone')],
+      ]),
+    ),
+  ],
   ['a root that no command applies', brokenRoot('other.yaml')],
   ['a placeholder for a path', flux('v1', 'main', './__SITE__')],
   ['no namespace under an early Flux', flux('v1beta1', 'main', './shop', 'shop')],

@@ -224,7 +224,12 @@ function addParts(cluster: ClusterBuilder, workspace: Workspace, parts: readonly
     const doubt = doubtAboutUse(workspace, part);
     const doubtIfInUse =
       parts.length >= MANY_PARTS && !mentionsApply(workspace) ? `nothing says that ${part} is in use` : undefined;
-    return { ...input, failures: input.failures.map((failure) => ({ doubt, doubtIfInUse, ...failure })) };
+    const failures = input.failures.map((each) => ({
+      ...each,
+      doubt: each.doubt ?? doubt,
+      doubtIfInUse: each.doubtIfInUse ?? doubtIfInUse,
+    }));
+    return { ...input, failures };
   });
   for (const input of inWorkingOrder(inputs)) {
     const ended = addCommand(cluster, workspace, { ...input, toolDoubt: toolDoubt ?? input.toolDoubt });
