@@ -1,9 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { helmOnPath } from '../support/programs.ts';
-import { checked, configMap, deployment, type Files, kustomization, object } from '../support/repos.ts';
+import { checked, configMap, deployment, entries, type Files, kustomization, object } from '../support/repos.ts';
 
 const URL = 'https://git.example.test/acme/fleet';
-const entries = (list: readonly { entry: string }[] = []) => list.map(({ entry }) => entry);
 const found = async (files: Files) => {
   const { clusters, passedOver } = await checked(files);
   return [entries(clusters), entries(passedOver)];

@@ -1,10 +1,9 @@
 import { expect, it } from 'vitest';
-import { checked, configMap, kustomization, namespace, object, release } from '../support/repos.ts';
+import { checked, configMap, entries, kustomization, namespace, object, release } from '../support/repos.ts';
 
 const URL = 'https://git.example.test/acme/fleet';
 const app = { 'app/all.yaml': [namespace('shop'), configMap('shop/settings')] };
 const listed = { ...app, 'app/kustomization.yaml': 'resources: [all.yaml]\n' };
-const entries = (list: readonly { entry: string }[] = []) => list.map(({ entry }) => entry);
 const application = (name: string, source: object) =>
   object('argoproj.io/v1alpha1', 'Application', `argocd/${name}`, {
     spec: {

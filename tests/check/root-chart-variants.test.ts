@@ -1,10 +1,9 @@
 import { expect, it } from 'vitest';
 import { helmOnPath } from '../support/programs.ts';
-import { checked, configMap, namespace } from '../support/repos.ts';
+import { checked, configMap, entries, namespace } from '../support/repos.ts';
 
 const helm = helmOnPath();
 
-const entries = (list: readonly { entry: string }[] = []) => list.map(({ entry }) => entry);
 const application = (name: string, path: string) => `apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata: { name: "${name}", namespace: argocd }

@@ -6,6 +6,7 @@ import {
   configMap,
   crd,
   deployment,
+  entries,
   type Files,
   kustomization,
   namespace,
@@ -17,7 +18,6 @@ import {
 
 const URL = 'https://git.example.test/acme/fleet';
 const LIST = 'resources: [all.yaml]\n';
-const entries = (list: readonly { entry: string }[] = []) => list.map(({ entry }) => entry);
 const errorsIn = async (files: Files) => (await checked(files)).brief.filter((each) => each.startsWith('error'));
 const each = (names: string, files: (name: string) => Files): Files =>
   Object.assign({}, ...names.split(' ').map(files));

@@ -1,9 +1,8 @@
 import { expect, it } from 'vitest';
 import { helmOnPath } from '../support/programs.ts';
-import { checked, namespace } from '../support/repos.ts';
+import { checked, entries, namespace } from '../support/repos.ts';
 
 const URL = 'https://git.example.test/acme/fleet';
-const entries = (list: readonly { entry: string }[] = []) => list.map(({ entry }) => entry);
 const application = (name: string, path: string) => `apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata: { name: "${name}", namespace: argocd }

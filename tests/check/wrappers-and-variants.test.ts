@@ -1,9 +1,8 @@
 import { expect, it } from 'vitest';
 import { helmOnPath } from '../support/programs.ts';
-import { checked, configMap, kustomization, namespace, object } from '../support/repos.ts';
+import { checked, configMap, entries, kustomization, namespace, object } from '../support/repos.ts';
 
 const app = { 'app/all.yaml': [namespace('shop'), configMap('shop/settings')] };
-const entries = (list: readonly { entry: string }[] = []) => list.map(({ entry }) => entry);
 const application = (name: string, target = name) =>
   object('argoproj.io/v1alpha1', 'Application', `argocd/${name}`, {
     spec: {

@@ -108,3 +108,6 @@ export function cluster(root: object[], files: Files = {}) {
   const config = /^(\[\[cluster|cluster =)/m.test(own) ? own : `${own}\n[[cluster]]\nentry = "clusters/main"\n`;
   return checked({ 'clusters/main/root.yaml': root, ...files, 'coldstart.toml': config });
 }
+
+/** The names of clusters, or of what was passed over. */
+export const entries = (list: readonly { entry: string }[] = []) => list.map(({ entry }) => entry);

@@ -79,7 +79,7 @@ export function doubtAboutListing(workspace: Workspace, { manifest, manifests }:
 
 const MANY_APPLICATIONS = 8;
 
-/** Applications that are many or use several foreign kinds, and that install no chart or CRD at all, are a layer on top of a platform. */
+/** Applications that install no chart or CRD are a layer on a platform, if they are many or use several foreign kinds. */
 export function guessOfLayer(units: readonly Unit[]): Guess | undefined {
   const objects = units.flatMap(({ manifests }) => manifests).map(({ object }) => object);
   if (units.some(({ charts }) => charts?.length) || objects.some(definitionOf)) return undefined;

@@ -12,7 +12,7 @@ import { fieldsOf, isComponent, isKustomizationFile, kustomizationIn, manifestsI
 import type { Workspace } from '../../render/workspace.ts';
 import { textsAt } from '../../repo/json.ts';
 import { textIfReadable } from '../../repo/source-file.ts';
-import { type FileTree, foldersAbove, isWithin, isYamlOrJson, joinPath } from '../../repo/tree.ts';
+import { type FileTree, foldersAbove, isWithin, isYamlOrJson } from '../../repo/tree.ts';
 import {
   chartFoldersIn,
   environmentIn,
@@ -25,6 +25,7 @@ import {
 import { mentionsApply } from '../outside-input.ts';
 import type { Entry } from '../tool.ts';
 import { besideEnvironments } from './environments.ts';
+import { resourcePathsOf } from './parts.ts';
 import { otherVersions } from './versions.ts';
 
 const MAJORITY = 4;
@@ -178,9 +179,7 @@ function gatherers(workspace: Workspace, folders: readonly string[]): Map<string
   };
   const onlyGathers = (folder: string): boolean => {
     const fields = fieldsOf(kustomizationIn(tree, folder));
-    const listed = ['resources', 'bases']
-      .flatMap((field) => textsAt(fields, field))
-      .map((each) => joinPath(folder, each));
+    const listed = resourcePathsOf(tree, folder);
     if (Object.keys(fields).some((field) => TAILORING.test(field))) return false;
     return listed.filter(isBase).length * 2 > listed.length && !isNamedWhole(workspace, folder);
   };

@@ -2,7 +2,6 @@
 
 import { posix } from 'node:path';
 import { addTo, groupBy, reachableFrom, remember } from '../../base/collections.ts';
-import { ifReadable } from '../../base/errors.ts';
 import { isBuiltIn } from '../../kube/built-in.ts';
 import { kindDefinedBy } from '../../kube/crd.ts';
 import type { KubeObject, Manifest } from '../../kube/object.ts';
@@ -10,6 +9,7 @@ import { groupKind, keyOfManifest, kindAndName } from '../../kube/object.ts';
 import type { Unseen } from '../../model/types.ts';
 import { fieldsOf, kustomizationIn, manifestsIn } from '../../render/survey.ts';
 import { textsAt } from '../../repo/json.ts';
+import { textIfReadable } from '../../repo/source-file.ts';
 import { type FileTree, isWithin, isYamlOrJson, joinPath } from '../../repo/tree.ts';
 import { appsNamedLikeEnvironments, environmentIn, environmentWordIn, isInEnvironments } from '../candidates.ts';
 import { besideEnvironments, splitByVariant, underOneName } from './environments.ts';
@@ -123,14 +123,16 @@ const COMMON = /(?:^|\/)_*(?:base|common|shared|global|all)($|\/.*)/;
 
 const RENAMES = /^(namePrefix|nameSuffix|replacements|transformers):|\/metadata\/name\b/m;
 
+/** What the kustomization in a folder lists, from the top of the repository. */
+export const resourcePathsOf = (tree: FileTree, folder: string): string[] =>
+  ['resources', 'bases']
+    .flatMap((field) => textsAt(fieldsOf(kustomizationIn(tree, folder)), field))
+    .map((each) => joinPath(folder, each));
+
 /** What a kustomization that cannot be built would start from. It is nothing if the names may come out otherwise. */
 export function manifestsListedBy(tree: FileTree, folder: string): Manifest[] {
-  const listedBy = (path: string): string[] =>
-    ['resources', 'bases']
-      .flatMap((field) => textsAt(fieldsOf(kustomizationIn(tree, path)), field))
-      .map((each) => joinPath(path, each));
-  const paths = [...reachableFrom([folder], listedBy)];
-  if (paths.some((path) => ifReadable(() => RENAMES.test(kustomizationIn(tree, path)?.text ?? '')))) return [];
+  const paths = [...reachableFrom([folder], (path) => resourcePathsOf(tree, path))];
+  if (paths.some((path) => RENAMES.test(textIfReadable(kustomizationIn(tree, path))))) return [];
   return paths.flatMap((path) => tree.file(path) ?? []).flatMap((file) => manifestsIn(file));
 }
 
