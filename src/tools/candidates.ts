@@ -14,6 +14,16 @@ import type { FileTree } from '../repo/tree.ts';
 import { foldersAbove, isWithin, isYaml, joinPath, walkFiles } from '../repo/tree.ts';
 import type { Entry } from './tool.ts';
 
+const RETIRED =
+  'deprecated|archived?|attic|graveyard|disabled|inactive|unused|obsolete|retired|decommissioned|not[-_]?(used|deployed|in[-_]use)';
+/** With any other word, the name may be an app's or a variant's, as `mail-archive` and `tls-disabled` are. */
+const CONTENTS = 'apps|applications|charts|clusters|configs|helm|manifests|releases|services|workloads';
+const OUT_OF_USE = [
+  '^_*(excluded?|ignored?|trash|old)$|^old[-_]|[-_.](old|bak)$|\\.(disabled|archived|deprecated)$',
+  // A prefix such as `zz-` or `99_` only sorts the folder last.
+  String.raw`^[_.]*((z+|\d+)[-_.]*)?(${RETIRED})_*$`,
+  `^_*((${RETIRED})[-_](${CONTENTS})|(${CONTENTS})[-_.](${RETIRED}))$`,
+];
 const ASIDE: readonly (readonly [RegExp, string])[] = [
   [
     /^_*(cluster[-_]template|templates?|tmpl|skeleton|scaffolds?|boilerplate)_*$|\{\{|\.(template|tmpl)\.ya?ml$/i,
@@ -21,10 +31,7 @@ const ASIDE: readonly (readonly [RegExp, string])[] = [
   ],
   [/^_*(examples?|samples?|docs?|tutorials?)$|(^|\.)(example|sample)\.ya?ml$/i, 'an example'],
   [/^_*(fixtures?|testdata|test-data|hack)_*$/i, 'a fixture'],
-  [
-    /^_*(deprecated|archived?|attic|graveyard|disabled|excluded?|ignored?|inactive|trash|unused|not[-_](used|in[-_]use)|old|obsolete|retired)$|^old[-_]|[-_.](old|bak)$/i,
-    'out of use',
-  ],
+  [new RegExp(OUT_OF_USE.join('|'), 'i'), 'out of use'],
   [/^(vendor|third[-_]party)$/, "another project's"],
 ];
 /** The first line of a README that tells people to keep away from its folder. */
