@@ -70,10 +70,16 @@ function commonCauseOf({
   ]);
 }
 
+const unitOf = ({ sources }: Reported): Problem['unit'] | undefined => sources[0]?.problem.unit;
+
 function joined(repeats: readonly Reported[]): Reported {
-  const [first, ...rest] = repeats as [Reported, ...Reported[]];
+  // What stops a parent is met first, since its children come only after it.
+  const isOfParent = (each: Reported): boolean => repeats.some((other) => unitOf(other)?.parent === unitOf(each));
+  const isOfTop = (each: Reported): boolean => !!unitOf(each) && !unitOf(each)?.parent && isOfParent(each);
+  const first = repeats.find(isOfTop) ?? (repeats[0] as Reported);
+  const rest = repeats.filter((each) => each !== first);
   if (rest.length === 0) return first;
-  const findings = repeats.map(({ finding }) => finding);
+  const findings = [first, ...rest].map(({ finding }) => finding);
   const places = uniqueBy([...findings, ...first.finding.related], ({ location }) => JSON.stringify(location));
   const isOneLine = findings.every(({ location }) => isDeepStrictEqual(location, first.finding.location));
   const finding = {
@@ -84,7 +90,7 @@ function joined(repeats: readonly Reported[]): Reported {
     repeats: rest.map(({ finding }) => finding.fingerprint),
     blocks: [...new Set(findings.flatMap(({ blocks }) => blocks))],
   };
-  return { finding, sources: repeats.flatMap(({ sources }) => sources) };
+  return { finding, sources: [first, ...rest].flatMap(({ sources }) => sources) };
 }
 
 function findingOf({ model, solution }: AnalysedCluster, problem: Problem): Finding {
