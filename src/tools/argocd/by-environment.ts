@@ -2,9 +2,11 @@
 
 import { posix } from 'node:path';
 import { groupBy } from '../../base/collections.ts';
-import { clusterFolderIn, environmentWordIn, isCommonFolder } from '../candidates.ts';
+import type { FileTree } from '../../repo/tree.ts';
+import { clusterFolderIn, environmentWordIn, isCommonFolder, isInEnvironments } from '../candidates.ts';
 import { destinationNamespaceOf } from './api.ts';
 import { isNamedLikeRoot } from './candidates.ts';
+import { chartAround, nameOfValues } from './environments.ts';
 import { areEnvironments, collide, type Group, installTwice } from './groups.ts';
 import type { Seed } from './seed.ts';
 
@@ -28,10 +30,19 @@ function isLoose({ path, members }: Group): boolean {
 
 /** Nothing, unless every root but the loose ones names an environment, and those of each could run side by side. */
 export function byEnvironment(groups: readonly Group[]): Map<string, Group[]> | undefined {
-  const found = groupBy(
-    groups.filter((group) => !isLoose(group)),
-    ({ path }) => environmentOf(path) ?? '',
-  );
+  const placed = groups.filter((group) => !isLoose(group));
+  return asGrid(groupBy(placed, ({ path }) => environmentOf(path) ?? ''));
+}
+
+/** The same for root charts, whose values files have the names of the environments. */
+export function byValuesFile(tree: FileTree, groups: readonly Group[]): Map<string, Group[]> | undefined {
+  const charts = groups.map(({ path }) => chartAround(tree, path) ?? '.');
+  // A chart in the folder of a cluster or an environment is for that one alone.
+  if (charts.some(isInEnvironments)) return undefined;
+  return asGrid(groupBy(groups, ({ path }) => nameOfValues(tree, path) ?? ''));
+}
+
+function asGrid(found: Map<string, Group[]>): Map<string, Group[]> | undefined {
   const namespacesOf = (fellows: readonly Group[]): Set<string> =>
     new Set(fellows.flatMap(({ members }) => members.map(({ namespace }) => namespace)));
   const fit = (fellows: readonly Group[]): boolean =>

@@ -20,14 +20,21 @@ import { type ArgoContext, installed, synced } from './context.ts';
 import { addApplicationDefects, sharedDefects } from './defects.ts';
 import { destinationOf, labelOfDestination, secretTypeOf } from './destinations.ts';
 import { isInsideValues } from './embedded.ts';
-import { blankValueOf, type RootChart } from './environments.ts';
+import { blankValuesOf, type RootChart } from './environments.ts';
 import { HealthChecks } from './health-checks.ts';
 import { idleOrderDefects } from './idle-order.ts';
 import { accountOf, impersonationDefects } from './impersonation.ts';
 import { installedObjects, installsArgo } from './installation.ts';
 import { type ApplicationNode, type Deployer, filesOf } from './load.ts';
 import { overwrittenNamespaces } from './overwritten-namespaces.ts';
-import { doubtAboutAssumed, doubtAboutChart, doubtAboutListing, doubtAboutRival, guessOfLayer } from './premises.ts';
+import {
+  doubtAboutAssumed,
+  doubtAboutChart,
+  doubtAboutListing,
+  doubtAboutParameters,
+  doubtAboutRival,
+  guessOfLayer,
+} from './premises.ts';
 import type { ArgoRoot } from './roots.ts';
 import { loadSeed, type Seed } from './seed.ts';
 import { addSetSteps } from './set-steps.ts';
@@ -138,7 +145,7 @@ function guessOfVariant(workspace: Workspace, { chart, values, selector, variant
 }
 
 function guessOfBlanks({ tree }: Workspace, root: RootChart): Guess | undefined {
-  const blank = root.values.length === 0 && blankValueOf(tree, root.chart);
+  const [blank] = root.values.length === 0 ? blankValuesOf(tree, root.chart) : [];
   if (!blank) return undefined;
   return {
     what: `chart ${root.chart} leaves ${blank} blank, so whatever installs it may pass values that we do not see`,
@@ -318,7 +325,9 @@ function doubtAboutLineage(workspace: Workspace, node: Deployer): string | undef
       doubtAboutChart(workspace, manifest) ??
       (parent
         ? doubtAboutLineage(workspace, parent)
-        : (doubtAboutRival(workspace, manifest) ?? doubtAboutListing(workspace, node))),
+        : (doubtAboutRival(workspace, manifest) ??
+          doubtAboutListing(workspace, node) ??
+          doubtAboutParameters(workspace, node))),
   );
 }
 

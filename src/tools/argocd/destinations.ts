@@ -8,8 +8,10 @@ import { commandsLike } from '../../render/shell/commands.ts';
 import type { Survey } from '../../render/survey.ts';
 import { manifestsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
-import { textAt } from '../../repo/json.ts';
+import { childrenOf, type Json, textAt } from '../../repo/json.ts';
+import { isYaml } from '../../repo/tree.ts';
 import { applicationIn, isApplication } from './api.ts';
+import { documentsOf } from './written.ts';
 
 export const IN_CLUSTER = { name: 'in-cluster', server: 'https://kubernetes.default.svc' };
 export const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
@@ -73,6 +75,20 @@ export function ownNamesOf(survey: Survey, roots: readonly Manifest[]): Destinat
     const copies = all.filter((each) => each.name === name);
     return copies.every(isInCluster) ? copies.slice(0, 1) : [];
   });
+}
+
+/** Argo CD's chart makes a Secret of each entry of `clusterCredentials`. Several names are those of several installs. */
+export function aliasInValues(survey: Survey): Destination[] {
+  const namesIn = (values: Json | undefined): string[] =>
+    childrenOf(values).flatMap(([key, value]) => {
+      if (key !== 'clusterCredentials') return namesIn(value);
+      return childrenOf(value)
+        .filter(([, entry]) => isInCluster({ server: textAt(entry, 'server') || '?' }))
+        .map(([name, entry]) => (typeof name === 'string' ? name : (textAt(entry, 'name') ?? '')));
+    });
+  const documents = survey.mentioning('clusterCredentials', isYaml).flatMap(documentsOf);
+  const [name = '', other] = new Set(documents.flatMap(({ value }) => namesIn(value)));
+  return /^[\w.-]+$/.test(name) && name !== IN_CLUSTER.name && !other ? [{ name, isAlias: true }] : [];
 }
 
 const renamers = new WeakMap<Workspace, string[]>();

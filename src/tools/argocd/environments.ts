@@ -55,6 +55,12 @@ function namedValues(tree: FileTree, chart: string): { path: string; name: strin
   );
 }
 
+/** What a values file of a chart is for: `prod`, of `values-prod.yaml`. */
+export function nameOfValues(tree: FileTree, path: string): string | undefined {
+  const chart = chartAround(tree, path);
+  return chart && namedValues(tree, chart).find((each) => each.path === path)?.name;
+}
+
 export function environmentFiles(tree: FileTree, chart: string): string[] {
   const all = chartFileIn(tree, chart) ? namedValues(tree, chart) : [];
   return all.filter(({ name }) => !SHARED.test(name)).map(({ path }) => path);
@@ -135,8 +141,8 @@ export function renderRoot({ tree, charts }: Workspace, root: RootChart, own: Js
 /** The name of a root chart's release is ours to make up, so it must be one that Helm accepts. */
 export const releaseNameOf = (chart: string): string => slugOf(posix.basename(chart)) || 'root';
 
-/** A value that the chart's templates print as it is, and that its defaults leave for the installer to give. */
-export function blankValueOf(tree: FileTree, chart: string): string | undefined {
+/** The values that the chart's templates print as they are, and that its defaults leave for the installer to give. */
+export function blankValuesOf(tree: FileTree, chart: string): string[] {
   const file = tree.file(joinPath(chart, 'values.yaml'));
   const defaults = file && documentsIn(file)[0]?.value;
   const printed = /\{\{-?\s*(?:toYaml\s+)?\$?(\.Values[.\w]*)\s*(?:\|\s*(?:quote|toYaml|n?indent \d+)\s*)*-?\}\}/g;
@@ -150,7 +156,7 @@ export function blankValueOf(tree: FileTree, chart: string): string | undefined 
     [...text.matchAll(printed)].map(([, name = '']) => name).filter((name) => isBlank(name) && !isTestedIn(text, name));
   // The defaults may be templates themselves.
   const templates = [...manifestFiles(tree, joinPath(chart, 'templates'), true), ...(file ? [file] : [])];
-  return templates.map(textIfReadable).flatMap(neededIn)[0];
+  return templates.map(textIfReadable).flatMap(neededIn);
 }
 
 function isTestedIn(template: string, name: string): boolean {

@@ -126,6 +126,9 @@ function renderedAmong({ tree }: Workspace, seeds: readonly Seed[]): ArgoRoot[] 
     });
 }
 
+const onAnyBranch = (specs: ReadonlyMap<string, unknown>): unknown =>
+  JSON.parse(JSON.stringify(Object.fromEntries(specs), (key, value) => (key === 'targetRevision' ? undefined : value)));
+
 /** Folders that stayed behind when their roots moved: they hold the same roots, which sync a part of the new folder. */
 function copiesAmong(workspace: Workspace, seeds: readonly Seed[]): ArgoRoot[] {
   const folders = [...groupBy(seeds, ({ path }) => folderOf(workspace, path))].map(([path, members]) => {
@@ -138,7 +141,12 @@ function copiesAmong(workspace: Workspace, seeds: readonly Seed[]): ArgoRoot[] {
   return folders
     .filter(({ isSynced, path }) => !isSynced && !isInEnvironments(path))
     .flatMap(({ path, specs }) => {
-      const original = originals.find((other) => isDeepStrictEqual(other.specs, specs));
+      // A folder that moved keeps its name, and may since follow another branch.
+      const isMoved = (other: (typeof originals)[number]): boolean =>
+        posix.basename(other.path) === posix.basename(path) &&
+        other.path.split('/').length !== path.split('/').length &&
+        isDeepStrictEqual(onAnyBranch(other.specs), onAnyBranch(specs));
+      const original = originals.find((other) => isDeepStrictEqual(other.specs, specs) || isMoved(other));
       return original ? [passOver(path, `it is a copy of ${original.path}`)] : [];
     });
 }

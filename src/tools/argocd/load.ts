@@ -5,6 +5,7 @@ import { keyOfManifest, type Manifest, originOf } from '../../kube/object.ts';
 import { inNamespace } from '../../model/defaults.ts';
 import { destinationNamespaceOf, isApplication, isApplicationSet, sourcesOf } from './api.ts';
 import {
+  aliasInValues,
   aliasShownBy,
   type Destination,
   destinationOf,
@@ -54,10 +55,13 @@ export function load(context: RenderContext, roots: readonly Manifest[], given: 
     for (const each of found) {
       const isKnown = ({ name, server }: Destination): boolean =>
         !!name && name === each.name && (server ?? each.server) === each.server;
-      if (!clusters.some(isKnown)) clusters.push(each);
+      const index = clusters.findIndex(isKnown);
+      if (index < 0) clusters.push(each);
+      else if (clusters[index]?.isAlias && each.secret && isInCluster(each)) clusters[index] = each;
     }
   };
-  register([...registeredIn(given), ...ownNamesOf(context.workspace.survey, roots)]);
+  const { survey } = context.workspace;
+  register([...registeredIn(given), ...ownNamesOf(survey, roots), ...aliasInValues(survey)]);
   const queued = new Set<string>();
   const applications: Placed[] = [];
   const sets: Placed[] = [];
@@ -92,7 +96,7 @@ export function load(context: RenderContext, roots: readonly Manifest[], given: 
   }
 
   function loadSet(placed: Placed): Deployer {
-    const expansion = expandSet(placed.manifest, { ...context, clusters: clusters.filter(({ isAlias }) => !isAlias) });
+    const expansion = expandSet(placed.manifest, { ...context, clusters });
     return { ...placed, type: 'set', expansion, manifests: expansion.applications };
   }
 

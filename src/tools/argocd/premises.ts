@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 import { isBuiltInGroup } from '../../kube/built-in.ts';
 import { definitionOf } from '../../kube/crd.ts';
 import type { Manifest } from '../../kube/object.ts';
-import { groupKind } from '../../kube/object.ts';
+import { groupKind, kindAndName } from '../../kube/object.ts';
 import type { Guess, Unit } from '../../model/types.ts';
 import { commandsApplying, commandsIn } from '../../render/shell/commands.ts';
 import { isScript } from '../../render/shell/files.ts';
@@ -12,11 +12,12 @@ import { kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { settingsFor } from '../../repo/config.ts';
 import { textAt } from '../../repo/json.ts';
-import type { SourceFile } from '../../repo/source-file.ts';
+import { type SourceFile, textIfReadable } from '../../repo/source-file.ts';
 import { joinPath } from '../../repo/tree.ts';
 import { API_VERSION, isDeployer, sourcesOf } from './api.ts';
 import { isNamedLikeRoot } from './candidates.ts';
 import { isFromValues } from './embedded.ts';
+import { blankValuesOf, chartAround, environmentFiles, renderRoot, rootChartAt } from './environments.ts';
 import type { Deployer } from './load.ts';
 import { filesWithDeployers } from './written.ts';
 
@@ -26,15 +27,52 @@ const ARGO_CHART = /argoproj(\.github\.io)?\/argo-helm|\bargo(-?cd)?\/argo(-cd|c
 const isAnyFile = (path: string): boolean => /\.(ya?ml|gotmpl|tf|md)$/.test(path) || isScript(path);
 
 /** Values are read as Argo CD's own charts read them. Another chart may make something else of them. */
-export function doubtAboutChart({ survey }: Workspace, manifest: Manifest): string | undefined {
+export function doubtAboutChart(workspace: Workspace, manifest: Manifest): string | undefined {
   if (!isFromValues(manifest)) return undefined;
   const { path } = manifest.origin.file;
+  if (isUnmade(workspace, manifest))
+    return `chart ${posix.dirname(path)} renders no ${manifest.object.kind} ${manifest.object.metadata.name} from these values`;
   const isAbout = (file: SourceFile): boolean =>
     posix.dirname(file.path) === posix.dirname(path) || file.text.includes(path.split('/').slice(-2).join('/'));
-  const isKnown = survey.mentioning('argo', isAnyFile).some((file) => isAbout(file) && ARGO_CHART.test(file.text));
+  const isKnown = workspace.survey
+    .mentioning('argo', isAnyFile)
+    .some((file) => isAbout(file) && ARGO_CHART.test(file.text));
   return isKnown
     ? undefined
     : `${path} holds values for a chart that we have not rendered, which may read them otherwise`;
+}
+
+/** Helm renders the chart whose defaults hold it, and it is not among the objects. */
+function isUnmade(workspace: Workspace, { object, origin: { file } }: Manifest): boolean {
+  const root = posix.basename(file.path) === 'values.yaml' && rootChartAt(workspace, posix.dirname(file.path));
+  const chart = root && root.values.length === 0 ? renderRoot(workspace, root, {}) : undefined;
+  if (chart?.status !== 'rendered' || chart.from === 'catalogue' || chart.doubt) return false;
+  return !chart.templates.some((each) => kindAndName(each.object) === kindAndName(object));
+}
+
+/**
+ * A root chart's sample values, such as `values.example.yaml`, show what is passed from outside.
+ * The chart of one of its Applications may print such a value, which nothing that we render with sets.
+ */
+export function doubtAboutParameters(workspace: Workspace, node: Deployer): string | undefined {
+  const { tree } = workspace;
+  const { object, origin, generated } = node.manifest;
+  const chart = generated ? chartAround(tree, origin.file.path) : undefined;
+  if (chart === undefined || node.type !== 'application') return undefined;
+  const environments = environmentFiles(tree, chart);
+  if ([chart, ...environments].some((path) => rootChartAt(workspace, path)?.isDeclared)) return undefined;
+  const samples = [...(tree.list(chart)?.keys() ?? [])]
+    .filter((name) => name.includes('values') && /test|example|sample|template/.test(name))
+    .flatMap((name) => tree.file(joinPath(chart, name)) ?? [])
+    .filter(({ path }) => !environments.includes(path));
+  if (samples.length === 0) return undefined;
+  const given = [JSON.stringify(object.spec), ...node.output.files.map(textIfReadable)].join('\n');
+  for (const blank of node.output.folders.flatMap((folder) => blankValuesOf(tree, folder))) {
+    const key = new RegExp(String.raw`\b${blank.split('.').at(-1)}\b`);
+    const sample = !key.test(given) && samples.find((file) => key.test(textIfReadable(file)));
+    if (sample) return `nothing sets ${blank}, and ${sample.path} suggests that it is passed from outside`;
+  }
+  return undefined;
 }
 
 /** Only a kustomization that does not build fails whatever its Application says. */

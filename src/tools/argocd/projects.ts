@@ -11,7 +11,7 @@ import { type Json, listAt, textAt, textsAt } from '../../repo/json.ts';
 import { type Forbidden, forbiddenDefect } from '../../rules/project-forbids.ts';
 import { destinationNamespaceOf, projectOf, sourcesOf } from './api.ts';
 import type { ArgoContext } from './context.ts';
-import { type Destination, destinationOf, secretField } from './destinations.ts';
+import { type Destination, destinationOf, IN_CLUSTER, renamerOfOwnCluster, secretField } from './destinations.ts';
 import { projectAsApplied } from './installation.ts';
 import type { ApplicationNode } from './load.ts';
 import { createdNamespaceOf } from './sync-steps.ts';
@@ -43,6 +43,14 @@ function holdsPlaceholder(project: KubeObject): boolean {
   return isOpaque(lists) || /\$\{|\{\{|<[\w-]+>/.test(JSON.stringify(lists));
 }
 
+/** An address does not tell the name of Argo CD's own cluster, where that has been given another. */
+function destinationToPermit({ clusters, workspace }: ArgoContext, application: KubeObject): Destination {
+  const destination = destinationOf(application, clusters);
+  if (destination !== IN_CLUSTER || textAt(application, 'spec', 'destination', 'name')) return destination;
+  const isRenamed = clusters.some(({ isAlias }) => isAlias) || renamerOfOwnCluster(workspace);
+  return isRenamed ? { server: destination.server } : destination;
+}
+
 function* specRefusals(context: ArgoContext, { manifest }: ApplicationNode, project: KubeObject): Generator<Forbidden> {
   const { name } = project.metadata;
   const scoped = context.repositories.filter(({ object }) => secretField(object, 'project') === name);
@@ -57,7 +65,7 @@ function* specRefusals(context: ArgoContext, { manifest }: ApplicationNode, proj
     const clusterError = `application repo ${shown} is not permitted in project '${name}'`;
     yield { type: 'repository', name: shown, field: 'sourceRepos', origin: at('repoURL'), clusterError };
   }
-  const destination = destinationOf(manifest.object, context.clusters);
+  const destination = destinationToPermit(context, manifest.object);
   const namespace = destinationNamespaceOf(manifest.object) ?? '';
   if (permitsDestination(project, destination, namespace)) return;
   const written = textAt(manifest.object, 'spec', 'destination', 'name') ?? destination.server;
@@ -76,7 +84,7 @@ function objectRefusals(
   project: KubeObject,
   inventory: Inventory,
 ): Forbidden[] {
-  const destination = destinationOf(node.manifest.object, context.clusters);
+  const destination = destinationToPermit(context, node.manifest.object);
   const created = createdNamespaceOf(node);
   // CreateNamespace adds a task only while the namespace is missing.
   const creates =

@@ -10,7 +10,7 @@ import { byteOrder, commonFolder, isWithin, joinPath } from '../../repo/tree.ts'
 import { clusterFolderIn, environmentIn, isAlwaysAppliedWith, whySetAside } from '../candidates.ts';
 import type { Entry } from '../tool.ts';
 import { sourcesOf } from './api.ts';
-import { areAlternatives, byEnvironment } from './by-environment.ts';
+import { areAlternatives, byEnvironment, byValuesFile } from './by-environment.ts';
 import { folderOf, hasChildren, isEnvironment, isNamedLikeRoot, isOmitted, reaches } from './candidates.ts';
 import { isInsideValues } from './embedded.ts';
 import { whyOnlyOnTop } from './environments.ts';
@@ -254,8 +254,9 @@ function clustersOf(workspace: Workspace, own: Group[], others: Group[], rest: G
     return collidesWithAny(group, own.filter(sharesClusterWith(group))) ? group.path : folder;
   });
   const shared = others.filter((group) => !collidesWithAny(group, [...own, ...others]));
-  // A root chart's values file, and a folder that holds all of a cluster's roots, already name that cluster.
-  const found = own.some(({ path }) => isEnvironment(workspace, path)) ? undefined : byEnvironment(own);
+  const hasCharts = own.some(({ path }) => isEnvironment(workspace, path));
+  const found = hasCharts ? byValuesFile(workspace.tree, own) : byEnvironment(own);
+  // A folder that holds all of a cluster's roots already names that cluster.
   const environments = found && found.size < byCluster.size ? found : undefined;
   const placed = [...(environments ?? byCluster).values()].flat();
   const roots = [...(environments ?? byCluster)].map(

@@ -90,8 +90,11 @@ function withValues(parameters: JsonObject, generator: JsonObject, at: FieldPath
 function clusters(
   generator: JsonObject,
   at: FieldPath,
-  { syntax, clusters: registered, readsMetadata, renamer }: Surroundings,
+  { syntax, clusters: known, readsMetadata, renamer }: Surroundings,
 ): JsonObject[] {
+  const registered = known.filter(({ isAlias }) => !isAlias);
+  const alias = known.find(({ isAlias }) => isAlias);
+  const own = alias ? { ...IN_CLUSTER, name: alias.name } : IN_CLUSTER;
   const selector = objectAt(generator, 'selector');
   const isOpen =
     Object.keys(objectAt(selector, 'matchLabels')).length + listAt(selector, 'matchExpressions').length === 0;
@@ -100,7 +103,7 @@ function clusters(
     throw new Stop('we cannot read the Secret of one of its clusters', at, false);
   if ((!isOpen || readsMetadata) && registered.length === 0)
     throw new Stop('the Secrets that register its clusters are not in the repository', [...at, 'selector'], false);
-  const chosen: Destination[] = isOpen && !matching.some(isInCluster) ? [...matching, IN_CLUSTER] : matching;
+  const chosen: Destination[] = isOpen && !matching.some(isInCluster) ? [...matching, own] : matching;
   const renamedIn = chosen.includes(IN_CLUSTER) && renamer();
   if (renamedIn) throw new Stop(`its sources depend on the name that ${renamedIn} gives the cluster`, at, false);
   const all = chosen.map(({ name = '', server, secret }) => {

@@ -8,6 +8,7 @@ import { isObject, type Json, objectAt, textAt, withValue } from '../../../repo/
 import type { Origin, SourceFile } from '../../../repo/source-file.ts';
 import { walkFiles } from '../../../repo/tree.ts';
 import { NOT_VALID, notValid, undiscovered } from '../errors.ts';
+import { doubtFromSidecar } from './doubts.ts';
 import type { Folder, SourceContext, SourceFailure } from './types.ts';
 
 export function unseenJsonnet(file: SourceFile): Unseen {
@@ -53,9 +54,14 @@ function readFile(job: SourceContext, file: SourceFile): void {
     toolError: `Failed to unmarshal "${posix.basename(file.path)}"`,
     origin: stop < 0 ? { file, offset: error?.offset } : { file, document: documents[stop] },
     help: 'fix the file, or leave it out with directory.exclude',
-    // Newer releases let a JSON file pass if it can be read as an OCI manifest, as nearly any object can.
-    doubt: isJson && isObject(documents[stop]?.value) ? 'some releases of Argo CD read past such a file' : undefined,
+    doubt: doubtAboutKindless(job, documents[stop]?.value, isJson),
   });
+}
+
+function doubtAboutKindless(job: SourceContext, value: Json | undefined, isJson: boolean): string | undefined {
+  if (!isJson || value === undefined) return undefined;
+  // Newer releases let a JSON file pass if it can be read as an OCI manifest, as nearly any object can.
+  return isObject(value) ? 'some releases of Argo CD read past such a file' : doubtFromSidecar(job);
 }
 
 const isKustomization = (value: Json): boolean => !!textAt(value, 'apiVersion')?.startsWith('kustomize.config.k8s.io/');

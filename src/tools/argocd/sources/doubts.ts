@@ -3,12 +3,22 @@
 import { looksLikePlaceholder } from '../../../kube/schema/violation.ts';
 import { filesMentioning, isInstructions } from '../../../render/shell/files.ts';
 import { textAt, textsAt } from '../../../repo/json.ts';
+import { isYaml } from '../../../repo/tree.ts';
 import { doubtAboutRevision } from '../../outside-input.ts';
 import { revisionOf, sourcesOf } from '../api.ts';
 import type { SourceContext } from './types.ts';
 
 /** What an empty value leaves of a path, as in `apps//web` or `values-.yaml`. */
 const HOLE = /\/\/|[-_]([./]|$)|(^|\/)\.ya?ml$|<no value>/;
+
+/** A sidecar whose plugin is not declared has it in its image, with discovery rules that may claim a source of no type. */
+export function doubtFromSidecar({ workspace, settings, source }: SourceContext): string | undefined {
+  if (source.fields.directory || settings.plugins.length > 0) return undefined;
+  const sidecar = workspace.survey
+    .mentioning('argocd-cmp-server', isYaml)
+    .find(({ text }) => /^[^#\n]*\/var\/run\/argocd\/argocd-cmp-server/m.test(text));
+  return sidecar && `the plugin in ${sidecar.path} is built into an image, and this file may be its input`;
+}
 
 export function doubtAboutSource(job: SourceContext): string | undefined {
   const { workspace, checkout, application, source } = job;

@@ -1,6 +1,6 @@
 import { remember } from '../../../base/collections.ts';
 import { UnreadableError } from '../../../base/errors.ts';
-import type { Manifest } from '../../../kube/object.ts';
+import { type Manifest, originOf } from '../../../kube/object.ts';
 import type { Doubts } from '../../../render/doubts.ts';
 import type { BuildFailure } from '../../../render/kustomize/types.ts';
 import { whyUnseen } from '../../../render/obstacles.ts';
@@ -37,7 +37,7 @@ export function renderApplication(context: RenderContext, application: Manifest)
         why: 'it is hydrated into another branch',
         origin,
       });
-    } else output.failures.push(incomplete(origin));
+    } else output.failures.push(misshapen(application, origin) ?? incomplete(origin));
   }
   for (const source of sources) {
     try {
@@ -66,6 +66,23 @@ function incomplete(origin: Origin): SourceFailure {
     isBare: true,
     origin,
     help: 'complete its source',
+  };
+}
+
+/** `source` holds one source, and `sources` a list of them. */
+function misshapen(application: Manifest, origin: Origin): SourceFailure | undefined {
+  const isList = Array.isArray(valueAt(application.object, 'spec', 'source'));
+  if (!isList && !isObject(valueAt(application.object, 'spec', 'sources'))) return undefined;
+  const [field, found, wanted, other] = isList
+    ? ['source', 'array', 'object', 'sources']
+    : ['sources', 'object', 'array', 'source'];
+  return {
+    message: `spec.${field} is ${isList ? 'a list, and takes one source' : 'one source, and takes a list'}`,
+    toolError: `spec.${field} in body must be of type ${wanted}: "${found}"`,
+    isBare: true,
+    origin,
+    related: [{ label: 'the API server rejects this', origin: originOf(application, 'spec', field) }],
+    help: `rename ${field} to ${other}`,
   };
 }
 
