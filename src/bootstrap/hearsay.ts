@@ -3,10 +3,11 @@
 import { posix } from 'node:path';
 import { remember } from '../base/collections.ts';
 import { engineServing } from '../catalog/engines.ts';
-import { chartsProviding, isNetworkPlugin } from '../catalog/known-chart.ts';
+import { chartsProviding, isKindOfNetworkPlugin } from '../catalog/known-chart.ts';
 import { PLATFORMS, platformHas, platformNamed } from '../catalog/platforms/index.ts';
 import { isBuiltInGroup } from '../kube/built-in.ts';
-import { groupOf, keyOf, keyOfManifest, type Manifest, versionOf } from '../kube/object.ts';
+import { kindDefinedBy } from '../kube/crd.ts';
+import { groupKind, groupOf, keyOf, keyOfManifest, type Manifest, versionOf } from '../kube/object.ts';
 import type { ClusterBuilder } from '../model/builder.ts';
 import { kindSuggester, Mentions } from '../model/kinship.ts';
 import type { Hearsay, Reason } from '../model/types.ts';
@@ -83,14 +84,13 @@ export function hearsayOf(workspace: Workspace, cluster: ClusterBuilder, readsSc
         (readsScripts || !isFollowed(remark.path)) && (!hasProvider || isProcedure(remark)) && isAbout(remark),
     );
     if (found) return `${found.path}:${found.line} suggests that it is put on the cluster beforehand`;
-    if (hasProvider && reason.type === 'object') return fromApplyingFile(workspace, cluster, reason);
-    const ofAbsent = hasProvider
-      ? undefined
+    const other = hasProvider
+      ? fromApplyingFile(workspace, cluster, reason)
       : (fromNewerFlux(workspace, cluster, reason) ??
         fromPlatform(workspace, reason) ??
         fromBundledIngress(cluster, reason) ??
         fromSibling(workspace, reason));
-    return ofAbsent ?? fromCompanion(workspace, reason);
+    return other ?? fromCompanion(workspace, reason);
   };
 }
 
@@ -117,15 +117,24 @@ function describesPart({ files }: ClusterBuilder, path: string): boolean {
   return inside > 0 && inside * 2 < files.size;
 }
 
-/** A page, or a script whose paths we cannot work out, may apply the file that declares an object, perhaps decrypted. */
-function fromApplyingFile(workspace: Workspace, cluster: ClusterBuilder, { target }: Reason): string | undefined {
+/** A page, or a script whose paths we cannot work out, may apply the file that declares what is needed, perhaps decrypted. */
+function fromApplyingFile(workspace: Workspace, cluster: ClusterBuilder, reason: Reason): string | undefined {
+  const { type, target } = reason;
+  if (type !== 'object' && type !== 'kind' && type !== 'namespace') return undefined;
+  const declares = (manifest: Manifest): boolean =>
+    type === 'kind' ? kindDefinedBy(manifest.object) === groupKind(target) : keyOfManifest(manifest) === keyOf(target);
+  // To apply what needs it in the same command does not help.
+  const needing = reason.manifests.map(({ origin }) => `/${origin.file.path}`);
   const paths = cluster.units
-    .flatMap(({ manifests }) => manifests.filter((manifest) => keyOfManifest(manifest) === keyOf(target)))
-    .flatMap(({ origin }) => [`/${origin.file.path}`, `/${posix.dirname(origin.file.path)}`]);
+    .flatMap(({ manifests }) => manifests.filter(declares))
+    .flatMap(({ origin }) => [`/${origin.file.path}`, `/${posix.dirname(origin.file.path)}`])
+    .filter((path) => type === 'object' || !needing.some((file) => isWithin(file, path)));
+  if (paths.length === 0) return undefined;
   // A bare name such as secret.yaml may be any file.
   const isItsFile = (word: string): boolean =>
     (word.includes('/') || word.includes(target.name)) && paths.some((path) => path.endsWith(`/${word}`));
-  const command = commandsLike(workspace, 'kubectl apply', isForPeople)
+  const command = ['kubectl apply', 'kubectl create']
+    .flatMap((start) => commandsLike(workspace, start, isForPeople))
     .filter(({ file, rest }) => isDocument(file.path) || /\{\{|\$/.test(rest))
     .filter(({ file, isComment }) => !isComment && !NO_PROCEDURE.test(file.path) && !describesPart(cluster, file.path))
     .filter(({ applied }) => applied.length > 0)
@@ -137,7 +146,7 @@ function fromApplyingFile(workspace: Workspace, cluster: ClusterBuilder, { targe
 
 function fromPlatform({ survey }: Workspace, { type, target }: Reason): string | undefined {
   if (type !== 'kind' && type !== 'namespace') return undefined;
-  if (type === 'kind' && chartsProviding(groupOf(target.apiVersion), target.kind).some(isNetworkPlugin))
+  if (type === 'kind' && isKindOfNetworkPlugin(groupOf(target.apiVersion), target.kind))
     return 'the cluster may come with that network plugin';
   for (const platform of PLATFORMS.filter((name) => platformHas(name, target))) {
     const word = new RegExp(`\\b${platform}\\b`, 'i');

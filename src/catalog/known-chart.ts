@@ -48,6 +48,13 @@ export function isNetworkPlugin(chartName: string): boolean {
   return !!entryFor(chartName)?.networkPlugin || /(^|\/)(tigera-operator|flannel|antrea|kube-ovn)$/.test(chartName);
 }
 
+export function isKindOfNetworkPlugin(group: string, kind: string): boolean {
+  return (
+    /(^|\.)(projectcalico\.org|tigera\.io|antrea\.io|kubeovn\.io)$/.test(group) ||
+    chartsProviding(group, kind).some(isNetworkPlugin)
+  );
+}
+
 const providers = new Map<string, readonly string[]>();
 
 /** The charts that, at some version and with some values, provide a kind. */

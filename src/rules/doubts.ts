@@ -86,9 +86,12 @@ function doubtFromNamesakes(situation: Situation, { step, link }: Hop<Step>): st
   const { model, solution } = situation;
   const known = new Set(solution.providersOf(link.fact).map(({ unit }) => unit));
   const charts = chartsOf([...known]).map(({ name }) => name);
+  // A unit's remote base is another thing than the provider in it, whereas the unseen rest of a chart is not.
+  const isProvider = ({ step, spot }: Candidate): boolean =>
+    known.has(step.unit) && (!!spot.chart || !!step.background);
   const named = model.blindSpots
     .candidatesFor(link, charts)
-    .filter((each) => each.likelihood === 'named' && !known.has(each.step.unit) && mayHoldCopy(each, link, charts));
+    .filter((each) => each.likelihood === 'named' && !isProvider(each) && mayHoldCopy(each, link, charts));
   const early = inTime(named, situation, step);
   return early.length > 0 ? `${namesOfCandidates(early)} may provide it first` : undefined;
 }

@@ -61,6 +61,14 @@ describe('hearsay', () => {
     expect(await errorsIn({ ...late, ...more })).toHaveLength(1);
   });
 
+  it('counts a page that applies the file of a CRD by itself, but not one that applies it along with its objects', async () => {
+    const files = { 'shop/crd.yaml': crd('Widget'), 'shop/widget.yaml': widget('default/one') };
+    const page = 'kubectl apply -f shop\n';
+    expect(await errorsIn({ ...files, 'README.md': page })).toHaveLength(1);
+    const { findings } = await checked({ ...files, 'README.md': `kubectl create -f shop/crd.yaml\n${page}` });
+    expect(findings).toMatchObject([{ severity: 'warning', doubt: expect.stringContaining('README.md:1') }]);
+  });
+
   it('knows what a platform comes with', async () => {
     const files = {
       ...SYNC_FILE,
@@ -163,6 +171,40 @@ it('takes a network plugin that is written as manifests for installed', async ()
 it("gives no error for a network plugin's kind that nothing provides", async () => {
   const policy = object('cilium.io/v2', 'CiliumNetworkPolicy', 'default/deny');
   expect(await errorsIn({ ...SYNC_FILE, 'clusters/main/all.yaml': policy })).toEqual([]);
+});
+
+it('knows the kinds of a network plugin that the catalogue lacks', async () => {
+  const peer = object('projectcalico.org/v3', 'BGPPeer', 'router', { spec: { asNumber: 64512 } });
+  const { findings } = await checked({ ...SYNC_FILE, 'clusters/main/peer.yaml': peer });
+  expect(findings).toMatchObject([{ severity: 'warning', doubt: expect.stringContaining('network plugin') }]);
+});
+
+it.each([
+  ['/Users/sam/code/fleet/crds/widgets.yaml', 0],
+  ['~/fleet/crds/widgets.yaml', 0],
+  ['~/.cache/crds/widgets.yaml', 1],
+  ['~/Downloads/widgets.yaml', 1],
+])("reads %s in a bootstrap, if it is in the author's own checkout", async (path, unseen) => {
+  const { clusters } = await checked({
+    ...SYNC_FILE,
+    'clusters/main/widget.yaml': widget('default/one'),
+    'crds/widgets.yaml': crd('Widget'),
+    'widgets.yaml': crd('Widget'),
+    'bootstrap.sh': `kubectl apply -f ${path}\nflux bootstrap git --path=clusters/main\n`,
+  });
+  expect(clusters[0].unseen).toHaveLength(unseen);
+});
+
+it('allows that a remote base has the CRDs of the operator beside it', async () => {
+  const operator = deployment('default/crossplane', {}, { image: 'crossplane/crossplane:v1.19.0' });
+  const provider = object('pkg.crossplane.io/v1', 'Provider', 'aws');
+  const files = (more: string) => ({
+    ...SYNC_FILE,
+    'clusters/main/crossplane/kustomization.yaml': `resources: [all.yaml${more}]\n`,
+    'clusters/main/crossplane/all.yaml': [operator, provider],
+  });
+  expect(await errorsIn(files(''))).toHaveLength(1);
+  expect(await errorsIn(files(', https://git.example.test/crossplane/crossplane//cluster'))).toEqual([]);
 });
 
 it("does not take any of Bitnami's charts for the provider of SealedSecret", async () => {

@@ -22,6 +22,9 @@ export type ExitStatus = boolean | 'probe' | 'choice';
 
 type Variables = ReadonlyMap<string, readonly string[]>;
 
+/** A home folder, apart from the hidden folders in which programs keep their settings. */
+const HOME = /^(~|\/root|\/(home|Users)\/[^/]+)\/(?!\.)/;
+
 const NAMES_A_CLUSTER = /^(cluster|env|environment)(_?(name|id))?$/i;
 
 /** Whatever its default, a script is run for real in the end. */
@@ -134,6 +137,7 @@ export class ShellEnvironment {
 
   /** The path from the root of a file or folder that exists. */
   find(written: string): string | undefined {
+    if (HOME.test(written)) return this.#findInAuthorsCheckout(written);
     const rest = withoutUnknownStart(written);
     const folders = rest === written ? this.folders : ['.', ...this.folders];
     const pathFrom = (folder: string): string | undefined => {
@@ -144,6 +148,15 @@ export class ShellEnvironment {
     if (fitting[0] === undefined) return undefined;
     if (rest === written) this.folders = fitting;
     return pathFrom(fitting[0]);
+  }
+
+  /** People write out where their own checkout lies. A bare file name may be any file, so it takes a folder too. */
+  #findInAuthorsCheckout(written: string): string | undefined {
+    const names = posix.normalize(written.replace(HOME, '')).split('/').filter(Boolean);
+    return names
+      .slice(1, -1)
+      .map((_, index) => names.slice(index + 1).join('/'))
+      .find((path) => entryAt(this.tree, path));
   }
 
   /** The paths that a pattern matches, spelt as the pattern is. */
