@@ -124,8 +124,8 @@ function findingOf({ model, solution }: AnalysedCluster, problem: Problem): Find
 }
 
 /** Baselines store this, so what goes into it can never change. Words and line numbers stay out. */
-function fingerprintOf({ rule, objects, origin, faults = [] }: Problem, file: string): string {
-  const targets = faults.flatMap(({ link: { reason } }) => reason?.target ?? []);
+function fingerprintOf({ rule, objects, origin, faults = [], defect }: Problem, file: string): string {
+  const targets = defect?.targets ?? faults.flatMap(({ link: { reason } }) => reason?.target ?? []);
   const names = [objects, targets].map((refs) =>
     [...new Set(refs.map(({ kind, namespace = '', name }) => `${kind}/${namespace}/${name}`))].sort(),
   );

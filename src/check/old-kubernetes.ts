@@ -25,16 +25,24 @@ export function addRemovedApis(workspace: Workspace, cluster: ClusterBuilder): v
 
 const FEWEST_OLD_OBJECTS = 3;
 
-/** An old object speaks of an old cluster if it has run, or if several outnumber the newer ones of their kinds. */
+/**
+ * An old object speaks of an old cluster if it has run, if several outnumber the newer ones of their kinds, or if the
+ * pinned engine is of its time.
+ */
 function doubtIfOld(workspace: Workspace, cluster: ClusterBuilder, removed: readonly KubeObject[]): void {
   const kinds = new Set(removed.map(({ kind }) => kind));
   const isNewer = ({ object }: Manifest): boolean => kinds.has(object.kind) && !isRemoved(object);
   const { hearsay, steps } = cluster;
   const newer = steps.flatMap(({ unit, applies }) => (unit.type === 'given' ? [] : applies.filter(isNewer)));
   const isInUse = !workspace.config.cluster?.length && seemsInUse(workspace, cluster);
-  if (!hearsay || (!isInUse && removed.length < Math.max(FEWEST_OLD_OBJECTS, newer.length + 1))) return;
-  cluster.hearsay = (reason, hasProvider) =>
-    reason.type === 'kind' && isRemoved(reason.target)
-      ? 'the repository seems to be written for an older Kubernetes'
+  if (!hearsay) return;
+  const seemsOld = isInUse || removed.length >= Math.max(FEWEST_OLD_OBJECTS, newer.length + 1);
+  const engine = seemsOld ? undefined : newestSignOf(workspace, 'oldest Kubernetes');
+  cluster.hearsay = (reason, hasProvider) => {
+    if (reason.type !== 'kind' || !isRemoved(reason.target)) return hearsay(reason, hasProvider);
+    if (seemsOld) return 'the repository seems to be written for an older Kubernetes';
+    return engine && engine.release < 100 + removedIn(reason.target)
+      ? `${engine.path} pins an engine from the time when Kubernetes served this API`
       : hearsay(reason, hasProvider);
+  };
 }

@@ -267,6 +267,8 @@ export interface Defect {
   readonly race?: readonly (readonly [Fact, Step])[];
   readonly unit: Unit;
   readonly objects: readonly ObjectRef[];
+  /** What they lack. A fingerprint holds these as it holds the targets of faults. */
+  readonly targets?: readonly ObjectRef[];
   readonly message: Message;
   readonly label: string;
   readonly origin?: Origin;

@@ -21,12 +21,25 @@ const pinOf = (name: string): Sign => ({
   pattern: new RegExp(String.raw`\b${name}(?:[ _-]?version|/releases/download)?["':=/@ \t]+v?(\d)\.(\d+)\.\d`, 'gi'),
 });
 const FLUX_HEADER = /# Flux [vV]ersion: v(\d)\.(\d+)/g;
+/** Its minor versions ran three behind Flux's from Flux 0.18 on, and its 1.0 came with Flux 2.0. */
+const KUSTOMIZE_CONTROLLER = /fluxcd\/kustomize-controller:v(\d)\.(\d+)\.\d/g;
+const ARGO = /argoproj\/argo-?cd\b[\w/.?=:-]*?[/=:]v(\d)\.(\d+)\.\d/g;
+const ARGO_CHART_LABEL = /helm\.sh\/chart: *["']?argo-cd-(\d+)\.(\d+)/g;
+/** These came with Flux 2.0, Argo CD 2.8 and Kustomize 5. */
+const SINCE_2023 = /kustomize\.toolkit\.fluxcd\.io\/v1\b|kind: FluxInstance|\b(?:valuesObject|sortOptions):/g;
 const ARGO_CHART =
   /\b(?:chart|name): *(?:\S*\/)?argo-cd\s+(?:\w+: .*\n\s*){0,3}?(?:version|targetRevision): *\D{0,2}(\d+)\.(\d+)/g;
 
 /** Kubernetes had no CRDs before 1.7, so a lower version is another product's. */
 const KUBERNETES = String.raw`(1)\.(\d\d+|[7-9])`;
 const isSetting = (path: string): boolean => !isDocument(path);
+
+const RECENT = 199;
+/** From the first version of an engine that is recent, and the first that left Kubernetes 1.21 behind. */
+const oldestKubernetes =
+  (recent: number, later = recent) =>
+  (written: number): number =>
+    written >= recent ? RECENT : written >= later ? 122 : 116;
 
 /**
  * These search plain text, scripts and documents included, since a sign can only raise or lift a doubt. The version
@@ -35,18 +48,15 @@ const isSetting = (path: string): boolean => !isDocument(path);
 const SIGNS = {
   Kustomize: [
     pinOf('kustomize'),
-    { pattern: /argoproj\/argo-?cd\b[\w/.?=:-]*?[/=:]v(\d)\.(\d+)\.\d/g, means: (argo) => (argo >= 207 ? 500 : 400) },
+    { pattern: ARGO, means: (argo) => (argo >= 207 ? 500 : 400) },
     { pattern: ARGO_CHART, means: (chart) => (chart >= 530 ? 500 : 400) },
     { pattern: FLUX_HEADER, means: (flux) => (flux >= 200 ? 500 : 400) },
-    // These came with Flux 2.0, Argo CD 2.8 and Kustomize 5.
-    {
-      pattern: /kustomize\.toolkit\.fluxcd\.io\/v1\b|kind: FluxInstance|\b(?:valuesObject|sortOptions):/g,
-      means: () => 500,
-    },
+    { pattern: SINCE_2023, means: () => 500 },
   ],
   Helmfile: [pinOf('helmfile')],
   Flux: [
     { pattern: FLUX_HEADER },
+    { pattern: KUSTOMIZE_CONTROLLER, means: (controller) => (controller >= 100 ? 200 : controller + 3) },
     { pattern: /kustomize\.toolkit\.fluxcd\.io\/v1(?:beta2)?\b|kind: FluxInstance/g, means: () => 18 },
   ],
   Kubernetes: [
@@ -73,6 +83,15 @@ const SIGNS = {
       ),
       isIn: isDocument,
     },
+  ],
+  // The oldest that the pinned engine runs on, where that engine is from before 2023.
+  'oldest Kubernetes': [
+    { pattern: FLUX_HEADER, means: oldestKubernetes(200), isIn: isSetting },
+    { pattern: KUSTOMIZE_CONTROLLER, means: oldestKubernetes(100), isIn: isSetting },
+    { pattern: ARGO, means: oldestKubernetes(207, 205), isIn: isSetting },
+    { pattern: ARGO_CHART, means: oldestKubernetes(530, 500), isIn: isSetting },
+    { pattern: ARGO_CHART_LABEL, means: oldestKubernetes(530, 500), isIn: isSetting },
+    { pattern: SINCE_2023, means: () => RECENT },
   ],
 } satisfies Record<string, readonly Sign[]>;
 

@@ -4,13 +4,14 @@ import { engineServing } from '../catalog/engines.ts';
 import { chartsProviding } from '../catalog/known-chart.ts';
 import { builtInKindsOf, currentVersionOf, isBuiltInGroup } from '../kube/built-in.ts';
 import { definitionOf } from '../kube/crd.ts';
-import { groupKind, groupOf, type ObjectRef, originOf } from '../kube/object.ts';
+import { describe, groupKind, groupOf, type Manifest, type ObjectRef, originOf, refOf } from '../kube/object.ts';
 import { noMatchesFor } from '../kube/schema/server-error.ts';
 import { unseenIn } from '../model/blind-spots.ts';
 import { either, type Help } from '../model/help.ts';
 import { declaring } from '../model/preinstalled.ts';
+import type { Defect, Unit } from '../model/types.ts';
 import { ofType, problemsFrom, type Wording } from './from-faults.ts';
-import { defineRule, type RuleInput } from './rule.ts';
+import { defineRule, type RuleInput, stuck } from './rule.ts';
 import { type Situation, type SolvedCluster, situationOf } from './situation.ts';
 import { dormantProvider } from './unapplied.ts';
 
@@ -27,6 +28,22 @@ export const missingKind = defineRule({
     return [...problemsFrom(ofType(input, 'kind'), word), ...problemsFrom(unlikely, word)];
   },
 });
+
+/** The tool passes over objects that have no usable apiVersion. */
+export function noVersionDefect(unit: Unit, first: Manifest, all: readonly Manifest[]): Defect {
+  const current = currentVersionOf(first.object.kind);
+  const objects = all.map(({ object }) => refOf(object));
+  return {
+    ...stuck(missingKind, unit),
+    objects,
+    targets: objects.map(({ apiVersion, kind }) => ({ apiVersion, kind, name: kind })),
+    message: `${unit.title} never creates ${listed(objects.map(describe), 2)}: the apiVersion is missing or not valid`,
+    label: 'this has no valid apiVersion',
+    origin: originOf(first, 'kind'),
+    related: all.slice(1).map((each) => ({ label: 'nor has this', origin: originOf(each, 'kind') })),
+    help: current ? `use apiVersion: ${current}` : 'give it the apiVersion of its CRD',
+  };
+}
 
 /** Kinds that only something unseen can provide, as the faults that they are if it does not. */
 function assumptionsIn(cluster: SolvedCluster): Situation[] {

@@ -17,12 +17,14 @@ export function withField(resource: Resource, path: FieldPath, value: Json, orig
   return withEdit(withObject(resource, withValue(resource.object, path, value), origin), path, origin);
 }
 
+export const NAMELESS = 'a change that leaves an object without a kind or a name';
+
 /** `cause` made the change, which must leave an object that has a kind and a name. */
 export function withObject(resource: Resource, value: Json | undefined, cause?: Origin): Resource {
   if (value === resource.object) return resource;
   const named = isObject(value) && isObject(value.metadata) && typeof value.metadata.name === 'string';
   if (!named || !textOf(value.kind) || typeof value.kind !== 'string' || typeof value.apiVersion !== 'string') {
-    decline('a change that leaves an object without a kind or a name', cause);
+    decline(NAMELESS, cause);
   }
   return { ...resource, object: value as KubeObject };
 }

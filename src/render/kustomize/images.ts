@@ -4,7 +4,7 @@ import { withField } from './edits.ts';
 import { changeAll, type FieldSpec } from './field-specs.ts';
 import type { Entry } from './kustomization.ts';
 import { isNearlyPlain, searchFor, startsLike, type Test } from './regex.ts';
-import { textOf } from './resource.ts';
+import { type Resource, textOf } from './resource.ts';
 
 const VERSION = '(:[a-zA-Z0-9_.{}-]*)?(@sha256:[a-zA-Z0-9_.{}-]*)?$';
 const ONLY_VERSION = new RegExp(`^${VERSION}`);
@@ -26,7 +26,7 @@ export function setImages(into: Accumulation, images: readonly Entry[], specs: r
       paths.push(path);
       return value;
     };
-    let result = changeAll(resource, specs, { set });
+    let result = changeAll(resource, specsFor(resource, specs), { set });
     for (const rule of rules) {
       for (const path of paths) {
         const image = textAt(result.object, ...path);
@@ -36,6 +36,14 @@ export function setImages(into: Accumulation, images: readonly Entry[], specs: r
     }
     return result;
   });
+}
+
+/**
+ * Since it knows image volumes, Kustomize fails on the names under a PodSecurityPolicy's `volumes`. That kind had left
+ * Kubernetes years before, so whoever still has it builds with a Kustomize that does not look there.
+ */
+function specsFor({ object }: Resource, specs: readonly FieldSpec[]): readonly FieldSpec[] {
+  return object.kind === 'PodSecurityPolicy' ? specs.filter(({ path }) => !path?.includes('volumes[]')) : specs;
 }
 
 /** Any list called `containers` or `initContainers` counts, at any depth. */

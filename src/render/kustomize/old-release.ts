@@ -29,7 +29,7 @@ function doubtsAbout({ refusedSince }: BuildFailure, repository: Repository): Do
   if (!doubts.doubtIfInUse) return doubts;
   // kubectl had Kustomize 2 until 1.20, so only a repository of that time may run it.
   if (refusedSince === 300) return hasApisOfThatTime(survey) ? doubts : {};
-  return hasNamesUnderPatches(survey)
+  return refusedSince === 500 && hasNamesUnderPatches(survey)
     ? { doubt: 'the repository seems to be written for a Kustomize before 5.0, which accepts this' }
     : doubts;
 }

@@ -16,6 +16,7 @@ import { parseYaml } from '../../repo/yaml.ts';
 import type { Obstacle } from '../obstacles.ts';
 import { OBSTACLES } from '../obstacles.ts';
 import { type Exit, runProgram, withDeadline, withScratch } from '../remote/process.ts';
+import { NAMELESS } from './edits.ts';
 import { Excerpt } from './excerpt.ts';
 import { ORIGIN_ANNOTATION, withoutAnnotations } from './finish.ts';
 import type { Scope } from './folder.ts';
@@ -23,9 +24,12 @@ import { readResources } from './read.ts';
 import type { Resource } from './resource.ts';
 import { Failed } from './stop.ts';
 import { topKustomization } from './top.ts';
-import type { BuildRequest, BuildResult, BuildTrace } from './types.ts';
+import type { BuildFailure, BuildRequest, BuildResult, BuildTrace } from './types.ts';
 
 const limit = pLimit(4);
+
+/** Only a Kustomize that is years newer than that kind says this. See `images.ts`. */
+const IMAGE_VOLUME_IN_POLICY = /volumes\[\]\/image\/reference' of object PodSecurityPolicy\./;
 
 export async function buildWithProgram(scope: Scope, declined: string): Promise<BuildResult> {
   const { request, into } = scope;
@@ -55,9 +59,9 @@ export async function buildWithProgram(scope: Scope, declined: string): Promise<
       const toolError = errorLine(stderr);
       // What we left out may be the cause, and an encrypted file is only decrypted on the cluster.
       const encrypted = [...excerpt.files].some(({ text }) => isCiphertext(text));
-      if (!toolError || excerpt.unseen.length > 0 || encrypted)
+      if (!toolError || excerpt.unseen.length > 0 || encrypted || IMAGE_VOLUME_IN_POLICY.test(toolError))
         return unseen(`that failed${toolError && `: ${toolError}`}`);
-      return { ...trace(), status: 'failed', failure: { message: 'Kustomize cannot build this', toolError, origin } };
+      return { ...trace(), status: 'failed', failure: { ...explained(toolError, declined), toolError, origin } };
     }
     const printed = readResources(new SourceFile("kustomize's output", () => stdout, true));
     const place = placer(request, origin, metadata.includes('originAnnotations'));
@@ -69,6 +73,16 @@ export async function buildWithProgram(scope: Scope, declined: string): Promise<
       return { ...trace(), status: 'failed', failure: error.failure };
     return unseen(messageOf(error));
   }
+}
+
+function explained(toolError: string, declined: string): Pick<BuildFailure, 'message' | 'help' | 'refusedSince'> {
+  if (!declined.startsWith(NAMELESS) || !toolError.includes('missing metadata.name'))
+    return { message: 'Kustomize cannot build this' };
+  return {
+    message: `a patch${declined.slice(NAMELESS.length)} leaves an object without metadata.name`,
+    help: 'keep metadata.name, which Kustomize needs even where there is a generateName',
+    refusedSince: 402,
+  };
 }
 
 /** The program does not say where it copies a value to. */

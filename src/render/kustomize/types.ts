@@ -46,8 +46,8 @@ export interface BuildFailure extends Doubts {
   readonly help?: string;
   /** The path of the file whose absence fails the build. */
   readonly missing?: string;
-  /** Set where older releases of Kustomize get past it: the first that does not, as 100 × major. */
-  readonly refusedSince?: 300 | 500;
+  /** Set where older releases of Kustomize get past it: the first that does not, as 100 × major + minor. */
+  readonly refusedSince?: 300 | 402 | 500;
   /** A kustomization that includes this one may supply what it lacks. */
   readonly isOpenToIncluder?: boolean;
   /** Only from `readManifests`: we cannot read the file, but the real program may. No error may rest on it. */

@@ -99,6 +99,8 @@ export interface Installation {
   readonly releases: readonly number[];
   /** It is, or may become, a release that we do not know. */
   readonly newer: boolean;
+  /** Its kustomize-controller is from before Flux 0.18, which brought server-side apply. */
+  readonly runsKubectl: boolean;
   readonly flags: Flags;
   readonly workers: Readonly<Record<'kustomize' | 'helm', Workers>>;
   /** What installing it puts on the cluster. */
@@ -143,6 +145,7 @@ export function installationOf(
   return {
     releases,
     newer,
+    runsKubectl: !settings.version && built.some(({ object }) => isEarlyController(object)),
     flags,
     workers: { kustomize: pool('kustomize-controller'), helm: pool('helm-controller') },
     objects: [
@@ -152,6 +155,12 @@ export function installationOf(
         : [...standIns, ...[...new Set(components)].flatMap(runs)]),
     ],
   };
+}
+
+function isEarlyController(object: KubeObject): boolean {
+  if (object.kind !== 'Deployment' || object.metadata.name !== 'kustomize-controller') return false;
+  const image = textAt(object, 'spec', 'template', 'spec', 'containers', 0, 'image') ?? '';
+  return Number(/:v0\.(\d+)\./.exec(image)?.[1]) < 15;
 }
 
 /** Whether a behaviour that came with `release` holds: undefined where the releases in question disagree. */

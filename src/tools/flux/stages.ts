@@ -11,8 +11,12 @@ import {
 } from '../../kube/object.ts';
 import { after } from '../../model/links.ts';
 import type { StepDraft, Unit } from '../../model/types.ts';
+import { compareKinds } from '../../render/kustomize/sort.ts';
 import { doubtsAboutRelease } from '../../render/old-releases.ts';
+import { textAt } from '../../repo/json.ts';
+import { noVersionDefect } from '../../rules/missing-kind.ts';
 import { noTargetNamespaceDefect } from '../../rules/missing-namespace.ts';
+import { addApplySteps } from '../apply-steps.ts';
 import { invalidObjectDefects } from './flaws.ts';
 import { isSkippedBy } from './markers.ts';
 import { type FluxContext, healthLink, waitLinks } from './waits.ts';
@@ -27,6 +31,11 @@ const AWAITED_STAGES = 2;
 
 /** Flux goes by the kind's name alone, so a custom resource can be one. */
 export const isClass = ({ kind }: ObjectType): boolean => kind.endsWith('Class');
+
+/** What needs such an object is not reported as well, so it stays among those that are applied. */
+const isDropped = ({ object }: Manifest): boolean => /^[\d.]*$/.test(object.apiVersion);
+const DROPPED =
+  'Flux leaves out an object whose apiVersion is missing or a number, and reports nothing. Only what needs the object fails.';
 
 function stageOf(object: KubeObject, early: readonly string[]): number {
   const type = groupKind(object);
@@ -48,13 +57,26 @@ export function addStages(
 ): StepDraft {
   const { cluster, flux } = context;
   const { unit } = previous;
+  refuseMissingNamespaces(context, unit, manifests);
+  // An early Flux had a dry run only where `validation` asked for one.
+  const isEarly = flux.runsKubectl && owner.object.apiVersion === 'kustomize.toolkit.fluxcd.io/v1beta1';
+  if (isEarly && (textAt(owner.object, 'spec', 'validation') ?? 'none') === 'none') {
+    cluster.defects.push(...manifests.flatMap((manifest) => invalidObjectDefects(unit, manifest, flux)));
+    // It had Kustomize sort them by kind.
+    const sorted = manifests.toSorted((left, right) =>
+      compareKinds({ kind: left.object.kind }, { kind: right.object.kind }),
+    );
+    return addApplySteps(cluster, previous, sorted);
+  }
+  const dropped = manifests.filter(isDropped);
+  if (dropped[0]) cluster.defects.push({ ...noVersionDefect(unit, dropped[0], dropped), cause: DROPPED });
   const stages = groupBy(manifests, ({ object }) => stageOf(object, early));
   let last = previous;
   for (const [stage, title] of TITLES.entries()) {
     const members = stages.get(stage);
     if (!members) continue;
     const applies = members.filter(({ object }) => !isSkippedBy(unit.manifest?.object, object));
-    last = cluster.step(unit, title, [after(last)], { applies });
+    last = cluster.step(unit, title, [after(last)], { applies, looksUp: applies.filter((each) => !isDropped(each)) });
     cluster.defects.push(...applies.flatMap((manifest) => invalidObjectDefects(unit, manifest, flux)));
     if (stage >= AWAITED_STAGES) continue;
     // These stages are always awaited, even for an object that was skipped.
@@ -66,7 +88,6 @@ export function addStages(
     });
     if (waits.length > 0) last = cluster.step(unit, 'waits for that stage', [after(last), ...waits]);
   }
-  refuseMissingNamespaces(context, unit, manifests);
   return last;
 }
 

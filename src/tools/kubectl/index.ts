@@ -18,6 +18,7 @@ import { byteOrder, commonFolder, type FileTree, isWithin } from '../../repo/tre
 import { buildDefect } from '../../rules/build-error.ts';
 import { metadataDefects } from '../../rules/invalid-object.ts';
 import { oversizedDefects } from '../../rules/oversized-object.ts';
+import { addApplySteps } from '../apply-steps.ts';
 import { asBuiltByHand, chartsOfBuild } from '../builds.ts';
 import { asGuess, environmentIn, hasPartsAt, isInEnvironments, whySetAside } from '../candidates.ts';
 import { launchOfManifests } from '../launch.ts';
@@ -39,7 +40,7 @@ import {
   unusedAmong,
 } from './folders.ts';
 import { clustersAmong, inWorkingOrder, manifestsListedBy } from './parts.ts';
-import { addApplySteps, addOrderedSteps } from './steps.ts';
+import { addOrderedSteps } from './steps.ts';
 import { kubectlVoice } from './voice.ts';
 
 interface CommandUnit extends Unit {
@@ -344,5 +345,7 @@ function addCommand(
     });
     cluster.start.push(after(step));
   }
-  return ordered ? addOrderedSteps(cluster, unit, input.unseen) : addApplySteps(cluster, unit, input.unseen, toolDoubt);
+  if (ordered) return addOrderedSteps(cluster, unit, input.unseen);
+  const start = cluster.step(unit, 'starts', cluster.start);
+  return [after(addApplySteps(cluster, start, unit.manifests, input.unseen, toolDoubt))];
 }
