@@ -3,20 +3,29 @@
 import { posix } from 'node:path';
 import { reachableFrom, uniqueBy } from '../../base/collections.ts';
 import { keyOfManifest, type Manifest } from '../../kube/object.ts';
+import { withoutUnknownStart } from '../../render/placeholders.ts';
+import { commandsApplying, commandsLike, type WrittenCommand } from '../../render/shell/commands.ts';
+import { mayGenerateObjects } from '../../render/shell/files.ts';
 import { kustomizationIn, manifestsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
+import { textAt } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
-import { isWithin } from '../../repo/tree.ts';
+import { isWithin, joinPath } from '../../repo/tree.ts';
 import { clusterFolderIn, isNamedLikeEnvironment } from '../candidates.ts';
 import { isA, KUSTOMIZATION } from './api.ts';
 import { pathOf, writtenKustomizations } from './checkout.ts';
 import { holdersOf } from './holders.ts';
 import { appliersOf, isClusterFolder } from './reach.ts';
+import type { FluxRoot } from './roots.ts';
 
 /** The Kustomizations that apply their own manifest, directly or through others, and that no other applies. Someone made them by hand. */
-export function selfAppliers(workspace: Workspace, roots: readonly string[]): Manifest[] {
+export function selfAppliers(workspace: Workspace, declared: readonly FluxRoot[]): Manifest[] {
   const all = writtenKustomizations(workspace);
-  const appliers = new Map(all.map((each) => [each, appliersOf(workspace, each.origin.file.path)]));
+  const replaced = declared.filter((root) => replacementOf(workspace, root));
+  const roots = declared.filter((root) => !replaced.includes(root)).map(({ path }) => path);
+  const isLive = (each: Manifest): boolean =>
+    !replaced.some((root) => root.kustomization.origin.file === each.origin.file);
+  const appliers = new Map(all.map((each) => [each, appliersOf(workspace, each.origin.file.path).filter(isLive)]));
   const loose = all.filter((each) => appliers.get(each)?.length === 0);
   const found = all.filter((each) => {
     const [path, file] = [pathOf(each), each.origin.file.path];
@@ -31,6 +40,38 @@ export function selfAppliers(workspace: Workspace, roots: readonly string[]): Ma
     });
   });
   return uniqueBy([...found, ...all.filter((each) => startsLoop(workspace, each, appliers, roots))], pathOf);
+}
+
+/**
+ * The root inside a bootstrapped folder that the repository's commands start the cluster with. It has a source of its
+ * own, and nothing shows the bootstrap any more.
+ */
+export function replacementOf(workspace: Workspace, root: FluxRoot): Manifest | undefined {
+  if (!root.bootstrapped) return undefined;
+  const { survey } = workspace;
+  // A variable often stands for the bootstrapped folder, as in `$KUBERNETES_DIR/flux/config`.
+  const isNamedBy = (path: string, written: string): boolean =>
+    withoutUnknownStart(written) !== written && joinPath(root.path, withoutUnknownStart(written)) === path;
+  const commandsFor = (path: string): WrittenCommand[] => [
+    ...commandsApplying(workspace, path),
+    ...commandsLike(workspace, 'kubectl apply').filter(({ applied }) => applied.some((each) => isNamedBy(path, each))),
+  ];
+  const isApplied = ({ origin: { file } }: Manifest): boolean =>
+    [...survey.withListers(file.path)].flatMap(commandsFor).some(({ isComment }) => !isComment);
+  const sourceOf = ({ object }: Manifest): string | undefined => textAt(object, 'spec', 'sourceRef', 'name');
+  const inner = writtenKustomizations(workspace).find(
+    (each) =>
+      sourceOf(each) !== sourceOf(root.kustomization) &&
+      pathOf(each) !== root.path &&
+      isWithin(pathOf(each), root.path) &&
+      appliersOf(workspace, each.origin.file.path).includes(each) &&
+      isApplied(each),
+  );
+  const isStillStarted = (): boolean =>
+    isApplied(root.kustomization) ||
+    commandsLike(workspace, 'flux bootstrap').some(({ isComment }) => !isComment) ||
+    survey.mentioning('flux_bootstrap_git', mayGenerateObjects).length > 0;
+  return inner && !isStillStarted() ? inner : undefined;
 }
 
 /** Of Kustomizations that apply each other in a loop which nothing leads into, the one that is named or aimed like a root. */

@@ -10,20 +10,15 @@ import { selfAppliers } from './by-hand.ts';
 import { addFluxCluster } from './cluster.ts';
 import { companionsOf, whyOnlyPart } from './companions.ts';
 import { applierDelivery, helmReleaseDelivery } from './delivery.ts';
+import { doubtAboutUse } from './dormant.ts';
 import { fluxErrors } from './errors.ts';
-import {
-  doubtAboutRoot,
-  fragmentOf,
-  guessEntries,
-  holdsKustomizations,
-  siblingsOf,
-  unappliedReleases,
-} from './guess.ts';
+import { doubtAboutRoot, fragmentOf, holdsKustomizations, siblingsOf, unappliedReleases } from './guess.ts';
 import { fluxLaunch } from './launch.ts';
 import { helmReleaseLifecycle, kustomizationLifecycle, resourceSetLifecycle } from './lifecycle.ts';
 import { liveFlux } from './live.ts';
 import { fluxFiles } from './object-files.ts';
 import { belongToAnotherTool } from './other-appliers.ts';
+import { guessedFolders, rootOfFolder } from './overlay-roots.ts';
 import { appliersOf, holdsFluxObjects } from './reach.ts';
 import { FLUX_CHORES, FLUX_REPAIRS } from './repairs/index.ts';
 import { keepCrds } from './repairs/keep-crds.ts';
@@ -46,10 +41,7 @@ function findRoots(workspace: Workspace): FluxRoot[] {
   const bootstrapped = declaredRoots(workspace)
     .map((root) => asBootstrapped(workspace, root))
     .sort((left, right) => Number(!!left.stalePath) - Number(!!right.stalePath));
-  const byHand = selfAppliers(
-    workspace,
-    bootstrapped.map(({ path }) => path),
-  );
+  const byHand = selfAppliers(workspace, bootstrapped);
   const written = [...bootstrapped, ...byHand.map((each) => writtenRoot(workspace, each))];
   const roots = uniqueBy(
     written.map((root) => atMeantPath(workspace, root)),
@@ -71,6 +63,7 @@ function findRoots(workspace: Workspace): FluxRoot[] {
   return [
     ...roots.map((root) => ({
       ...root,
+      guess: doubtAboutUse(workspace, root, roots) ?? root.guess,
       passedOver:
         root.passedOver ??
         whyStray(workspace, root, roots) ??
@@ -121,12 +114,12 @@ export const flux: Tool = {
   },
   guessed(workspace) {
     if (belongToAnotherTool(workspace, fluxFiles(workspace))) return [];
-    const candidates = guessEntries(workspace);
+    const candidates = guessedFolders(workspace);
     const ofApps = appClustersAmong(workspace, candidates);
     const entries = candidates
       .filter(({ path }) => !ofApps.some(({ apps }) => apps.includes(path)))
       .map(({ path, passedOver }) => ({
-        ...asGuess(entryOf(workspace, { ...guessedRoot(workspace, path), guess: doubtAboutRoot(workspace, path) })),
+        ...asGuess(entryOf(workspace, { ...rootOfFolder(workspace, path), guess: doubtAboutRoot(workspace, path) })),
         passedOver,
         isRootless: !holdsKustomizations(workspace, path),
       }));
@@ -138,7 +131,7 @@ export const flux: Tool = {
     const what = `no root applies the Flux objects in ${path}, so they are judged as one folder`;
     return entryOf(workspace, { ...guessedRoot(workspace, path), guess: { what, affects: 'all' } });
   },
-  launch: (workspace, path) => fluxLaunch(workspace.tree, rootsAt(workspace, path)[0] ?? guessedRoot(workspace, path)),
+  launch: (workspace, path) => fluxLaunch(workspace.tree, rootsAt(workspace, path)[0] ?? rootOfFolder(workspace, path)),
   progressCommand: 'flux get all --all-namespaces',
   recognises: (workspace, path) => rootsAt(workspace, path).length > 0 || holdsFluxObjects(workspace, path),
   at(workspace, path) {
@@ -146,11 +139,11 @@ export const flux: Tool = {
     const ofApps =
       written.length > 0
         ? appClustersOfRoots(workspace, written)
-        : appClustersAmong(workspace, guessEntries(workspace));
+        : appClustersAmong(workspace, guessedFolders(workspace));
     const here = ofApps.filter(({ apps }) => commonFolder(apps) === path);
     if (here.length > 0) return here.map((each) => entryOfApps(workspace, each));
     const roots = rootsAt(workspace, path);
-    return (roots.length > 0 ? roots : [guessedRoot(workspace, path)]).map((root) => entryOf(workspace, root));
+    return (roots.length > 0 ? roots : [rootOfFolder(workspace, path)]).map((root) => entryOf(workspace, root));
   },
 };
 
@@ -193,10 +186,10 @@ function rootsAt(workspace: Workspace, path: string): FluxRoot[] {
   const guessed =
     roots.length > 0
       ? []
-      : guessEntries(workspace).flatMap((each) => (!each.passedOver && isWithin(each.path, path) ? each.path : []));
+      : guessedFolders(workspace).flatMap((each) => (!each.passedOver && isWithin(each.path, path) ? each.path : []));
   const holdsClusters =
     guessed.length > 1 ||
     ['clusters', '.'].includes(posix.basename(path)) ||
     guessed[0]?.slice(path.length).includes('/clusters/');
-  return holdsClusters || guessed[0] === path ? guessed.map((entry) => guessedRoot(workspace, entry)) : [];
+  return holdsClusters || guessed[0] === path ? guessed.map((entry) => rootOfFolder(workspace, entry)) : [];
 }

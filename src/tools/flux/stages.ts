@@ -107,7 +107,8 @@ function refuseMissingNamespaces(
     if (!first) return;
     const { kind, metadata } = first.object;
     // Whoever made a root that we only guessed may have given it a targetNamespace.
-    const guess = !unit.parent && !declaredRoot && cluster.guesses.find(({ affects }) => affects === 'start');
+    const isImplied = !unit.parent && !declaredRoot && unit.manifest?.generated;
+    const guess = isImplied && cluster.guesses.find(({ affects }) => affects === 'start');
     // Until 0.18, which brought v1beta2, Flux applied with kubectl.
     const isOld = /\/v1(alpha|beta)1$/.test(unit.manifest?.object.apiVersion ?? '');
     const ofRelease = isOld ? doubtsAboutRelease(workspace, 'Flux', 18) : {};

@@ -28,9 +28,9 @@ function mayName(written: string, path: string): boolean {
   );
 }
 
-/** The file that shows `flux bootstrap` with this path. */
-export function bootstrapperOf(workspace: Workspace, path: string): string | undefined {
-  return commandsLike(workspace, 'flux bootstrap').find(
+/** The file that shows `flux bootstrap`, or another such command, with this path. */
+export function bootstrapperOf(workspace: Workspace, path: string, command = 'flux bootstrap'): string | undefined {
+  return commandsLike(workspace, command).find(
     ({ isComment, flags }) => !isComment && mayName(flags.last('path') ?? '.', path),
   )?.file.path;
 }

@@ -8,6 +8,7 @@ import { entryAt, isWithin } from '../../repo/tree.ts';
 import { whySetAside } from '../candidates.ts';
 import { meantFolder } from '../paths.ts';
 import { isA, KUSTOMIZATION } from './api.ts';
+import { replacementOf } from './by-hand.ts';
 import { pathOf } from './checkout.ts';
 import { holdersOf } from './holders.ts';
 import { instancesOf } from './instances.ts';
@@ -30,6 +31,9 @@ export function whySuperseded(workspace: Workspace, root: FluxRoot, roots: reado
   );
   if (inner && !keepsOwnInstance(workspace, root))
     return `it holds ${inner.path}, whose FluxInstance takes the cluster over`;
+  const replacement = replacementOf(workspace, root);
+  const byHand = replacement && others.find(({ path }) => path === pathOf(replacement));
+  if (byHand) return `the repository's commands start ${byHand.path} inside it, and none bootstraps it`;
   // An instance with a wrong path stops a bootstrap, and one of several clusters may be new or broken.
   if (root.instance || others.some((other) => lieAlike(root, other))) return undefined;
   const successors = others.filter((other) => !other.bootstrapped);
