@@ -55,6 +55,9 @@ export function isKindOfNetworkPlugin(group: string, kind: string): boolean {
   );
 }
 
+/** Takes out what the address of any chart repository may have in it. */
+export const withoutStockWords = (text = ''): string => text.replace(/\bhelm-charts?\b|\/\/helm\./g, ' ');
+
 const providers = new Map<string, readonly string[]>();
 
 /** The charts that, at some version and with some values, provide a kind. */

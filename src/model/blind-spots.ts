@@ -4,7 +4,7 @@ import { addTo, remember } from '../base/collections.ts';
 import { isSlipOf } from '../base/suggest.ts';
 import { listed } from '../base/words.ts';
 import { targetNamespaceOf } from '../catalog/engines.ts';
-import { chartsProviding } from '../catalog/known-chart.ts';
+import { chartsProviding, withoutStockWords } from '../catalog/known-chart.ts';
 import { isBuiltInGroup } from '../kube/built-in.ts';
 import type { ObjectRef } from '../kube/object.ts';
 import { groupKind, groupOf } from '../kube/object.ts';
@@ -49,6 +49,8 @@ const without =
     keys.has(key) ? undefined : value;
 /** Fields whose text says where a unit's content comes from. */
 const PLACES = /"(chart|path|url|repoURL|repo|releaseName|package|source)":"([^"]*)"|Ref":\{[^}]*?"name":"([^"]*)"/g;
+/** The branch or tag after an address says nothing of what is there. */
+const REVISION = /(?<= of \S+) at \S+/;
 
 export class BlindSpots<S extends Step = Step> {
   readonly #byCategory = new Map<Category, { step: S; spot: BlindSpot }[]>();
@@ -182,7 +184,9 @@ function cluesOf({ unit, subject, background }: Step, spot: BlindSpot): Clues {
   const titles = [isWhole ? name : '', chart, hints.split('\n', 1)[0] ?? ''];
   let settings: Mentions | undefined;
   return {
-    names: new Mentions([what, name, hints.includes('\n') ? '' : hints, ...places].join(' ')),
+    names: new Mentions(
+      [what.replace(REVISION, ''), name, hints.includes('\n') ? '' : hints, ...places].map(withoutStockWords).join(' '),
+    ),
     script: new Mentions(`${hints} ${awaited}`),
     settings: () => (settings ??= new Mentions(`${JSON.stringify(fields, without(REFERENCES))} ${hints} ${awaited}`)),
     namespace,

@@ -53,6 +53,13 @@ export class Mentions {
     return joined.length < SHORTEST_PART ? this.#words.has(joined) : this.#joined.includes(joined);
   }
 
+  /** As `has`, but not in the middle of a word: descheduler has nothing to do with a Schedule. */
+  hasAtWordStart(name: string): boolean {
+    const joined = wordsIn(name).join('');
+    const startsHere = (word: string): boolean => word.startsWith(joined) || joined.startsWith(word);
+    return this.has(name) && [...this.#words].some(startsHere);
+  }
+
   /** Whether it shares a telling word with the name. */
   touches(name: string): boolean {
     return wordsIn(name).some((word) => isTelling(word) && this.#words.has(word));
@@ -80,8 +87,10 @@ export function kindSuggester(
   const initials = kind.replace(/[^A-Z]/g, '').toLowerCase();
   const ofKind = [kind, initials].filter((name) => isTelling(name.toLowerCase()));
   const ofGroup = VENDORS.has(group) ? [] : [group, ...(isKnown ? labels.slice(-1) : labels)];
-  const sought = [...ofGroup, ...stems, ...(isKnown ? [] : ofKind)];
+  const sought = [...ofGroup, ...stems];
   // The chart dragonfly-operator has dragonflydb.io.
   const subject = wordsIn(`${group}${kind}`).join('');
-  return (names) => sought.some((name) => names.has(name)) || (!isKnown && names.isPartOf(subject));
+  return (names) =>
+    sought.some((name) => names.has(name)) ||
+    (!isKnown && (ofKind.some((name) => names.hasAtWordStart(name)) || names.isPartOf(subject)));
 }

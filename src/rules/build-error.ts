@@ -34,12 +34,14 @@ export function chartDefect(unit: Unit, tool: string, chart: Extract<ChartResult
   return {
     ...stuck(buildError, unit),
     message: claim`${unit.title} ${CANNOT} render chart ${chart.name}`,
-    label: `${tool} rejects the chart with these values`,
+    label: chart.missing ? 'there is no chart at this path' : `${tool} rejects the chart with these values`,
     origin: chart.origin ?? unit.origin,
     related: chart.origin && unit.origin ? [{ label: 'installed from here', origin: unit.origin }] : [],
     clusterError: chart.message,
     missing: chart.missing,
-    help: "fix the release's values, or the chart",
+    help: chart.missing
+      ? `correct the path, or add ${chart.missing} to the source`
+      : "fix the release's values, or the chart",
   };
 }
 

@@ -2,7 +2,7 @@
 
 import { groupBy, remember, uniqueBy } from '../base/collections.ts';
 import { duration, listed, plural } from '../base/words.ts';
-import { describe, groupOf, keyOf, kindAndName, originOf } from '../kube/object.ts';
+import { groupOf, keyOf, kindAndName, originOf } from '../kube/object.ts';
 import type { Message } from '../model/claim.ts';
 import { CAN_NEVER, claim, FAILS, NOTHING_KNOWN } from '../model/claim.ts';
 import { forAll, type Help, remediesIn } from '../model/help.ts';
@@ -17,6 +17,8 @@ import {
   blamedIn,
   cycleLabels,
   describeCycle,
+  isCycleOfGuess,
+  makerOf,
   providerOrigin,
   type Situation,
   type SolvedCluster,
@@ -189,7 +191,7 @@ function messageOf(group: readonly [Situation, ...Situation[]], subjects: string
   const others = new Set(group.map((each) => each.unit)).size - 1;
   const who = others > 0 ? `${unit.title} and ${plural(others, 'other')}` : unit.title;
   if (fault.outcome === 'retries') {
-    const makers = new Set(group.flatMap((each) => makerIn(each) ?? []));
+    const makers = new Set(group.flatMap((each) => (each.provider ? makerOf(each, each.provider) : [])));
     return `${who} can fail and retry until ${listed(makers, 2)} ${makers.size > 1 ? 'have' : 'has'} provided ${subjects}`;
   }
   if (fault.type === 'absent')
@@ -202,20 +204,17 @@ function messageOf(group: readonly [Situation, ...Situation[]], subjects: string
   return `${unit.title} can lose the race for ${subjects} and give up`;
 }
 
-/** Keeps a race with something unseen from reading as if that were known to be the provider. */
-function guessIn({ fault: { type, assumed, providers }, provider }: Situation): string | undefined {
+/** Keeps a fault of order with something unseen from reading as if that were known to be the provider. */
+function guessIn(situation: Situation): string | undefined {
+  const { fault, provider } = situation;
+  const { type, assumed, providers } = fault;
+  if (isCycleOfGuess(situation)) return 'Nothing that we can see provides it, and what we cannot see comes too late.';
   if (type !== 'race' || !assumed || !provider) return undefined;
   const who =
     providers.length > 1
       ? `any of ${plural(providers.length, 'thing')} not seen`
       : `${provider.unit.title}, which is not seen in full,`;
   return `Nothing that we can see provides it; ${who} may.`;
-}
-
-function makerIn({ provider, model }: Situation): string | undefined {
-  return provider?.background && provider.subject
-    ? describe(model.inventory.refOf(provider.subject))
-    : provider?.unit.title;
 }
 
 function costOf(group: readonly [Situation, ...Situation[]]): string | undefined {

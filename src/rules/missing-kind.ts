@@ -7,12 +7,15 @@ import { definitionOf } from '../kube/crd.ts';
 import { describe, groupKind, groupOf, type Manifest, type ObjectRef, originOf, refOf } from '../kube/object.ts';
 import { noMatchesFor } from '../kube/schema/server-error.ts';
 import { unseenIn } from '../model/blind-spots.ts';
-import { either, type Help } from '../model/help.ts';
+import { either, type Help, remediesIn } from '../model/help.ts';
+import { kindSuggester, Mentions } from '../model/kinship.ts';
 import { declaring } from '../model/preinstalled.ts';
 import type { Defect, Unit } from '../model/types.ts';
+import type { RenderedChart } from '../render/chart.ts';
+import { doubtAbout } from './doubts.ts';
 import { ofType, problemsFrom, type Wording } from './from-faults.ts';
 import { defineRule, type RuleInput, stuck } from './rule.ts';
-import { type Situation, type SolvedCluster, situationOf } from './situation.ts';
+import { makerOf, type Situation, type SolvedCluster, situationOf } from './situation.ts';
 import { dormantProvider } from './unapplied.ts';
 
 /** A custom resource is applied while its kind is not served. */
@@ -73,15 +76,59 @@ function wordingOf(input: RuleInput, situation: Situation): Wording {
       ? 'this chart'
       : 'this';
   const advice = fault.type === 'cycle' ? input.voiceOf(unit).advise?.(situation)?.help : undefined;
+  const label = fault.certain ? 'this kind does not exist yet' : 'this kind may not exist yet';
+  const providerLabel = `${what} ${fault.assumed ? 'may' : 'would'} install its CRD`;
+  const help = advice && either(advice, declare);
+  return { ...general, label, providerLabel, help, ...(advice && furtherObstacle(situation, advice, declare)) };
+}
+
+/** Why the unseen provider on a cycle may not bring the kind even in the right order. */
+function furtherObstacle(situation: Situation, advice: Help, declare: string): Partial<Wording> | undefined {
+  const { fault, provider, reason, solution, unit, voiceOf } = situation;
+  if (!fault.assumed || !provider) return undefined;
+  const own = provider.background && provider.subject?.object;
+  const lacksOwnKind = ({ type, link }: Situation['fault']): boolean =>
+    !!own && type === 'absent' && link.reason?.type === 'kind' && groupKind(link.reason.target) === groupKind(own);
+  const startingWith = (first: string): Help =>
+    either(
+      remediesIn(advice).map(({ steps }) => ({ steps: [first, ...steps] })),
+      declare,
+    );
+  if (own && solution.faults.some(lacksOwnKind))
+    return {
+      cause: `${makerOf(situation, provider)} may bring it, but comes too late, and nothing that we can see provides the kind ${own.kind} either.`,
+      help: startingWith(`make sure that the controller of ${own.kind} is installed first`),
+    };
+  const path = provider.unit.charts?.map(({ chart }) => switchOf(chart, reason.target)).find(Boolean);
+  if (!path) return undefined;
+  const order = voiceOf(unit).advise?.(situation)?.cause ?? '';
   return {
-    ...general,
-    label: fault.certain ? 'this kind does not exist yet' : 'this kind may not exist yet',
-    providerLabel: `${what} ${fault.assumed ? 'may' : 'would'} install its CRD`,
-    help: advice && either(advice, declare),
+    cause: `${order} The chart also seems to leave the CRD out, since ${path} is off.`.trim(),
+    help: startingWith(`set ${path}: true in the values of ${provider.unit.title}`),
   };
 }
 
-function whyAbsent(input: RuleInput, { reason, model }: Situation): Partial<Wording> & { help: Help } {
+/** The value that is off, and that would have the chart install the kind. */
+function switchOf({ switchedOff }: RenderedChart, target: ObjectRef): string | undefined {
+  return switchedOff?.find(({ kinds }) => kinds.includes(groupKind(target)))?.path.join('.');
+}
+
+/** With no doubt about the fault, all that is unseen comes too late. A namespace may tell which of it has the kind. */
+function lateSuspect(situation: Situation): Partial<Wording> | undefined {
+  const { model, fault, reason } = situation;
+  const suggests = kindSuggester(reason.target, []);
+  const suspect = model.blindSpots
+    .candidatesFor(fault.link)
+    .find(({ step, spot }) => spot.chart && suggests(new Mentions(step.unit.ref?.namespace ?? '')))?.step.unit;
+  if (!suspect || doubtAbout(situation)) return undefined;
+  return {
+    cause: `${suspect.title}, whose chart we cannot see, may have the CRD, but it is installed only afterwards.`,
+    help: `if ${suspect.title} has the CRD, make it come before every ${reason.target.kind}; if not, add the CRD`,
+  };
+}
+
+function whyAbsent(input: RuleInput, situation: Situation): Partial<Wording> & { help: Help } {
+  const { reason, model } = situation;
   const { apiVersion, kind } = reason.target;
   const type = groupKind(reason.target);
   if (isBuiltInGroup(apiVersion)) {
@@ -106,10 +153,11 @@ function whyAbsent(input: RuleInput, { reason, model }: Situation): Partial<Word
   }
   const dormant = dormantProvider(input, reason);
   if (dormant) return { related: [dormant], help: dormant.help };
-  return whyNoChartHasIt(input, reason.target);
+  return whyNoChartHasIt(input, situation);
 }
 
-function whyNoChartHasIt(input: RuleInput, target: ObjectRef): Partial<Wording> & { help: Help } {
+function whyNoChartHasIt(input: RuleInput, situation: Situation): Partial<Wording> & { help: Help } {
+  const { target } = situation.reason;
   const { apiVersion, kind } = target;
   const charts = input.model.units.flatMap((unit) => (unit.charts ?? []).map((each) => ({ ...each, unit })));
   for (const { chart, origin, crdsLeftOut, unit } of charts) {
@@ -122,7 +170,7 @@ function whyNoChartHasIt(input: RuleInput, target: ObjectRef): Partial<Wording> 
         help,
       };
     }
-    const path = chart.switchedOff?.find(({ kinds }) => kinds.includes(groupKind(target)))?.path.join('.');
+    const path = switchOf(chart, target);
     if (path && origin)
       return {
         related: [{ origin, label: `this chart has the CRD, but ${path} is off` }],
@@ -142,8 +190,6 @@ function whyNoChartHasIt(input: RuleInput, target: ObjectRef): Partial<Wording> 
   }
   const engine = engineServing(apiVersion);
   if (engine) return { help: `add the controller of ${kind} to the components that ${engine} is installed with` };
-  return {
-    help:
-      known.length > 0 ? `install chart ${known[0]} first, which has its CRD` : 'add its CRD, or the chart that has it',
-  };
+  if (known.length > 0) return { help: `install chart ${known[0]} first, which has its CRD` };
+  return { help: 'add its CRD, or the chart that has it', ...lateSuspect(situation) };
 }

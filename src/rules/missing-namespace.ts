@@ -7,7 +7,7 @@ import type { Defect, Unit } from '../model/types.ts';
 import type { Origin } from '../repo/source-file.ts';
 import { ofType, problemsFrom, type Wording } from './from-faults.ts';
 import { defineRule, type RuleInput, stuck } from './rule.ts';
-import type { Situation } from './situation.ts';
+import { isCycleOfGuess, type Situation } from './situation.ts';
 import { dormantProvider } from './unapplied.ts';
 
 export const missingNamespace = defineRule({
@@ -22,6 +22,10 @@ function wordingOf(input: RuleInput, situation: Situation): Wording {
   const { fault, reason, unit } = situation;
   const { name } = reason.target;
   const general = { subject: `namespace ${name}`, serverError: `namespaces "${name}" not found` };
+  const adding = `add a Namespace ${name} to ${(input.voiceOf(unit).homeOf?.(unit) ?? unit).title}`;
+  // A namespace is far more often forgotten than made by something that does not bear its name.
+  if (isCycleOfGuess(situation))
+    return { ...general, label: `nothing that we can see creates the namespace ${name}`, cause: '', help: adding };
   if (fault.type !== 'absent') {
     const label = fault.certain ? 'this namespace does not exist yet' : 'this namespace may not exist yet';
     return { ...general, label, providerLabel: `this ${fault.assumed ? 'may' : 'would'} create it` };
@@ -32,7 +36,7 @@ function wordingOf(input: RuleInput, situation: Situation): Wording {
     dormant?.help ??
     (meant && isSlipOf(name, meant) ? `did you mean ${meant}?` : undefined) ??
     input.voiceOf(unit).advise?.(situation)?.help ??
-    `add a Namespace ${name} to ${(input.voiceOf(unit).homeOf?.(unit) ?? unit).title}`;
+    adding;
   return {
     ...general,
     label: `nothing creates the namespace ${name}`,

@@ -56,8 +56,33 @@ export function situationOf(cluster: SolvedCluster, found: Fault<Step>): Situati
     ? { ...found, type: 'absent', cycle: undefined, providers: [], assumed: false }
     : found;
   const reason = fault.link.reason ?? fault.cycle?.find(({ link }) => link.reason)?.link.reason;
-  const provider = fault.cycle ? (fault.cycle[1] ?? fault.cycle[0])?.step : fault.providers[0];
+  const provider = providerOf(cluster, fault);
   return reason && { ...cluster, fault, reason, unit: fault.step.unit, manifest: reason.manifests[0], provider };
+}
+
+/** The shortest cycle runs through any unseen step. One that is named after the need and as surely held up tells more. */
+function providerOf(cluster: SolvedCluster, fault: Fault<Step>): Step | undefined {
+  if (!fault.cycle) return fault.providers[0];
+  const onCycle = (fault.cycle[1] ?? fault.cycle[0])?.step;
+  const isBelow = (step?: Step): boolean => lineageOf(step?.unit).includes(fault.step.unit);
+  if (!fault.assumed || !isBelow(onCycle)) return onCycle;
+  const named = namedProviders(cluster, fault).filter(isBelow);
+  return named.find((step) => step === onCycle) ?? named[0] ?? onCycle;
+}
+
+function namedProviders({ model }: SolvedCluster, { link }: Fault<Step>): Step[] {
+  return model.blindSpots.likelyFor(link).flatMap(({ step, likelihood }) => (likelihood === 'named' ? step : []));
+}
+
+/** The cycle runs through something unseen that could provide anything of the sort, and nothing bears the need's name. */
+export function isCycleOfGuess(situation: Situation): boolean {
+  const { fault } = situation;
+  return fault.type === 'cycle' && fault.assumed && namedProviders(situation, fault).length === 0;
+}
+
+/** What provides something: the object that a controller acts on, or else the unit. */
+export function makerOf({ model }: SolvedCluster, { background, subject, unit }: Step): string {
+  return background && subject ? describe(model.inventory.refOf(subject)) : unit.title;
 }
 
 /** The unit itself, then those that apply it. */
@@ -131,25 +156,36 @@ export function healthWaitIn(fault: Fault<Step>): Hop<Step> | undefined {
   return (fault.cycle ?? [fault]).find(({ link }) => link.reason?.type === 'health');
 }
 
+/** A look-up of kinds holds up all of its unit, so the way back to it from within that unit explains nothing. */
+function tellingHops({ cycle = [], step, link }: Fault<Step>): readonly Hop<Step>[] {
+  const last = cycle.findLastIndex((hop) => hop.step.unit !== step.unit);
+  return last > 0 && link.reason?.type === 'kind' && step.applies.length === 0 ? cycle.slice(0, last + 1) : cycle;
+}
+
 /** The written links of a fault's cycle, after the one that is blamed. */
-export function cycleLabels({ cycle = [] }: Fault<Step>): Label[] {
-  return cycle.slice(1).flatMap((hop) => {
-    const [label, origin] = [describeHop(hop), hop.link.reason?.origin];
-    return label && origin ? [{ label, origin }] : [];
-  });
+export function cycleLabels(fault: Fault<Step>): Label[] {
+  return tellingHops(fault)
+    .slice(1)
+    .flatMap((hop) => {
+      const [label, origin] = [describeHop(hop), hop.link.reason?.origin];
+      return label && origin ? [{ label, origin }] : [];
+    });
 }
 
 const CLAUSES_SHOWN = 6;
 
 /** The cycle in one sentence, which names each unit that it passes into. */
-export function describeCycle({ cycle = [], assumed }: Fault<Step>): string {
-  const clauses = cycle.flatMap((hop, index) => {
+export function describeCycle(fault: Fault<Step>): string {
+  const { cycle = [], assumed, step } = fault;
+  const clauses = tellingHops(fault).flatMap((hop, index) => {
     const next = cycle[index + 1] ?? cycle[0] ?? hop;
     const applier =
       next.step.unit !== hop.step.unit ? `that comes only after ${next.step.unit.title} ${next.step.title}` : undefined;
     const clause = describeHopFrom(hop, next.step, assumed && index === 0 ? 'perhaps from' : 'from');
     return clause ?? (next.step.background ? undefined : applier) ?? [];
   });
+  const staysWithin = cycle.length > 1 && cycle.every((hop) => hop.step.unit === step.unit);
+  if (clauses.length === 1 && staysWithin) clauses.push(`that comes only afterwards, from ${step.unit.title} itself`);
   const shown =
     clauses.length > CLAUSES_SHOWN
       ? [...clauses.slice(0, CLAUSES_SHOWN - 1), `and so on for ${clauses.length - CLAUSES_SHOWN + 1} more links`]

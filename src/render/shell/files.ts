@@ -12,6 +12,7 @@ const PIPELINES = ['.github/workflows', '.gitea/workflows', '.forgejo/workflows'
 
 /** Hidden folders where task runners keep their recipes. */
 const RECIPE_FOLDERS = ['.taskfiles', '.just', '.mise'];
+const HIDDEN_PAGES = '.github/docs';
 const SHELL_ENDING = /\.(sh|bash|zsh|ps1)$/;
 
 /** The files of each task runner. */
@@ -68,14 +69,14 @@ const recipePaths = new WeakMap<FileTree, string[]>();
 export const recipePathsIn = (tree: FileTree): readonly string[] =>
   remember(recipePaths, tree, () => RECIPE_FOLDERS.flatMap((folder) => [...walkFiles(tree, folder)]));
 
-/** As `survey.mentioning`, with the hidden recipes and pipelines too. They come last. */
+/** As `survey.mentioning`, with the hidden recipes, pages and pipelines too. They come last. */
 export function filesMentioning(
   { survey, tree }: Pick<Workspace, 'survey' | 'tree'>,
   word: string,
   isWanted: (path: string) => boolean,
 ): SourceFile[] {
   const hidden = [
-    ...recipePathsIn(tree).flatMap((path) => tree.file(path) ?? []),
+    ...[...recipePathsIn(tree), ...walkFiles(tree, HIDDEN_PAGES)].flatMap((path) => tree.file(path) ?? []),
     ...PIPELINES.flatMap((place) => manifestFiles(tree, place)),
   ];
   return [

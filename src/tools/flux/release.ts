@@ -160,7 +160,8 @@ function locateChart(
   if ('unseen' in files) return { status: 'unseen', name, ...whyUnseen(files) };
   const path = pathIn(textAt(spec, 'chart'));
   if (entryAt(files.value, path)) return found({ type: 'tree', tree: files.value, path });
-  return { status: 'failed', name, message: `invalid chart reference: stat ${path}: no such file or directory` };
+  const message = `invalid chart reference: stat ${path}: no such file or directory`;
+  return { status: 'failed', name, message, missing: path };
 }
 
 /** The Secrets' values that substitution has put into these fields. */

@@ -3,7 +3,7 @@ import { configNameOf, describe, type Manifest, type ObjectRef, refOf } from '..
 import { noMatchesFor } from '../../kube/schema/server-error.ts';
 import { byEditing, either, type Help, inSteps } from '../../model/help.ts';
 import { declaring } from '../../model/preinstalled.ts';
-import type { Unit } from '../../model/types.ts';
+import type { Step, Unit } from '../../model/types.ts';
 import { hookEventsOf } from '../../render/chart.ts';
 import { mutualAdvice } from '../../rules/advised-order.ts';
 import {
@@ -13,6 +13,7 @@ import {
   guardBeforeMoving,
   healthWaitIn,
   lineageOf,
+  makerOf,
   type Situation,
   type Voice,
 } from '../../rules/situation.ts';
@@ -40,7 +41,7 @@ export const kustomizationVoice: Voice = {
     if (!provider || fault.link.role === 'wait') return undefined;
     if (fault.type === 'race') return orderAdvice(situation, provider);
     if (fault.type !== 'cycle' || situation.reason.type === 'webhook') return undefined;
-    if (lineageOf(provider.unit).includes(unit)) return besideAdvice(situation, provider.unit);
+    if (lineageOf(provider.unit).includes(unit)) return besideAdvice(situation, provider);
     if (isOfNeedsAlone(fault)) return mutualAdvice(situation);
     const owner = kustomizationOf(provider.unit) ?? provider.unit;
     return {
@@ -194,7 +195,7 @@ function waitError(situation: Situation): string | undefined {
 }
 
 /** The provider is applied by the very unit that needs it. */
-function besideAdvice(situation: Situation, provider: Unit): Advice {
+function besideAdvice(situation: Situation, provider: Step): Advice {
   const { reason, unit, manifest } = situation;
   const { kind, name } = reason.target;
   if (!manifest) {
@@ -208,9 +209,14 @@ function besideAdvice(situation: Situation, provider: Unit): Advice {
         : inSteps(`create ${kind} ${name} before Flux starts`, declaring('objects', configNameOf(reason.target))),
     };
   }
-  const rejected = manifest.object.kind;
-  const blocked = lineageOf(provider).find(({ parent }) => parent === unit);
-  const cause = `Flux dry-runs a whole stage before it creates any of it. The ${rejected} is rejected, so ${blocked?.title ?? describe(reason.target)} is never created. Retries cannot help, and a running cluster hides this.`;
+  const maker = makerOf(situation, provider);
+  const child = lineageOf(provider.unit).find(({ parent }) => parent === unit);
+  const blocked = child?.title ?? (provider.background ? maker : describe(reason.target));
+  const lost = child && child !== provider.unit ? `${blocked}, which leads to ${maker},` : blocked;
+  const cause =
+    reason.type === 'namespace' && child?.manifest && reason.manifests.includes(child.manifest)
+      ? `${blocked} lives in the namespace that it ${situation.fault.assumed ? 'may' : 'would'} create, so it is rejected before it can run. A running cluster hides this.`
+      : `Flux dry-runs a whole stage before it creates any of it. The ${manifest.object.kind} is rejected, so ${lost} is never created. Retries cannot help, and a running cluster hides this.`;
   if (reason.type === 'namespace') {
     return {
       cause,
@@ -221,7 +227,7 @@ function besideAdvice(situation: Situation, provider: Unit): Advice {
     return { cause, help: `move the ${kindsThatNeed(situation)} to a later step of this ResourceSet` };
   const order = unit.parent
     ? [`add \`dependsOn: [{name: ${nameOf(unit)}}]\` to the new Kustomization`, `set \`wait: true\` on ${nameOf(unit)}`]
-    : [`make the new Kustomization wait until ${blocked?.title ?? provider.title} is ready`];
+    : [`make the new Kustomization wait until ${child?.title ?? maker} is ready`];
   return { cause, help: inSteps(...movingOut(situation), ...order) };
 }
 
