@@ -40,7 +40,7 @@ export function addFluxCluster(workspace: Workspace, cluster: ClusterBuilder, fo
     ...standIns(flux.objects, cluster.tool),
     root.source,
     root.kustomization,
-    ...(root.dependencies ?? []),
+    ...(root.appliedWith ?? []),
     ...handMadeSources(context, root),
   ]);
 

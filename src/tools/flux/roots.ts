@@ -1,7 +1,7 @@
-import { kustomizationsIn, sourceTop, withPath } from './source-top.ts';
 // Where a Flux cluster starts: the root Kustomization, which is often written in no file.
 
 import { posix } from 'node:path';
+import { uniqueBy } from '../../base/collections.ts';
 import {
   describe,
   type KubeObject,
@@ -25,6 +25,7 @@ import type { Entry } from '../tool.ts';
 import { dependenciesIn, isA, KUSTOMIZATION, SOURCE_API, sourceRefAt } from './api.ts';
 import { instancesOf, syncPathsOf } from './instances.ts';
 import { folderPushedTo } from './pushed.ts';
+import { kustomizationsIn, sourceTop, withPath } from './source-top.ts';
 
 export interface FluxRoot {
   /** The entry: a folder, or one file of manifests. */
@@ -40,8 +41,8 @@ export interface FluxRoot {
   /** What the sync file has in the place of `path`. It does not exist. */
   readonly stalePath?: string;
   readonly instance?: Manifest;
-  /** The Kustomizations beside it that it depends on. Whoever applies it by hand applies those too. */
-  readonly dependencies?: readonly Manifest[];
+  /** What comes with a root that is applied by hand: the Flux objects in its file, and those beside it that it depends on. */
+  readonly appliedWith?: readonly Manifest[];
   readonly guess?: Entry['guess'];
   readonly passedOver?: string;
   /** Of the `flux-system` folder, which can set the controllers' flags. */
@@ -126,23 +127,33 @@ export function writtenRoot(workspace: Workspace, written: Manifest): FluxRoot {
       .sort((left, right) => distance(left) - distance(right)),
     ...standIns([{ apiVersion, kind, metadata }], written.origin),
   ];
-  const awaited = dependenciesIn(kustomization.object).map(({ target }) => target.name);
-  const dependencies = kustomizationsIn(survey)
-    .filter(({ object }) => awaited.includes(object.metadata.name))
-    .filter(({ origin }) => posix.dirname(origin.file.path) === posix.dirname(written.origin.file.path))
-    .map((each) => inNamespace(each, NAME));
   const root = belowTop(workspace, {
     path,
     kustomization,
     source: source as Manifest,
     prefix: '.',
     declared: true,
-    dependencies,
+    appliedWith: appliedWith(workspace, kustomization, source as Manifest),
   });
   // A team's root runs on a platform whose repository makes the source or the account.
   const isTenant = source?.generated || !!textAt(kustomization.object, 'spec', 'serviceAccountName');
   const what = `${describe(refOf(kustomization.object))} seems to run on a cluster that another repository sets up`;
   return isTenant ? { ...root, guess: { what, affects: 'start' } } : root;
+}
+
+function appliedWith({ survey }: Workspace, root: Manifest, source: Manifest): Manifest[] {
+  const { file } = root.origin;
+  const awaited = dependenciesIn(root.object).map(({ target }) => target.name);
+  const dependencies = kustomizationsIn(survey)
+    .filter(({ object }) => awaited.includes(object.metadata.name))
+    .filter(({ origin }) => posix.dirname(origin.file.path) === posix.dirname(file.path));
+  // Only Flux's own kinds and namespace are sure to be there when the file is applied.
+  const inFile = manifestsIn(file)
+    .filter(({ object }) => /^(kustomize|source)\.toolkit\.fluxcd\.io\//.test(object.apiVersion))
+    .filter(({ object }) => (object.metadata.namespace ?? NAME) === root.object.metadata.namespace);
+  const all = [...dependencies, ...inFile].map((each) => inNamespace(each, NAME));
+  const own = [root, source].map(keyOfManifest);
+  return uniqueBy(all, keyOfManifest).filter((each) => !own.includes(keyOfManifest(each)));
 }
 
 /** The root that `flux bootstrap` would make for a path. */
