@@ -31,6 +31,14 @@ function encodingHidesKeys({ text, bytes }: SourceFile): boolean {
   return key.test(text) && !key.test(Buffer.from(bytes).toString('latin1'));
 }
 
+/** A template in the path of another state file is valid YAML, but leads nowhere unless the file is rendered. */
+function includesByTemplate({ text }: SourceFile): boolean {
+  const lists = text.match(/^(helmfiles|bases):.*(\r?\n([ \t#].*|- .*)?(?=\r?\n|$))*/gm) ?? [];
+  return lists.some((list) => /^ *(- +|(- +)?path: +)[^\s#:{]*\{\{/m.test(list));
+}
+
+const needsRendering = (file: SourceFile): boolean => isOnlyValidAsTemplate(file) || includesByTemplate(file);
+
 /** As `mergeFields`, but an environment that both sides define gets the values of both. */
 function mergeBase(base: Fields, over: Fields): Fields {
   const merged = mergeFields(base, over, 'join');
@@ -62,7 +70,7 @@ export class StateReader {
     let fields = NO_FIELDS;
     let environment = initial;
     // Helmfile 0 rendered every state file.
-    const unmarked = !path.endsWith('.gotmpl') && isOnlyValidAsTemplate(file);
+    const unmarked = !path.endsWith('.gotmpl') && needsRendering(file);
     const isTemplate = unmarked || path.endsWith('.gotmpl');
     if (unmarked)
       this.renderer.doubt(`${path} is a template without .gotmpl, which Helmfile 1 refuses by default`, { file });

@@ -129,7 +129,7 @@ function joined(workspace: Workspace, paths: readonly string[]): Entry[] {
   const knowsAll = (own: readonly Entry[]): boolean =>
     [0, named.length].includes(own.filter((each) => each.destination).length);
   // A state with environments of its own is no part of the one above it.
-  if (hasParts && !byState.every(knowsAll)) return [];
+  if (hasParts && !byState.every(knowsAll) && !areLayers(folders, byState, named.length)) return [];
   // A state that does not know an environment goes onto it as it is.
   return (named.length > 0 ? named : [undefined]).map((name) => {
     const parts = byState.flatMap(
@@ -147,7 +147,23 @@ function joined(workspace: Workspace, paths: readonly string[]): Entry[] {
   });
 }
 
-const isNamedAsEnvironment = (state: string): boolean => posix.basename(state).split(/[-._]/).some(isInEnvironments);
+/** States in one folder that all run by environment, where one of them knows every environment. */
+function areLayers(folders: readonly string[], byState: readonly Entry[][], environments: number): boolean {
+  return (
+    new Set(folders).size === 1 &&
+    byState.flat().every(({ destination }) => destination) &&
+    byState.some((own) => own.length === environments)
+  );
+}
+
+/** A word such as `clusters` names one only together with another word. */
+function isNamedAsEnvironment(state: string): boolean {
+  const words = posix
+    .basename(state)
+    .split(/[-._]/)
+    .filter((word) => !/^(helmfile|ya?ml|gotmpl)$/.test(word));
+  return words.some(words.length > 1 ? isInEnvironments : environmentIn);
+}
 
 const FEWEST_SELECTIONS = 3;
 
