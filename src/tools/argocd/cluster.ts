@@ -1,6 +1,5 @@
 // Writes one destination cluster of an Argo CD into the model.
 
-import { posix } from 'node:path';
 import { remember } from '../../base/collections.ts';
 import { describe, type Manifest, refOf } from '../../kube/object.ts';
 import { type ClusterBuilder, standIns } from '../../model/builder.ts';
@@ -9,7 +8,6 @@ import type { Guess, Link, Unseen } from '../../model/types.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { asToml, settingsFor } from '../../repo/config.ts';
 import { objectAt, textAt, valueAt } from '../../repo/json.ts';
-import { isWithin } from '../../repo/tree.ts';
 import { buildDefect } from '../../rules/build-error.ts';
 import { doubtAboutUse, inWorkingCopy } from '../outside-input.ts';
 import { applicationIn, attemptsOf, contentOrigin, isProject, sourceFieldsIn, sourcesOf } from './api.ts';
@@ -27,14 +25,7 @@ import { accountOf, impersonationDefects } from './impersonation.ts';
 import { installedObjects, installsArgo } from './installation.ts';
 import { type ApplicationNode, type Deployer, filesOf } from './load.ts';
 import { overwrittenNamespaces } from './overwritten-namespaces.ts';
-import {
-  doubtAboutAssumed,
-  doubtAboutChart,
-  doubtAboutListing,
-  doubtAboutParameters,
-  doubtAboutRival,
-  guessOfLayer,
-} from './premises.ts';
+import { doubtAboutAssumed, doubtAboutChart, doubtAboutParameters, guessOfLayer } from './premises.ts';
 import type { ArgoRoot } from './roots.ts';
 import { loadSeed, type Seed } from './seed.ts';
 import { addSetSteps } from './set-steps.ts';
@@ -42,6 +33,7 @@ import type { SettingsMap } from './settings.ts';
 import { startLinks, syncerOf } from './start.ts';
 import { addSyncSteps } from './sync-steps.ts';
 import type { ArgoUnit } from './unit.ts';
+import { doubtAboutApplier, doubtAboutStray } from './use.ts';
 import { variantAt, variantsOf } from './variants.ts';
 import { describeVersion, isInstallUrl, versionOf } from './version.ts';
 
@@ -233,7 +225,7 @@ function addInstallation(context: ArgoContext, strays: readonly string[]): void 
   const { unit } = cluster.given(path, given);
   for (const failure of output.failures) {
     const title = failedPaths.get(failure) ?? path;
-    const doubt = strays.includes(title) ? unusedDoubt(title) : failure.doubt;
+    const doubt = doubtAboutStray(title, strays) ?? failure.doubt;
     const weighed = inWorkingCopy(context.workspace, failure);
     const doubtIfInUse = weighed.doubtIfInUse ?? doubtAboutUse(context.workspace, title);
     cluster.defects.push({
@@ -310,8 +302,6 @@ function asApplication(context: ArgoContext, node: ApplicationNode, unit: ArgoUn
   };
 }
 
-const unusedDoubt = (name: string): string => `nothing in the repository applies ${name}, so it may not be in use`;
-
 /** Every Application asks about its parents, and an answer takes a search of the repository's scripts. */
 const lineageDoubts = new WeakMap<Deployer, string | undefined>();
 
@@ -325,16 +315,13 @@ function doubtAboutLineage(workspace: Workspace, node: Deployer): string | undef
       doubtAboutChart(workspace, manifest) ??
       (parent
         ? doubtAboutLineage(workspace, parent)
-        : (doubtAboutRival(workspace, manifest) ??
-          doubtAboutListing(workspace, node) ??
-          doubtAboutParameters(workspace, node))),
+        : (doubtAboutApplier(workspace, node) ?? doubtAboutParameters(workspace, node))),
   );
 }
 
 /** Why a root may not be applied as it is written. */
 function doubtAboutRoot({ manifest, type }: Deployer, strays: readonly string[]): string | undefined {
   const { path } = manifest.origin.file;
-  if (strays.some((stray) => isWithin(path, stray))) return unusedDoubt(posix.basename(path));
   const application = applicationIn(manifest.object);
   const spec = objectAt(application, 'spec');
   const sources = sourceFieldsIn(spec);
@@ -346,5 +333,6 @@ function doubtAboutRoot({ manifest, type }: Deployer, strays: readonly string[])
     /\$(?!\{?ARGOCD_)(\{|[A-Z][A-Z_]{2})|<[\w-]+>|__[A-Z_]+__/.test(names) ||
     (type === 'application' && names.includes('{{')) ||
     (isInsideValues(manifest) && JSON.stringify(manifest.object).includes('{{'));
-  return isTemplate ? `${path} holds a placeholder, which may be filled in before it is applied` : undefined;
+  const placeholder = `${path} holds a placeholder, which may be filled in before it is applied`;
+  return doubtAboutStray(path, strays) ?? (isTemplate ? placeholder : undefined);
 }

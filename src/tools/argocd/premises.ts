@@ -6,22 +6,16 @@ import { definitionOf } from '../../kube/crd.ts';
 import type { Manifest } from '../../kube/object.ts';
 import { groupKind, kindAndName } from '../../kube/object.ts';
 import type { Guess, Unit } from '../../model/types.ts';
-import { commandsApplying, commandsIn } from '../../render/shell/commands.ts';
 import { isScript } from '../../render/shell/files.ts';
-import { kustomizationIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
-import { settingsFor } from '../../repo/config.ts';
-import { textAt } from '../../repo/json.ts';
 import { type SourceFile, textIfReadable } from '../../repo/source-file.ts';
 import { joinPath } from '../../repo/tree.ts';
-import { API_VERSION, isDeployer, sourcesOf } from './api.ts';
-import { isNamedLikeRoot } from './candidates.ts';
+import { API_VERSION } from './api.ts';
 import { isFromValues } from './embedded.ts';
 import { blankValuesOf, chartAround, environmentFiles, renderRoot, rootChartAt } from './environments.ts';
 import type { Deployer } from './load.ts';
-import { filesWithDeployers } from './written.ts';
 
-const mentionsFile = ({ text }: SourceFile, path: string): boolean => text.includes(posix.basename(path));
+export const mentionsFile = ({ text }: SourceFile, path: string): boolean => text.includes(posix.basename(path));
 
 const ARGO_CHART = /argoproj(\.github\.io)?\/argo-helm|\bargo(-?cd)?\/argo(-cd|cd-apps)\b/;
 const isAnyFile = (path: string): boolean => /\.(ya?ml|gotmpl|tf|md)$/.test(path) || isScript(path);
@@ -79,40 +73,6 @@ export function doubtAboutParameters(workspace: Workspace, node: Deployer): stri
 export function doubtAboutAssumed(node: Deployer): string | undefined {
   const isBroken = node.type === 'application' && node.output.hasFailed && node.output.kustomizations.length > 0;
   return isBroken ? undefined : 'its Application is kept elsewhere, so its namespace, values and options are assumed';
-}
-
-/** A script that writes out a root of the same name applies that, and perhaps never this file. */
-export function doubtAboutRival({ survey, config }: Workspace, { object, origin }: Manifest): string | undefined {
-  const { path } = origin.file;
-  if (config.cluster?.length) return undefined;
-  const declaresIt = ({ text }: SourceFile): boolean =>
-    [...text.matchAll(/kind: *Application(?:Set)?\s+metadata:\s+name: *["']?([\w.-]+)/g)].some(
-      ([, name]) => name === object.metadata.name,
-    );
-  const scripts = survey.mentioning('', isScript);
-  const rival = scripts.find(
-    (script) => declaresIt(script) && commandsIn(script).some(({ applied }) => applied.includes('-')),
-  );
-  if (!rival || scripts.some((script) => mentionsFile(script, path))) return undefined;
-  return `${rival.path} applies its own ${object.metadata.name}, so ${path} may not be in use`;
-}
-
-/** A kustomization that lists some of the Applications beside it leaves the others out on purpose, unless one is their root. */
-export function doubtAboutListing(workspace: Workspace, { manifest, manifests }: Deployer): string | undefined {
-  const { survey, tree, config } = workspace;
-  const { path } = manifest.origin.file;
-  const folder = posix.dirname(path);
-  const own = kustomizationIn(tree, folder);
-  if (!own || !survey.isLeftOut(path)) return undefined;
-  const syncsFolder = sourcesOf(manifest).some(({ fields }) => joinPath(textAt(fields, 'path') ?? '') === folder);
-  if (syncsFolder || manifests.some(({ object }) => isDeployer(object)) || isNamedLikeRoot(posix.basename(path)))
-    return undefined;
-  const listsOthers = filesWithDeployers(survey).some(
-    (file) => posix.dirname(file.path) === folder && survey.listersOf(file.path).includes(folder),
-  );
-  const isNamed = !!settingsFor(config.cluster, path);
-  if (!listsOthers || isNamed || commandsApplying(workspace, path).length > 0) return undefined;
-  return `${own.path} leaves ${posix.basename(path)} out and no command applies it, so it may not be in use`;
 }
 
 const MANY_APPLICATIONS = 8;

@@ -31,6 +31,7 @@ import {
 import type { Deployer } from './load.ts';
 import { type RootlessCluster, rootlessClusters } from './rootless.ts';
 import type { Seed, SeedPaths } from './seed.ts';
+import { successorOf } from './use.ts';
 import { filesWithDeployers } from './written.ts';
 
 /** Files and folders that are applied together. */
@@ -146,6 +147,8 @@ function rootsOfGroups(workspace: Workspace, groups: readonly Group[]): ArgoRoot
   const rest = loose.filter((group) => !further.some((cluster) => cluster.groups.includes(group)));
   const furtherRoots = further.flatMap((cluster) => rootlessRoots(workspace, cluster));
   if (own.length > 0) return [...clustersOf(workspace, own, shared, rest), ...furtherRoots];
+  const succeeded = afterSuccession(workspace, shared, rest);
+  if (succeeded) return [...succeeded, ...furtherRoots];
   const isRootless = parents.length === 0 && !shared.some(({ members }) => members.some(spansFolders));
   const unread = isRootless ? shared.filter(({ members }) => members.some(isUnreadRoot)) : [];
   if (unread.length > 0)
@@ -162,6 +165,21 @@ function rootsOfGroups(workspace: Workspace, groups: readonly Group[]): ArgoRoot
     passedOver: root.passedOver ?? passedOver,
   }));
   return [...roots, ...furtherRoots];
+}
+
+/** A root that another took over from is out of use, and the other leads in its place. */
+function afterSuccession(workspace: Workspace, leaders: readonly Group[], rest: Group[]): ArgoRoot[] | undefined {
+  for (const old of leaders) {
+    const successor = successorOf(workspace, old, [...leaders, ...rest]);
+    if (!successor) continue;
+    const current = [successor, ...leaders.filter((group) => group !== old && group !== successor)];
+    const others = rest.filter((group) => group !== successor);
+    return [
+      ...oneCluster(workspace, current, others, !successor.members.some(hasChildren)),
+      passOver(old.path, `it names paths that are gone, and ${successor.path} has those Applications now`),
+    ];
+  }
+  return undefined;
 }
 
 /** Whatever applies these Applications may pick among them, or change them. */

@@ -60,7 +60,7 @@ interface Install {
   readonly folder: string;
 }
 
-function installsOf(workspace: Workspace, chart: string): Install[] {
+export function installsOf(workspace: Workspace, chart: string): Install[] {
   const installs = (command: WrittenCommand): boolean =>
     (command.is('helm install', 'helm upgrade') && !command.flags.isOn('dry-run')) ||
     (command.is('helm template') && /\|\s*(kubectl|oc)\b.* (apply|create)\b(?!.*--dry-run)/.test(command.rest));

@@ -1,0 +1,139 @@
+// Why an Application that no other applies may not be in use.
+
+import { posix } from 'node:path';
+import type { Manifest } from '../../kube/object.ts';
+import { commandsApplying, commandsIn } from '../../render/shell/commands.ts';
+import { filesMentioning, isInstructions, isScript, mayGenerateObjects } from '../../render/shell/files.ts';
+import { kustomizationIn } from '../../render/survey.ts';
+import type { Workspace } from '../../render/workspace.ts';
+import { settingsFor } from '../../repo/config.ts';
+import { textAt } from '../../repo/json.ts';
+import type { SourceFile } from '../../repo/source-file.ts';
+import { foldersAbove, isWithin, joinPath } from '../../repo/tree.ts';
+import { destinationNamespaceOf, isDeployer, sourcesOf } from './api.ts';
+import { isNamedLikeRoot } from './candidates.ts';
+import type { ArgoContext } from './context.ts';
+import { chartAround, environmentFiles, rootChartAt } from './environments.ts';
+import type { Group } from './groups.ts';
+import { pathsSyncedByCode } from './in-code.ts';
+import type { ApplicationNode, Deployer } from './load.ts';
+import { mentionsFile } from './premises.ts';
+import type { Seed } from './seed.ts';
+import { installsOf } from './variants.ts';
+import { filesWithDeployers } from './written.ts';
+
+/** The strays lie apart from the roots, so whatever applies those does not apply them. */
+export function doubtAboutStray(path: string, strays: readonly string[]): string | undefined {
+  const isStray = strays.some((stray) => isWithin(path, stray));
+  return isStray ? `nothing in the repository applies ${path}, so it may not be in use` : undefined;
+}
+
+/** The repository shows that this root is not applied as we read it. */
+export const doubtAboutApplier = (workspace: Workspace, node: Deployer): string | undefined =>
+  doubtAboutRival(workspace, node.manifest) ??
+  doubtAboutListing(workspace, node) ??
+  doubtAboutInstall(workspace, node.manifest);
+
+/** A script that writes out a root of the same name applies that, and perhaps never this file. */
+function doubtAboutRival({ survey, config }: Workspace, { object, origin }: Manifest): string | undefined {
+  const { path } = origin.file;
+  if (config.cluster?.length) return undefined;
+  const declaresIt = ({ text }: SourceFile): boolean =>
+    [...text.matchAll(/kind: *Application(?:Set)?\s+metadata:\s+name: *["']?([\w.-]+)/g)].some(
+      ([, name]) => name === object.metadata.name,
+    );
+  const scripts = survey.mentioning('', isScript);
+  const rival = scripts.find(
+    (script) => declaresIt(script) && commandsIn(script).some(({ applied }) => applied.includes('-')),
+  );
+  if (!rival || scripts.some((script) => mentionsFile(script, path))) return undefined;
+  return `${rival.path} applies its own ${object.metadata.name}, so ${path} may not be in use`;
+}
+
+/** A kustomization that lists some of the Applications beside it leaves the others out on purpose, unless one is their root. */
+function doubtAboutListing(workspace: Workspace, { manifest, manifests }: Deployer): string | undefined {
+  const { survey, tree, config } = workspace;
+  const { path } = manifest.origin.file;
+  const folder = posix.dirname(path);
+  const own = kustomizationIn(tree, folder);
+  if (!own || !survey.isLeftOut(path)) return undefined;
+  const syncsFolder = sourcesOf(manifest).some(({ fields }) => joinPath(textAt(fields, 'path') ?? '') === folder);
+  if (syncsFolder || manifests.some(({ object }) => isDeployer(object)) || isNamedLikeRoot(posix.basename(path)))
+    return undefined;
+  const listsOthers = filesWithDeployers(survey).some(
+    (file) => posix.dirname(file.path) === folder && survey.listersOf(file.path).includes(folder),
+  );
+  const isNamed = !!settingsFor(config.cluster, path);
+  if (!listsOthers || isNamed || commandsApplying(workspace, path).length > 0) return undefined;
+  return `${own.path} leaves ${posix.basename(path)} out and no command applies it, so it may not be in use`;
+}
+
+/** A chart whose defaults give an Application no repository is written for values that its users bring. */
+function doubtAboutInstall(workspace: Workspace, manifest: Manifest): string | undefined {
+  const { tree, config } = workspace;
+  const isBlank = manifest.generated && sourcesOf(manifest).some(({ fields }) => !textAt(fields, 'repoURL'));
+  const chart = isBlank ? chartAround(tree, manifest.origin.file.path) : undefined;
+  if (chart === undefined || config.cluster?.length || rootChartAt(workspace, chart)?.isDeclared) return undefined;
+  if (environmentFiles(tree, chart).length > 0 || installsOf(workspace, chart).length > 0) return undefined;
+  return `nothing here installs chart ${chart}, and whatever does may pass the repoURL that its defaults leave out`;
+}
+
+const isGone = (node: Deployer): boolean =>
+  node.type === 'application' && node.output.wrongPaths.some(({ missing }) => missing);
+
+/** Where Applications are applied by hand, one by one, nothing forces their owner to delete one that is given up. */
+export function doubtAboutLeftover(context: ArgoContext, node: ApplicationNode): string | undefined {
+  const { workspace, nodes } = context;
+  const { path } = node.manifest.origin.file;
+  if (node.parent || node.manifest.generated || !isGone(node) || mayBeRoot(context, node)) return undefined;
+  const fellows = [...nodes.values()].filter(({ parent }) => !parent);
+  if (fellows.filter(isGone).length * 2 >= fellows.length || isApplied(workspace, path)) return undefined;
+  return `no root or command applies ${path}, so it may be left over`;
+}
+
+/** A root with a wrong path has no children, and looks like any other Application. */
+function mayBeRoot({ workspace, namespace }: ArgoContext, { manifest, output }: ApplicationNode): boolean {
+  const holdsDeployers = (folder: string): boolean =>
+    filesWithDeployers(workspace.survey).some(({ path }) => isWithin(path, joinPath(folder)));
+  return (
+    isNamedLikeRoot(posix.basename(manifest.origin.file.path)) ||
+    (destinationNamespaceOf(manifest.object) ?? namespace) === namespace ||
+    output.wrongPaths.some(({ suggestion }) => suggestion && holdsDeployers(suggestion))
+  );
+}
+
+/** A kustomization lists the file, or a command or an Application in code takes it or a folder around it. */
+function isApplied(workspace: Workspace, path: string): boolean {
+  const ways = [path, ...foldersAbove(path).filter((folder) => folder !== '.' || !path.includes('/'))];
+  return (
+    workspace.survey.listersOf(path).length > 0 ||
+    ways.some((way) => commandsApplying(workspace, way).length > 0) ||
+    pathsSyncedByCode(workspace, (file) => mayGenerateObjects(file) || isInstructions(file)).some(({ start }) =>
+      ways.includes(joinPath(start)),
+    )
+  );
+}
+
+const FEWEST_GONE = 3;
+
+const deployersOf = ({ members }: Group): Deployer[] => members.flatMap(({ nodes }) => [...nodes.values()]);
+
+/** The root that took over from this one: it lacks no path, and has most of the Applications whose paths are gone here. */
+export function successorOf(workspace: Workspace, group: Group, groups: readonly Group[]): Group | undefined {
+  const gone = deployersOf(group).filter(isGone);
+  if (new Set(gone.map(({ manifest }) => `${manifest.origin.file.path}:${manifest.origin.offset}`)).size < FEWEST_GONE)
+    return undefined;
+  // An Application may get another name as it moves, and keep that of its file.
+  const namesOf = ({ manifest: { object, origin } }: Deployer): string[] => {
+    const stem = posix.parse(origin.file.path).name;
+    return [object.metadata.name, ...(object.metadata.name.includes(stem) ? [stem] : [])];
+  };
+  // An old copy may lack no path either, but the instructions do not name it.
+  const isNamed = ({ path }: Seed): boolean => filesMentioning(workspace, path, isInstructions).length > 0;
+  return groups.find((other) => {
+    const theirs = deployersOf(other);
+    const names = new Set(theirs.flatMap(namesOf));
+    const moved = gone.filter((node) => namesOf(node).some((name) => names.has(name)));
+    return !theirs.some(isGone) && moved.length * 2 > gone.length && other.members.some(isNamed);
+  });
+}

@@ -1,0 +1,84 @@
+import { describe, expect, test } from 'vitest';
+import { toYaml } from '../../src/repo/yaml.ts';
+import { helmOnPath } from '../support/programs.ts';
+import { app, check, type Files, ROOT, SETTINGS } from './support.ts';
+
+const GUIDE = 'This is how the cluster at home is run. '.repeat(5);
+const shown = (command: string): Files => ({ 'README.md': `${GUIDE}\n\n\`\`\`sh\n${command}\n\`\`\`\n` });
+
+describe('an Application whose path is gone', () => {
+  const working = {
+    'README.md': GUIDE,
+    'apps/shop.yaml': app('shop'),
+    'apps/wiki.yaml': app('wiki'),
+    'shop/settings.yaml': SETTINGS,
+    'wiki/settings.yaml': SETTINGS,
+  };
+  const files = { ...working, 'apps/blog.yaml': app('blog') };
+
+  test('may be left over if nothing applies it', async () => {
+    expect((await check(files)).reported).toEqual(['warning wrong-path']);
+  });
+
+  test.each<[string, Files]>([
+    ['a root applies it', ROOT],
+    ['a command applies its folder', shown('kubectl apply -f apps/')],
+    ['a command makes its root', shown('argocd app create all --path apps')],
+    ['a kustomization lists it', { 'apps/kustomization.yaml': { resources: ['shop.yaml', 'wiki.yaml', 'blog.yaml'] } }],
+    ['the config lists the cluster', { 'coldstart.toml': '[[cluster]]\nentry = "apps"\n' }],
+    ['nothing shows that the cluster has run', { 'README.md': '' }],
+  ])('is an error if %s', async (_, more) => {
+    expect((await check({ ...files, ...more })).reported).toEqual(['error wrong-path']);
+  });
+
+  test.each([
+    ['argocd', 'elsewhere'],
+    ['default', 'app'],
+  ])('is an error if it may be the root, with namespace %s and path %s', async (namespace, path) => {
+    const all = app('all', { source: { path }, destination: { namespace } });
+    expect((await check({ ...working, 'apps/all.yaml': all })).reported).toEqual(['error wrong-path']);
+  });
+});
+
+describe('a root that has lost the paths of its Applications', () => {
+  const names = ['blog', 'shop', 'wiki'];
+  const each = (filesOf: (name: string) => Files): Files => Object.assign({}, ...names.map(filesOf));
+  const old = { ...ROOT, ...each((name) => ({ [`apps/${name}.yaml`]: app(name) })) };
+  const moved = each((name) => ({
+    [`platform/argo/${name}.yaml`]: app(name, { source: { path: `services/${name}` } }),
+    [`services/${name}/settings.yaml`]: SETTINGS,
+  }));
+
+  test('gives way to the one that has them now', async () => {
+    const { entries, reported } = await check({
+      ...old,
+      ...moved,
+      ...shown('kubectl apply -f platform/argo/shop.yaml'),
+    });
+    expect(entries).toEqual(['platform/argo']);
+    expect(reported).toEqual([]);
+  });
+
+  test('does not give way to a copy that nothing names', async () => {
+    expect((await check({ ...old, ...moved })).reported).toContain('error wrong-path');
+  });
+});
+
+describe.skipIf(!helmOnPath())('a root chart whose defaults give no repoURL', () => {
+  const template = toYaml(app('shop', { source: { repoURL: 'URL' } })).replace('URL\n', '{{ .url }}\n');
+  const files = {
+    'start/Chart.yaml': { apiVersion: 'v2', name: 'start', version: '1.0.0' },
+    'start/values.yaml': { sites: [{ name: 'sample' }] },
+    'start/templates/apps.yaml': `{{- range .Values.sites }}\n${template}{{- end }}\n`,
+  };
+
+  test('may get it from whatever installs it', async () => {
+    expect((await check(files)).reported).toEqual(['warning build-error']);
+  });
+
+  test('fails if a command installs it as it is', async () => {
+    expect((await check({ ...files, 'up.sh': 'helm install start ./start\n' })).reported).toEqual([
+      'error build-error',
+    ]);
+  });
+});
