@@ -1,7 +1,6 @@
 // What the repository's documents and pipelines say is installed by hand, in words that no reader can follow.
 
 import { posix } from 'node:path';
-import { remember } from '../base/collections.ts';
 import { engineServing } from '../catalog/engines.ts';
 import { chartsProviding, isKindOfNetworkPlugin } from '../catalog/known-chart.ts';
 import { PLATFORMS, platformHas, platformNamed } from '../catalog/platforms/index.ts';
@@ -9,65 +8,19 @@ import { isBuiltInGroup } from '../kube/built-in.ts';
 import { kindDefinedBy } from '../kube/crd.ts';
 import { groupKind, groupOf, keyOf, keyOfManifest, type Manifest, versionOf } from '../kube/object.ts';
 import type { ClusterBuilder } from '../model/builder.ts';
-import { kindSuggester, Mentions } from '../model/kinship.ts';
+import { kindSuggester } from '../model/kinship.ts';
 import type { Hearsay, Reason } from '../model/types.ts';
-import { isHttpUrl, normaliseUrl } from '../render/remote/url.ts';
-import { commandsIn, commandsLike, joinedLinesOf } from '../render/shell/commands.ts';
-import {
-  filesMentioning,
-  isDocument,
-  isForPeople,
-  isInstructions,
-  isPipeline,
-  isProgram,
-  isScript,
-} from '../render/shell/files.ts';
+import { normaliseUrl } from '../render/remote/url.ts';
+import { commandsLike } from '../render/shell/commands.ts';
+import { isDocument, isForPeople, isPipeline, isScript } from '../render/shell/files.ts';
 import type { Workspace } from '../render/workspace.ts';
 import { textAt } from '../repo/json.ts';
-import type { SourceFile } from '../repo/source-file.ts';
 import { isWithin, isYaml } from '../repo/tree.ts';
-import { chartFoldersIn } from '../tools/candidates.ts';
 import { currentVersionIn, fluxKindOf } from '../tools/flux/api.ts';
-import { holdsAnsibleTasks } from './readers/ansible.ts';
+import { isSource, NO_PROCEDURE, type Remark, remarksIn } from './remarks.ts';
 
-/** A line that tells someone to install something, or says that it is there. */
-interface Remark {
-  readonly path: string;
-  readonly line: number;
-  readonly text: string;
-  readonly words: Mentions;
-  /** It is a command or a numbered step that installs something from outside the repository, or makes an object. */
-  readonly isCommand: boolean;
-}
-
-const APPLICATION_CODE = /\.([cm]?[jt]s|go|lua)$/;
-const isSource = (path: string): boolean => isInstructions(path) || (isProgram(path) && !APPLICATION_CODE.test(path));
 /** The readers of bootstraps follow these. */
 const isFollowed = (path: string): boolean => isScript(path) || (isYaml(path) && !isPipeline(path));
-
-const THROWAWAY_CLUSTER = /kind-action|kind create|k3d|minikube/;
-/** These tell of what was weighed, planned or repaired once, and not of how a cluster is set up. */
-const NO_PROCEDURE =
-  /(^|[^a-z])(adrs?|decisions?|changelog|plans?|specs?|roadmap|todo|troubleshoot\w*|incidents?|post-?mortems?|migrat\w+|upgrad\w+|recovery|restor\w+|rebuild|archived?|examples?|tests?|e2e)([^a-z]|$)/i;
-
-const INSTALLS = [
-  ...['helm', 'istioctl', 'cilium', 'linkerd', 'velero'].map((program) => `${program} install`),
-  ...['ns', 'namespace', 'secret', 'configmap'].map((kind) => `kubectl create ${kind}`),
-  'helm upgrade',
-  'microk8s enable',
-  'minikube addons enable',
-];
-/** An item of a numbered list, or a numbered heading. */
-const INSTALL_STEP = /^[\s#*]*(step +)?\d+[.):] +\W*(install\b|set ?up\b|[^.,:]{1,40} (set-?up|installation)\W*$)/i;
-/** The argument of Ansible's Helm module that names the chart. */
-const CHART_TASK = /^\s*chart_ref:/;
-const CLAIM =
-  /install|requir|prerequisit|depends on|assum|manual|by hand|already|beforehand|ships|bundled|built.in|\b(kubectl|oc) /i;
-const PREREQUISITES = /requi[rs]|prereq|prérequis|depend|assum|before|voraussetz|требован|전제|사전|前提|先决/i;
-/** No word or address is this long. */
-const DATA = /\S{250,}/g;
-
-const remarks = new WeakMap<Workspace, Remark[]>();
 
 /**
  * Where the repository says that a person provides what is needed. If nothing else provides it, any claim counts. If
@@ -79,7 +32,7 @@ export function hearsayOf(workspace: Workspace, cluster: ClusterBuilder, readsSc
     const isAbout = matcherOf(reason);
     const isProcedure = ({ path, isCommand }: Remark): boolean =>
       isCommand && (isFollowed(path) || !describesPart(cluster, path));
-    const found = remember(remarks, workspace, () => remarksIn(workspace)).find(
+    const found = remarksIn(workspace).find(
       (remark) =>
         (readsScripts || !isFollowed(remark.path)) && (!hasProvider || isProcedure(remark)) && isAbout(remark),
     );
@@ -223,40 +176,4 @@ function fromResuming(workspace: Workspace, { units }: ClusterBuilder, { target 
     ({ file, rest }) => !NO_PROCEDURE.test(file.path) && rest.split(/[^\w.-]+/).includes(target.name),
   );
   return command && `${command.file.path} has a person resume it`;
-}
-
-function remarksIn(workspace: Workspace): Remark[] {
-  // A vendored chart's README tells anyone how to install it.
-  const charts = chartFoldersIn(workspace.survey);
-  const isOfChart = (path: string): boolean => charts.some((chart) => chart !== '.' && isWithin(path, chart));
-  const playbooks = ['helm', 'kubectl'].flatMap((word) => workspace.survey.mentioning(word, isYaml));
-  return [...new Set([...filesMentioning(workspace, '', isSource), ...playbooks.filter(holdsAnsibleTasks)])]
-    .filter(({ path, text }) => !(isPipeline(path) && THROWAWAY_CLUSTER.test(text)))
-    .filter(({ path }) => !NO_PROCEDURE.test(path) && !isOfChart(path))
-    .flatMap(remarksOf);
-}
-
-function remarksOf(file: SourceFile): Remark[] {
-  const { path } = file;
-  const commands = commandsIn(file);
-  const applies = isScript(path) ? commands.filter((command) => command.is('kubectl apply', 'kubectl create')) : [];
-  // A script that applies one folder after another may apply the provider first.
-  const steps = new Set(applies.length > 1 ? applies.map(({ line }) => line) : []);
-  const installs = new Set(
-    commands.filter((command) => command.is(...INSTALLS) || command.applied.some(isHttpUrl)).map(({ line }) => line),
-  );
-  const found: Remark[] = [];
-  let isPrerequisite = false;
-  for (const [index, whole] of joinedLinesOf(file).entries()) {
-    if (!whole) continue;
-    const [line, text] = [index + 1, whole.replace(DATA, '')];
-    const isComment = /^\s*#/.test(text);
-    if (isComment) isPrerequisite = isDocument(path) && PREREQUISITES.test(text);
-    const isStep = steps.has(line);
-    const isRun = isStep || installs.has(line) || (isYaml(path) && CHART_TASK.test(text));
-    const isCommand = (isRun && !isComment) || (INSTALL_STEP.test(text) && (!isComment || isDocument(path)));
-    if (isCommand || isPrerequisite || CLAIM.test(text))
-      found.push({ path, line, text, isCommand, words: new Mentions(isStep ? `${path} ${text}` : text) });
-  }
-  return found;
 }

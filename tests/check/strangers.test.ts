@@ -45,6 +45,8 @@ describe('hearsay', () => {
   it.each([
     ['a list of prerequisites', absent, 'README.md', claim],
     ['a page of steps', late, 'docs/02-network.md', install],
+    ['a sentence on Terraform', late, 'README.md', 'Terraform makes the nodes and installs MetalLB.\n'],
+    ['a list of what Ansible installs', late, 'README.md', '1. Run Ansible. It installs:\n\n   - k3s\n   - MetalLB\n'],
     ['a pipeline', late, '.github/workflows/up.yaml', 'run: helm upgrade --install metallb metallb/metallb\n'],
   ])('in %s makes a warning that names it', async (_, files, path, text) => {
     expect(await errorsIn(files)).toHaveLength(1);
@@ -54,6 +56,8 @@ describe('hearsay', () => {
 
   it.each([
     ['a mere claim beside a provider', { 'README.md': claim }],
+    ['what the engine installs', { 'README.md': 'Terraform installs Flux, which brings:\n\n- MetalLB\n' }],
+    ['the step after a list', { 'README.md': '1. Ansible installs:\n   - k3s\n2. Wait for MetalLB\n' }],
     ['a record of a decision', { 'docs/adr/0001.md': install }],
     ['a line of data', { 'keys.txt': `helm install a ${'metallb|'.repeat(40)}\n` }],
     ['a complete cluster', { 'docs/02-network.md': install, 'coldstart.toml': 'complete = true\n' }],
