@@ -9,6 +9,10 @@ import { type ParsedYaml, parseYaml, type YamlDocument } from './yaml.ts';
 const CONCEALED: readonly (readonly [string, string])[] = [
   ['\0GITCRYPT\0', 'git-crypt has encrypted it'],
   ['# STRONGBOX ENCRYPTED RESOURCE', 'Strongbox has encrypted it'],
+  ['-----BEGIN AGE ENCRYPTED FILE-----', 'age has encrypted it'],
+  ['age-encryption.org/v1\n', 'age has encrypted it'],
+  // OpenSSL's `Salted__` in Base64.
+  ['U2FsdGVkX1', 'OpenSSL has encrypted it, as transcrypt does'],
   ['version https://git-lfs.github.com/spec/', 'Git LFS holds its content'],
 ];
 

@@ -103,9 +103,13 @@ describe('a folder for kubectl', () => {
     expect(await errorsIn({ ...files, 'README.md': 'Managed by Argo CD.\n' })).toEqual([]);
   });
 
-  it('leaves a file that git-crypt has encrypted unseen', async () => {
-    const { findings, clusters } = await checked({ 'kustomization.yaml': LIST, 'all.yaml': '\0GITCRYPT\0\x01\x02' });
-    expect([findings, clusters[0]?.unseen[0]?.why]).toEqual([[], expect.stringContaining('git-crypt')]);
+  it.each([
+    ['git-crypt', '\0GITCRYPT\0\x01\x02'],
+    ['age', '-----BEGIN AGE ENCRYPTED FILE-----\nYWdl\n-----END AGE ENCRYPTED FILE-----\n'],
+    ['transcrypt', `${btoa('Salted__12345678 and so on')}\n`],
+  ])('leaves a file that %s has encrypted unseen', async (program, text) => {
+    const { findings, clusters } = await checked({ 'kustomization.yaml': LIST, 'all.yaml': text });
+    expect([findings, clusters[0]?.unseen[0]?.why]).toEqual([[], expect.stringContaining(program)]);
   });
 });
 
