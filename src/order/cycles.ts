@@ -39,12 +39,13 @@ export function breakCycles<S extends Step>(graph: Graph<S>, binds: (edge: Edge<
 }
 
 /**
- * A cycle runs through one provider of a fact, and another may only have been held up by a fault that was found later.
- * With that set aside the need is met, so it is no fault of its own.
+ * A fault that was found later may lie on the cycle, or hold up another provider of one of its facts. If the need is
+ * met with that set aside, it is no fault of its own.
  */
 function restoreIfMet<S extends Step>(graph: Graph<S>, binds: (edge: Edge<S>) => boolean, cycle: Cycle<S>): boolean {
   const [need] = cycle;
-  if (need.role !== 'need' || cycle.every(({ to }) => to.providers.length < 2)) return false;
+  const mayBeOpen = (edge: Edge<S>): boolean => edge.to.providers.length > 1 || (edge !== need && !!edge.waived);
+  if (need.role !== 'need' || !cycle.some(mayBeOpen)) return false;
   const isMet = new Reach(graph, (edge) => (edge === need || !edge.waived) && binds(edge)).has(need.from);
   if (isMet) need.waived = undefined;
   return isMet;

@@ -185,3 +185,15 @@ describe('what a failed attempt wrote and is removed again', () => {
     expect(summary([...release('a', [need('b')]), ...release('b', [])])).toEqual(['a user race b: retries']);
   });
 });
+
+describe('a need that only lies behind a cycle', () => {
+  it('is not blamed, however many there are', () => {
+    const steps = [
+      step('apps', [wait('crds'), ...Array.from({ length: 30 }, () => need('crds'))]),
+      step('crds', [wait('configs')]),
+      step('configs', [wait('infra'), need('infra')]),
+      step('infra', [need('apps')]),
+    ];
+    expect(summary(steps)).toEqual(['infra cycle apps: stuck']);
+  });
+});
