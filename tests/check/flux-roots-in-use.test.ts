@@ -110,3 +110,88 @@ describe('a cluster beside others that are in use', () => {
     expect(await wrongPaths({ ...files, ...typo, 'README.md': 'We run north and west.' }, file)).toEqual(['error']);
   });
 });
+
+describe('a root that is left over', () => {
+  const broken = (folder: string, ...paths: string[]) => ({
+    [`${folder}/apps.yaml`]: paths.map((path, index) => kustomization(`part-${index}`, { path })),
+  });
+  const old = 'clusters/east/apps.yaml';
+
+  it('is doubted if it syncs another repository, but not a mirror', async () => {
+    const files = (url: string) => ({
+      ...synced('clusters/west'),
+      ...broken('clusters/east', './gone'),
+      'clusters/east/flux-system/gotk-sync.yaml': [
+        object('source.toolkit.fluxcd.io/v1', 'GitRepository', 'flux-system/flux-system', {
+          spec: { interval: '1m', url },
+        }),
+        kustomization('flux-system', { path: './clusters/east' }),
+      ],
+      'coldstart.toml': 'sources = { "https://git.example.test/acme/fleet" = "." }\n',
+    });
+    expect(await wrongPaths(files('https://git.example.test/acme/first.git'), old)).toEqual(['warning']);
+    expect(await wrongPaths(files('https://mirror.example.test/acme/fleet.git'), old)).toEqual(['error']);
+  });
+
+  it('is doubted if Terraform bootstraps its twin', async () => {
+    const files = (path: string) => ({
+      ...synced('clusters/east'),
+      ...synced('clusters/west'),
+      ...broken('clusters/east', './gone'),
+      ...broken('clusters/west', path),
+      'apps/shop.yaml': configMap('default/shop'),
+      'main.tf': 'resource "flux_bootstrap_git" "this" {\n  path = "clusters/west"\n}\n',
+    });
+    expect(await wrongPaths(files('./gone'), old)).toEqual(['warning']);
+    expect(await wrongPaths(files('./apps'), old)).toEqual(['error']);
+    expect(await wrongPaths({ ...files('./gone'), 'README.md': 'See clusters/east.\n' }, old)).toEqual(['error']);
+  });
+
+  it('is doubted if it has no sync file and all its folders are gone', async () => {
+    const files = (path: string) => ({
+      ...synced('clusters/west'),
+      ...broken('clusters/east', './gone', path),
+      'apps/shop.yaml': configMap('default/shop'),
+    });
+    expect(await wrongPaths(files('./vanished'), old)).toEqual(['warning', 'warning']);
+    expect(await wrongPaths(files('./apps'), old)).toEqual(['error']);
+  });
+
+  it('is passed over in a backup, unless that is where it syncs', async () => {
+    const live = synced('clusters/west');
+    expect(await entries({ ...live, ...synced('backup/may/east', 'clusters/east') })).toEqual(['clusters/west']);
+    expect(await entries({ ...live, ...synced('backup/east') })).toEqual(['backup/east', 'clusters/west']);
+  });
+
+  it('is passed over if it only applies itself and depends on a part of another cluster', async () => {
+    const files = {
+      'clusters/west/root.yaml': [source('flux-system'), kustomization('root', { path: './clusters/west' })],
+      'clusters/west/shop.yaml': kustomization('shop', { path: './apps' }),
+      'apps/shop.yaml': configMap('default/shop'),
+      'extra/tweaks/ks.yaml': kustomization('tweaks', { path: './extra/tweaks', dependsOn: [{ name: 'shop' }] }),
+    };
+    expect(await entries(files)).toEqual(['clusters/west']);
+  });
+});
+
+describe('a root that reads the settings of a Kustomization beside it', () => {
+  const postBuild = { substituteFrom: [{ kind: 'ConfigMap', name: 'settings' }] };
+  const files = {
+    'clusters/west/start/root.yaml': [
+      source('flux-system'),
+      kustomization('root', { path: './clusters/west/start', postBuild }),
+    ],
+    'clusters/west/start/vars.yaml': kustomization('vars', { path: './clusters/west/vars' }),
+    'clusters/west/start/kustomization.yaml': 'resources: [root.yaml, vars.yaml]\n',
+    'clusters/west/vars/settings.yaml': configMap('flux-system/settings'),
+  };
+  const errors = async (path: string) =>
+    (await checked({ ...files, 'README.md': `Run \`kubectl apply ${path}\`.\n` })).findings
+      .filter(({ severity }) => severity === 'error')
+      .map(({ rule }) => rule);
+
+  it('comes up only if the whole folder is applied', async () => {
+    expect(await errors('-k clusters/<name>/start')).toEqual([]);
+    expect(await errors('-f clusters/west/start/root.yaml')).toEqual(['missing-object']);
+  });
+});

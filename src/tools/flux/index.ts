@@ -10,7 +10,7 @@ import { selfAppliers } from './by-hand.ts';
 import { addFluxCluster } from './cluster.ts';
 import { companionsOf, whyOnlyPart } from './companions.ts';
 import { applierDelivery, helmReleaseDelivery } from './delivery.ts';
-import { doubtAboutUse } from './dormant.ts';
+import { doubtAboutUse, whyLeftover } from './dormant.ts';
 import { fluxErrors } from './errors.ts';
 import { doubtAboutRoot, fragmentOf, holdsKustomizations, siblingsOf, unappliedReleases } from './guess.ts';
 import { fluxLaunch } from './launch.ts';
@@ -58,7 +58,9 @@ function findRoots(workspace: Workspace): FluxRoot[] {
   ).filter(({ path }) => ![...roots, ...beside].some((root) => root.path.split('/').includes(posix.basename(path))));
   const siblings = [...beside, ...unapplied, ...overlays].map(({ path, passedOver }): FluxRoot => {
     const what = `${path} lies like a cluster, and no sync file names it`;
-    return { ...guessedRoot(workspace, path), guess: { what, affects: 'start' }, passedOver };
+    const root = guessedRoot(workspace, path);
+    const doubt = passedOver ? undefined : doubtAboutUse(workspace, root, roots);
+    return { ...root, guess: doubt ?? { what, affects: 'start' }, passedOver };
   });
   return [
     ...roots.map((root) => ({
@@ -69,7 +71,8 @@ function findRoots(workspace: Workspace): FluxRoot[] {
         whyStray(workspace, root, roots) ??
         whyOnlyPart(workspace, root, roots) ??
         whyFalseStart(workspace, root, roots) ??
-        whySuperseded(workspace, root, roots),
+        whySuperseded(workspace, root, roots) ??
+        whyLeftover(workspace, root, roots),
     })),
     ...siblings,
   ].sort((left, right) => byteOrder(left.path, right.path));
@@ -114,7 +117,11 @@ export const flux: Tool = {
   },
   guessed(workspace) {
     if (belongToAnotherTool(workspace, fluxFiles(workspace))) return [];
-    const candidates = guessedFolders(workspace);
+    const roots = rootsOf(workspace);
+    const leftovers = roots.filter((root) => root.stalePath && whyLeftover(workspace, root, roots));
+    const candidates = guessedFolders(workspace).filter(
+      ({ path }) => !leftovers.some((root) => isWithin(path, root.path)),
+    );
     const ofApps = appClustersAmong(workspace, candidates);
     const entries = candidates
       .filter(({ path }) => !ofApps.some(({ apps }) => apps.includes(path)))

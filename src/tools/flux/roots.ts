@@ -26,6 +26,7 @@ import { dependenciesIn, isA, KUSTOMIZATION, SOURCE_API, sourceRefAt } from './a
 import { instancesOf, syncPathsOf } from './instances.ts';
 import { folderPushedTo } from './pushed.ts';
 import { kustomizationsIn, sourceTop, withPath } from './source-top.ts';
+import { isAppliedByHand } from './starters.ts';
 
 export interface FluxRoot {
   /** The entry: a folder, or one file of manifests. */
@@ -41,7 +42,7 @@ export interface FluxRoot {
   /** What the sync file has in the place of `path`. It does not exist. */
   readonly stalePath?: string;
   readonly instance?: Manifest;
-  /** What comes with a root that is applied by hand: the Flux objects in its file, and those beside it that it depends on. */
+  /** What comes with a root that is applied by hand: the Flux objects in its file or in the folder that a command applies, and those beside it that it depends on. */
   readonly appliedWith?: readonly Manifest[];
   readonly guess?: Entry['guess'];
   readonly passedOver?: string;
@@ -141,17 +142,23 @@ export function writtenRoot(workspace: Workspace, written: Manifest): FluxRoot {
   return isTenant ? { ...root, guess: { what, affects: 'start' } } : root;
 }
 
-function appliedWith({ survey }: Workspace, root: Manifest, source: Manifest): Manifest[] {
+function appliedWith(workspace: Workspace, root: Manifest, source: Manifest): Manifest[] {
+  const { survey, tree } = workspace;
   const { file } = root.origin;
+  const folder = posix.dirname(file.path);
+  const isInFolder = (path: string): boolean =>
+    kustomizationIn(tree, folder) ? survey.withListers(path).has(folder) : posix.dirname(path) === folder;
+  const beside = kustomizationsIn(survey).filter(({ origin }) => origin.file !== file && isInFolder(origin.file.path));
+  const comeAlong = beside.length > 0 && isInFolder(file.path) && isAppliedByHand(workspace, folder) ? beside : [];
   const awaited = dependenciesIn(root.object).map(({ target }) => target.name);
   const dependencies = kustomizationsIn(survey)
     .filter(({ object }) => awaited.includes(object.metadata.name))
-    .filter(({ origin }) => posix.dirname(origin.file.path) === posix.dirname(file.path));
+    .filter(({ origin }) => posix.dirname(origin.file.path) === folder);
   // Only Flux's own kinds and namespace are sure to be there when the file is applied.
-  const inFile = manifestsIn(file)
+  const applied = [...manifestsIn(file), ...comeAlong]
     .filter(({ object }) => /^(kustomize|source)\.toolkit\.fluxcd\.io\//.test(object.apiVersion))
     .filter(({ object }) => (object.metadata.namespace ?? NAME) === root.object.metadata.namespace);
-  const all = [...dependencies, ...inFile].map((each) => inNamespace(each, NAME));
+  const all = [...dependencies, ...applied].map((each) => inNamespace(each, NAME));
   const own = [root, source].map(keyOfManifest);
   return uniqueBy(all, keyOfManifest).filter((each) => !own.includes(keyOfManifest(each)));
 }

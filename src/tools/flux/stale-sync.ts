@@ -3,7 +3,6 @@
 import { posix } from 'node:path';
 import { keyOfManifest, type Manifest } from '../../kube/object.ts';
 import type { Defect, Unit } from '../../model/types.ts';
-import { knownPartsOf } from '../../render/placeholders.ts';
 import { commandsApplying, commandsLike } from '../../render/shell/commands.ts';
 import { fieldsOf, kustomizationIn, manifestsIn } from '../../render/survey.ts';
 import type { Workspace } from '../../render/workspace.ts';
@@ -15,25 +14,8 @@ import type { Built } from './build.ts';
 import { holdersOf } from './holders.ts';
 import { appliedPathOf, type FluxRoot, mayPatch } from './roots.ts';
 import { kustomizationsIn, withPath } from './source-top.ts';
+import { bootstrapperOf } from './starters.ts';
 import { kustomizationVoice } from './voice.ts';
-
-/** A variable or a blank may stand for a whole name in `written`. */
-function mayName(written: string, path: string): boolean {
-  const [names, wanted] = [joinPath(written).split('/'), path.split('/')];
-  const isOpen = (name: string): boolean => /^\$\S+$/.test(name) || knownPartsOf(name).join('') === '';
-  return (
-    names.length === wanted.length &&
-    !names.every(isOpen) &&
-    names.every((name, index) => name === wanted[index] || isOpen(name))
-  );
-}
-
-/** The file that shows `flux bootstrap`, or another such command, with this path. */
-export function bootstrapperOf(workspace: Workspace, path: string, command = 'flux bootstrap'): string | undefined {
-  return commandsLike(workspace, command).find(
-    ({ isComment, flags }) => !isComment && mayName(flags.last('path') ?? '.', path),
-  )?.file.path;
-}
 
 /** The Kustomizations in its folder find more of their paths at the top of the repository than below its prefix. */
 function startsAtTop({ survey, tree }: Workspace, { path, prefix }: FluxRoot): boolean {

@@ -14,7 +14,7 @@ import { holdersOf } from './holders.ts';
 import { instancesOf } from './instances.ts';
 import { appliersOf } from './reach.ts';
 import { type FluxRoot, pathIn } from './roots.ts';
-import { bootstrapperOf } from './stale-sync.ts';
+import { bootstrapperOf } from './starters.ts';
 
 const fileOf = ({ origin }: Manifest): string => origin.file.path;
 
