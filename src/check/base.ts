@@ -25,7 +25,7 @@ import { type AnalyseOptions, type Analysis, tryToAnalyse } from './analyse.ts';
 import { fingerprintsOf } from './baseline.ts';
 import { abandoned, counterpartsOf, fleetOf, isEmptiedRootOf } from './counterparts.ts';
 import { directivesIn } from './directives.ts';
-import { findingsOf } from './findings.ts';
+import { findingsOf, newPartOf, withParts } from './findings.ts';
 import { impactOf, unknownImpact } from './impact.ts';
 import type { CheckResult, Finding, Impact } from './result.ts';
 import { resolveTarget } from './root.ts';
@@ -48,7 +48,7 @@ export async function openBase(ref: string, options: AnalyseOptions = {}): Promi
   const earlier = await analysisAt(ref, options, notices);
   const clusters = earlier?.clusters ?? [];
   const models = clusters.map(({ model }) => model);
-  const known = findingsOf(clusters).map(({ finding }) => finding);
+  const known = findingsOf(clusters).flatMap(({ finding }) => withParts(finding));
   const earlierEntries = new Map<string, string>();
   const impact: Impact[] = [];
   const reported = new Set<string>();
@@ -91,7 +91,9 @@ export async function openBase(ref: string, options: AnalyseOptions = {}): Promi
   function isNew(finding: Finding): boolean {
     const wasIn = (entry: string): boolean =>
       known.some((old) => old.clusters.includes(earlierEntries.get(entry) ?? '') && covers(old, finding));
-    return isChangeRule(finding.rule) || !finding.clusters.every(wasIn);
+    if (isChangeRule(finding.rule)) return true;
+    const [, ...parts] = withParts(finding);
+    return !finding.clusters.every(wasIn) && (parts.length === 0 || parts.some(isNew));
   }
 
   async function judgeChange(
@@ -119,7 +121,7 @@ export async function openBase(ref: string, options: AnalyseOptions = {}): Promi
     options: { judgeChange, earlierClusters: models.filter(appliesSomething) },
     isNew,
     onlyNew(result) {
-      const findings = result.findings.filter(isNew);
+      const findings = result.findings.filter(isNew).map((finding) => newPartOf(finding, isNew));
       const base = { ref, known: result.findings.length - findings.length, impact };
       return { ...result, findings: findings.filter((finding) => !isSuperseded(finding, findings)), base };
     },

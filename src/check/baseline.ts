@@ -5,6 +5,7 @@ import { listAt, textAt, valueAt } from '../repo/json.ts';
 import { byteOrder } from '../repo/tree.ts';
 import type { Severity } from '../rules/severity.ts';
 import { isAtLeast } from '../rules/severity.ts';
+import { newPartOf } from './findings.ts';
 import type { CheckResult, Finding } from './result.ts';
 
 export const BASELINE_FILE = 'coldstart.baseline.json';
@@ -49,7 +50,7 @@ export function withBaseline<Result extends { readonly findings: readonly Compar
     fingerprintsOf(finding).some(
       (fingerprint) => !accepted.has(fingerprint) || !isAtLeast(accepted.get(fingerprint) ?? 'note', finding.severity),
     );
-  const findings = result.findings.filter(isNew);
+  const findings = result.findings.filter(isNew).map((finding) => newPartOf(finding, isNew));
   return { ...result, findings, baselined: result.findings.length - findings.length };
 }
 

@@ -60,6 +60,7 @@ function commonCauseOf({
   const { defect, origin, faults: [fault] = [] } = sources[0]?.problem ?? {};
   const awaited = fault?.type === 'absent' && fault.link.role === 'wait' && fault.link.reason?.target;
   if (awaited) return JSON.stringify([rule, severity, clusters, keyOf(awaited)]);
+  if (defect?.isCausedElsewhere) return JSON.stringify([rule, severity, clusters, defect.commonCause]);
   if (!defect || !origin || origin.file.external) return undefined;
   return JSON.stringify([
     rule,
@@ -80,7 +81,11 @@ function joined(repeats: readonly Reported[]): Reported {
   const rest = repeats.filter((each) => each !== first);
   if (rest.length === 0) return first;
   const findings = [first, ...rest].map(({ finding }) => finding);
-  const places = uniqueBy([...findings, ...first.finding.related], ({ location }) => JSON.stringify(location));
+  // Reports show only the first few places, and the line to change has to be among them.
+  const causes = first.sources[0]?.problem.defect?.isCausedElsewhere ? first.finding.related : [];
+  const places = uniqueBy([first.finding, ...causes, ...findings, ...first.finding.related], ({ location }) =>
+    JSON.stringify(location),
+  );
   const isOneLine = findings.every(({ location }) => isDeepStrictEqual(location, first.finding.location));
   const finding = {
     ...first.finding,
@@ -90,7 +95,23 @@ function joined(repeats: readonly Reported[]): Reported {
     repeats: rest.map(({ finding }) => finding.fingerprint),
     blocks: [...new Set(findings.flatMap(({ blocks }) => blocks))],
   };
+  partsOf.set(finding, repeats);
   return { finding, sources: [first, ...rest].flatMap(({ sources }) => sources) };
+}
+
+const partsOf = new WeakMap<object, readonly Reported[]>();
+
+/** The finding, and each of those that it stands for. */
+export const withParts = (whole: Finding): Finding[] => [
+  whole,
+  ...(partsOf.get(whole) ?? []).map(({ finding }) => finding),
+];
+
+/** Of a finding that stands for several, only the new ones, so that it does not point at a fault that is accepted. */
+export function newPartOf<Whole extends object>(whole: Whole, isNew: (part: Finding) => boolean): Whole {
+  const parts = partsOf.get(whole)?.filter(({ finding }) => isNew(finding)) ?? [];
+  // Only a Finding has parts.
+  return parts.length > 0 ? (joined(parts).finding as Whole) : whole;
 }
 
 function findingOf({ model, solution }: AnalysedCluster, problem: Problem): Finding {

@@ -284,6 +284,8 @@ export interface Defect {
   readonly missing?: string;
   /** Defects at one line that agree in this are one finding. By default it is the message without the unit. */
   readonly commonCause?: string;
+  /** The line to change is the first of `related`, so defects with one `commonCause` are one finding wherever they are. */
+  readonly isCausedElsewhere?: boolean;
   /** The fields of the first of `objects` that are missing or wrong. */
   readonly fields?: readonly FieldPath[];
   /** Edits to the first of `objects`, where they plainly fix all that is wrong with it. */

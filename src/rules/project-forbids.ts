@@ -36,8 +36,9 @@ export function forbiddenDefect(unit: Unit, project: Manifest, forbidden: Forbid
     ...details,
     objects: [...objects, ...start.objects],
     message: claim`${unit.title} ${CAN_NEVER} sync: project ${ref.name} does not permit ${SUBJECTS[type](name)}`,
-    commonCause: `${ref.name} ${type} ${type === 'kind' ? name : ''}`,
-    label: 'this is not permitted',
+    commonCause: `${ref.name} ${field}`,
+    isCausedElsewhere: true,
+    label: `not permitted: ${SUBJECTS[type](name)}`,
     related: [{ label: `${field} of ${describe(ref)}`, origin: originOf(project, 'spec', field) }],
     cause:
       field === 'clusterResourceWhitelist' && !valueAt(project.object, 'spec', field)

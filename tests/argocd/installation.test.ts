@@ -86,7 +86,7 @@ describe('projects', () => {
   it.each([
     [{}, []],
     [{ description: 'for everyone' }, []],
-    [{ sourceRepos: [] }, ['error project-forbids', 'error project-forbids']],
+    [{ sourceRepos: [] }, ['error project-forbids']],
     [{ sourceRepos: ['<your-repository>'] }, []],
   ])('the project default restricts only what it sets: %j', async (spec, errors) => {
     const project = { 'bootstrap/project.yaml': argo('AppProject', 'default', spec) };

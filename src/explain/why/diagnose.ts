@@ -28,7 +28,13 @@ export class Diagnoser {
   constructor(clusters: readonly AnalysedCluster[]) {
     this.inquiries = clusters.map((cluster) => new Inquiry(cluster));
     this.#findings = new Map(
-      findingsOf(clusters).flatMap(({ finding, sources }) => sources.map(({ problem }) => [problem, finding] as const)),
+      findingsOf(clusters).flatMap(({ finding, sources }) =>
+        sources.map(({ cluster, problem }) => {
+          // The answer for one unit must not start with another unit's object.
+          const [own] = problem.defect?.isCausedElsewhere ? findingsOf([{ ...cluster, problems: [problem] }]) : [];
+          return [problem, own?.finding ?? finding] as const;
+        }),
+      ),
     );
   }
 
