@@ -20,6 +20,7 @@ const RETIRED =
 const CONTENTS = 'apps|applications|charts|clusters|configs|helm|manifests|releases|services|workloads';
 const OUT_OF_USE = [
   '^_*(excluded?|ignored?|trash|old)$|^old[-_]|[-_.](old|bak)$|\\.(disabled|archived|deprecated)$',
+  String.raw`^_+(drafts?|wip)$|[(\[](old|draft|${RETIRED})[)\]]|^old | old$`,
   // A prefix such as `zz-` or `99_` only sorts the folder last.
   String.raw`^[_.]*((z+|\d+)[-_.]*)?(${RETIRED})_*$`,
   `^_*((${RETIRED})[-_](${CONTENTS})|(${CONTENTS})[-_.](${RETIRED}))$`,

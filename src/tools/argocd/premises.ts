@@ -3,11 +3,12 @@
 import { posix } from 'node:path';
 import { isBuiltInGroup } from '../../kube/built-in.ts';
 import { definitionOf } from '../../kube/crd.ts';
-import type { Manifest } from '../../kube/object.ts';
+import type { KubeObject, Manifest } from '../../kube/object.ts';
 import { groupKind, kindAndName } from '../../kube/object.ts';
 import type { Guess, Unit } from '../../model/types.ts';
 import { isScript } from '../../render/shell/files.ts';
 import type { Workspace } from '../../render/workspace.ts';
+import { textAt } from '../../repo/json.ts';
 import { type SourceFile, textIfReadable } from '../../repo/source-file.ts';
 import { joinPath } from '../../repo/tree.ts';
 import { API_VERSION } from './api.ts';
@@ -77,12 +78,19 @@ export function doubtAboutAssumed(node: Deployer): string | undefined {
 
 const MANY_APPLICATIONS = 8;
 
+const namesIssuer = (object: KubeObject): boolean =>
+  !!textAt(object, 'metadata', 'annotations', 'cert-manager.io/cluster-issuer');
+
 /** Applications that install no chart or CRD are a layer on a platform, if they are many or use several foreign kinds. */
 export function guessOfLayer(units: readonly Unit[]): Guess | undefined {
   const objects = units.flatMap(({ manifests }) => manifests).map(({ object }) => object);
   if (units.some(({ charts }) => charts?.length) || objects.some(definitionOf)) return undefined;
   const foreign = objects.filter(({ apiVersion }) => !isBuiltInGroup(apiVersion) && apiVersion !== API_VERSION);
-  if (new Set(foreign.map(groupKind)).size < (units.length < MANY_APPLICATIONS ? 2 : 1)) return undefined;
+  // An Ingress uses cert-manager through an annotation, with no object of its kinds.
+  const usesIssuer =
+    objects.some(namesIssuer) && !foreign.some(({ apiVersion }) => apiVersion.startsWith('cert-manager.io/'));
+  const kinds = new Set(foreign.map(groupKind)).size + Number(usesIssuer);
+  if (foreign.length === 0 || kinds < (units.length < MANY_APPLICATIONS ? 2 : 1)) return undefined;
   return {
     what: 'the repository uses operators and installs none, so its platform may be set up elsewhere',
     settledBy: 'complete = true',

@@ -1,13 +1,14 @@
 // What an Application waits for before its first sync.
 
 import { posix } from 'node:path';
+import { remember } from '../../base/collections.ts';
 import type { Manifest } from '../../kube/object.ts';
 import { originOf, refOf } from '../../kube/object.ts';
 import { exists, milestone } from '../../model/facts.ts';
 import { inherently, needsObject } from '../../model/links.ts';
 import type { Link } from '../../model/types.ts';
 import { commandsLike } from '../../render/shell/commands.ts';
-import { mayHoldCommands } from '../../render/shell/files.ts';
+import { filesMentioning, mayHoldCommands } from '../../render/shell/files.ts';
 import type { Workspace } from '../../render/workspace.ts';
 import { textAt } from '../../repo/json.ts';
 import { isYamlOrJson } from '../../repo/tree.ts';
@@ -65,8 +66,26 @@ function projectLinks(context: ArgoContext, { manifest }: Deployer): Link[] {
     purpose: 'project',
     clusterError: `Application referencing project ${name} which does not exist`,
   });
-  const byHand = !project && isAppliedByHand(context, name) ? 'absent' : undefined;
-  return [{ ...link, role: 'wait', category: 'unit', byHand }];
+  const isByHand = project ? isInstalledFirst(context, project.manifest) : isAppliedByHand(context, name);
+  const when = project ? 'circular' : 'absent';
+  return [{ ...link, role: 'wait', category: 'unit', byHand: isByHand ? when : undefined }];
+}
+
+const installedFirst = new WeakMap<Manifest, boolean>();
+/** Helm's command, Terraform's resource, or Ansible's module. */
+const HELM_INSTALL = /^[^#\n]*(\bhelm (install|upgrade)\b|"helm_release"|\bchart_ref:)/m;
+
+/** A chart makes the project from values that a script, a playbook or Terraform also hands to Helm. */
+function isInstalledFirst({ workspace, nodes }: ArgoContext, project: Manifest): boolean {
+  return remember(installedFirst, project, () => {
+    const maker = project.generated && [...nodes.values()].find(({ manifests }) => manifests.includes(project));
+    const values = maker ? filesOf(maker).filter(({ path }) => /values/.test(path) && path.includes('/')) : [];
+    const mayInstall = (path: string): boolean => mayHoldCommands(path) || path.endsWith('.tf');
+    return values
+      .filter(({ text }) => text.includes('sourceRepos'))
+      .flatMap(({ path }) => filesMentioning(workspace, path.split('/').slice(-2).join('/'), mayInstall))
+      .some(({ text }) => HELM_INSTALL.test(text));
+  });
 }
 
 /** A project that is declared where no Application reads it is taken to be applied by hand. */

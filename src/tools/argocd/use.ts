@@ -1,7 +1,7 @@
 // Why an Application that no other applies may not be in use.
 
 import { posix } from 'node:path';
-import type { Manifest } from '../../kube/object.ts';
+import { kindAndName, type Manifest } from '../../kube/object.ts';
 import { commandsApplying, commandsIn } from '../../render/shell/commands.ts';
 import { filesMentioning, isInstructions, isScript, mayGenerateObjects } from '../../render/shell/files.ts';
 import { kustomizationIn } from '../../render/survey.ts';
@@ -10,6 +10,7 @@ import { settingsFor } from '../../repo/config.ts';
 import { textAt } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { foldersAbove, isWithin, joinPath } from '../../repo/tree.ts';
+import { isNamedLikeEnvironment } from '../candidates.ts';
 import { destinationNamespaceOf, isDeployer, sourcesOf } from './api.ts';
 import { isNamedLikeRoot } from './candidates.ts';
 import type { ArgoContext } from './context.ts';
@@ -20,7 +21,7 @@ import type { ApplicationNode, Deployer } from './load.ts';
 import { mentionsFile } from './premises.ts';
 import type { Seed } from './seed.ts';
 import { installsOf } from './variants.ts';
-import { filesWithDeployers } from './written.ts';
+import { filesWithDeployers, objectsIn } from './written.ts';
 
 /** The strays lie apart from the roots, so whatever applies those does not apply them. */
 export function doubtAboutStray(path: string, strays: readonly string[]): string | undefined {
@@ -31,6 +32,7 @@ export function doubtAboutStray(path: string, strays: readonly string[]): string
 /** The repository shows that this root is not applied as we read it. */
 export const doubtAboutApplier = (workspace: Workspace, node: Deployer): string | undefined =>
   doubtAboutRival(workspace, node.manifest) ??
+  doubtAboutTwin(workspace, node) ??
   doubtAboutListing(workspace, node) ??
   doubtAboutInstall(workspace, node.manifest);
 
@@ -48,6 +50,24 @@ function doubtAboutRival({ survey, config }: Workspace, { object, origin }: Mani
   );
   if (!rival || scripts.some((script) => mentionsFile(script, path))) return undefined;
   return `${rival.path} applies its own ${object.metadata.name}, so ${path} may not be in use`;
+}
+
+/** Of two files side by side that deploy one app in two ways, the one that a command applies is in use. */
+function doubtAboutTwin(workspace: Workspace, { manifest, manifests }: Deployer): string | undefined {
+  const { path } = manifest.origin.file;
+  // A root may have a file for each cluster, of which the instructions show only one.
+  const mayBeCluster = manifests.some(({ object }) => isDeployer(object)) || isNamedLikeRoot(path);
+  if (workspace.config.cluster?.length || mayBeCluster || isNamedLikeEnvironment(path)) return undefined;
+  const twin = filesWithDeployers(workspace.survey).find(
+    (file) =>
+      file.path !== path &&
+      posix.dirname(file.path) === posix.dirname(path) &&
+      objectsIn(file).some(({ object }) => kindAndName(object) === kindAndName(manifest.object)) &&
+      !isNamedLikeEnvironment(file.path) &&
+      commandsApplying(workspace, file.path).length > 0,
+  );
+  if (!twin || isApplied(workspace, path)) return undefined;
+  return `a command applies the ${manifest.object.metadata.name} in ${twin.path}, so ${path} may not be in use`;
 }
 
 /** A kustomization that lists some of the Applications beside it leaves the others out on purpose, unless one is their root. */

@@ -37,7 +37,8 @@ export function renderApplication(context: RenderContext, application: Manifest)
         why: 'it is hydrated into another branch',
         origin,
       });
-    } else output.failures.push(misshapen(application, origin) ?? incomplete(origin));
+    } else
+      output.failures.push(misshapen(application, origin) ?? unindented(application, origin) ?? incomplete(origin));
   }
   for (const source of sources) {
     try {
@@ -66,6 +67,17 @@ function incomplete(origin: Origin): SourceFailure {
     isBare: true,
     origin,
     help: 'complete its source',
+  };
+}
+
+/** The fields of a source, written straight under `spec`. */
+function unindented(application: Manifest, origin: Origin): SourceFailure | undefined {
+  if (!textAt(application.object, 'spec', 'repoURL')) return undefined;
+  return {
+    ...incomplete(origin),
+    message: 'its repoURL is under spec, and belongs under spec.source',
+    related: [{ label: 'Argo CD does not read this', origin: originOf(application, 'spec', 'repoURL') }],
+    help: 'indent repoURL and the other fields of the source under source',
   };
 }
 
