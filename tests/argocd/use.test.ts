@@ -7,36 +7,20 @@ const GUIDE = 'This is how the cluster at home is run. '.repeat(5);
 const shown = (command: string): Files => ({ 'README.md': `${GUIDE}\n\n\`\`\`sh\n${command}\n\`\`\`\n` });
 
 describe('an Application whose path is gone', () => {
-  const working = {
-    'README.md': GUIDE,
-    'apps/shop.yaml': app('shop'),
-    'apps/wiki.yaml': app('wiki'),
-    'shop/settings.yaml': SETTINGS,
-    'wiki/settings.yaml': SETTINGS,
-  };
-  const files = { ...working, 'apps/blog.yaml': app('blog') };
-
-  test('may be left over if nothing applies it', async () => {
-    expect((await check(files)).reported).toEqual(['warning wrong-path']);
+  const beside = (name: string, path = `apps/${name}`): Files => ({
+    [`apps/${name}/application.yaml`]: app(name, { source: { path } }),
+    [`apps/${name}/kustomization.yaml`]: { resources: ['settings.yaml'] },
+    [`apps/${name}/settings.yaml`]: SETTINGS,
   });
 
-  test.each<[string, Files]>([
-    ['a root applies it', ROOT],
-    ['a command applies its folder', shown('kubectl apply -f apps/')],
-    ['a command makes its root', shown('argocd app create all --path apps')],
-    ['a kustomization lists it', { 'apps/kustomization.yaml': { resources: ['shop.yaml', 'wiki.yaml', 'blog.yaml'] } }],
-    ['the config lists the cluster', { 'coldstart.toml': '[[cluster]]\nentry = "apps"\n' }],
-    ['nothing shows that the cluster has run', { 'README.md': '' }],
-  ])('is an error if %s', async (_, more) => {
-    expect((await check({ ...files, ...more })).reported).toEqual(['error wrong-path']);
+  test('is an error where no root applies the Applications', async () => {
+    const files = { 'README.md': GUIDE, 'apps/blog.yaml': app('blog'), 'apps/shop.yaml': app('shop') };
+    expect((await check({ ...files, 'shop/settings.yaml': SETTINGS })).reported).toEqual(['error wrong-path']);
   });
 
-  test.each([
-    ['argocd', 'elsewhere'],
-    ['default', 'app'],
-  ])('is an error if it may be the root, with namespace %s and path %s', async (namespace, path) => {
-    const all = app('all', { source: { path }, destination: { namespace } });
-    expect((await check({ ...working, 'apps/all.yaml': all })).reported).toEqual(['error wrong-path']);
+  test('is still checked where each lies beside the kustomization that it syncs', async () => {
+    const { reported } = await check({ ...beside('shop'), ...beside('wiki'), ...beside('blog', 'apps/bolg') });
+    expect(reported).toEqual(['error wrong-path']);
   });
 });
 

@@ -28,21 +28,15 @@ import { syncerOf } from './start.ts';
 import { neverSyncs } from './sync-steps.ts';
 import { describeWave, isHook, tasksIn } from './tasks.ts';
 import { type ArgoUnit, isArgoUnit } from './unit.ts';
-import { doubtAboutLeftover } from './use.ts';
 import { since } from './version.ts';
 import { applicationVoice } from './voice.ts';
 
 export function addApplicationDefects(context: ArgoContext, node: ApplicationNode, unit: ArgoUnit): void {
   const { cluster } = context;
-  const weighed = (defect: Defect): Defect => ({
-    ...defect,
-    doubtIfInUse: defect.doubtIfInUse ?? doubtAboutLeftover(context, node),
-  });
-  for (const path of node.output.wrongPaths)
-    cluster.defects.push(weighed(wrongPathDefect(unit, applicationVoice, path)));
+  for (const path of node.output.wrongPaths) cluster.defects.push(wrongPathDefect(unit, applicationVoice, path));
   for (const { cause, doubt, suggestion, isBare, ...failure } of node.output.failures) {
     const clusterError = isBare ? failure.toolError : notGenerated(failure.toolError);
-    cluster.defects.push(weighed({ ...buildDefect(unit, failure, clusterError), cause, doubt, suggestion }));
+    cluster.defects.push({ ...buildDefect(unit, failure, clusterError), cause, doubt, suggestion });
   }
   const isCopied = ({ object }: Manifest): boolean => writeModeOf(node.manifest.object, object) === 'client-side';
   const doubt = node.output.anyDoubt;

@@ -51,13 +51,8 @@ export function guessRoots(workspace: Workspace, within = '.'): ArgoRoot[] {
     loose.filter((seed) => !off.includes(seed)),
   );
   const seeds = loose.filter((seed) => !off.includes(seed) && !rendered.some(({ path }) => path === seed.path));
-  const isLeftOut = (seed: Seed): boolean =>
-    isOmitted(workspace, seed.path) &&
-    !hasChildren(seed) &&
-    !isEnvironment(workspace, seed.path) &&
-    !reaches(seed, posix.dirname(seed.path)) &&
-    !seeds.some((other) => isCompanionOf(workspace, seed.path, other));
-  const listed = seeds.filter(isLeftOut).length * 2 > seeds.length ? seeds : seeds.filter((seed) => !isLeftOut(seed));
+  const leftOut = leftOutAmong(workspace, seeds);
+  const listed = seeds.filter((seed) => !leftOut.includes(seed));
   const copies = copiesAmong(workspace, listed);
   const active = listed.filter((seed) => !copies.some(({ path }) => path === folderOf(workspace, seed.path)));
   const isReached = reachedBy(seeds);
@@ -77,12 +72,25 @@ export function guessRoots(workspace: Workspace, within = '.'): ArgoRoot[] {
       passOver(path, `${outer} leaves its folder out, and nothing says which cluster it is for`),
     ),
     ...retired.map((path) => passOver(path, whyCommentedOut(workspace, path))),
+    ...leftOut.map(({ path }) => passOver(path, `the kustomization in ${posix.dirname(path)} leaves it out`)),
     ...off.map((seed) => passOver(seed.path, whyOff(seed))),
     ...unnamedOverlays(workspace, roots, (folder) => isReached(folder) || inUse.includes(folder)).filter(({ path }) =>
       isWithin(path, within),
     ),
     ...(isJsonnet ? [] : unread).map((path) => passOver(path, 'coldstart does not evaluate Jsonnet')),
   ];
+}
+
+/** Applications that the kustomization beside them does not list, unless most of the repository's are kept that way. */
+function leftOutAmong(workspace: Workspace, seeds: readonly Seed[]): Seed[] {
+  const omitted = seeds.filter((seed) => isOmitted(workspace, seed.path) && !hasChildren(seed));
+  if (omitted.length * 2 > seeds.length) return [];
+  return omitted.filter(
+    (seed) =>
+      !isEnvironment(workspace, seed.path) &&
+      !reaches(seed, posix.dirname(seed.path)) &&
+      !seeds.some((other) => isCompanionOf(workspace, seed.path, other)),
+  );
 }
 
 /**

@@ -11,13 +11,12 @@ import { textAt } from '../../repo/json.ts';
 import type { SourceFile } from '../../repo/source-file.ts';
 import { foldersAbove, isWithin, joinPath } from '../../repo/tree.ts';
 import { isNamedLikeEnvironment } from '../candidates.ts';
-import { destinationNamespaceOf, isDeployer, sourcesOf } from './api.ts';
+import { isDeployer, sourcesOf } from './api.ts';
 import { isNamedLikeRoot } from './candidates.ts';
-import type { ArgoContext } from './context.ts';
 import { chartAround, environmentFiles, rootChartAt } from './environments.ts';
 import type { Group } from './groups.ts';
 import { pathsSyncedByCode } from './in-code.ts';
-import type { ApplicationNode, Deployer } from './load.ts';
+import type { Deployer } from './load.ts';
 import { mentionsFile } from './premises.ts';
 import type { Seed } from './seed.ts';
 import { installsOf } from './variants.ts';
@@ -100,27 +99,6 @@ function doubtAboutInstall(workspace: Workspace, manifest: Manifest): string | u
 
 const isGone = (node: Deployer): boolean =>
   node.type === 'application' && node.output.wrongPaths.some(({ missing }) => missing);
-
-/** Where Applications are applied by hand, one by one, nothing forces their owner to delete one that is given up. */
-export function doubtAboutLeftover(context: ArgoContext, node: ApplicationNode): string | undefined {
-  const { workspace, nodes } = context;
-  const { path } = node.manifest.origin.file;
-  if (node.parent || node.manifest.generated || !isGone(node) || mayBeRoot(context, node)) return undefined;
-  const fellows = [...nodes.values()].filter(({ parent }) => !parent);
-  if (fellows.filter(isGone).length * 2 >= fellows.length || isApplied(workspace, path)) return undefined;
-  return `no root or command applies ${path}, so it may be left over`;
-}
-
-/** A root with a wrong path has no children, and looks like any other Application. */
-function mayBeRoot({ workspace, namespace }: ArgoContext, { manifest, output }: ApplicationNode): boolean {
-  const holdsDeployers = (folder: string): boolean =>
-    filesWithDeployers(workspace.survey).some(({ path }) => isWithin(path, joinPath(folder)));
-  return (
-    isNamedLikeRoot(posix.basename(manifest.origin.file.path)) ||
-    (destinationNamespaceOf(manifest.object) ?? namespace) === namespace ||
-    output.wrongPaths.some(({ suggestion }) => suggestion && holdsDeployers(suggestion))
-  );
-}
 
 /** A kustomization lists the file, or a command or an Application in code takes it or a folder around it. */
 function isApplied(workspace: Workspace, path: string): boolean {
