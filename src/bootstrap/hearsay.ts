@@ -12,7 +12,15 @@ import { kindSuggester } from '../model/kinship.ts';
 import type { Hearsay, Reason } from '../model/types.ts';
 import { normaliseUrl } from '../render/remote/url.ts';
 import { commandsLike } from '../render/shell/commands.ts';
-import { isDocument, isForPeople, isPipeline, isScript } from '../render/shell/files.ts';
+import {
+  filesMentioning,
+  isDocument,
+  isForPeople,
+  isPipeline,
+  isScript,
+  mayGenerateObjects,
+  mayHoldCommands,
+} from '../render/shell/files.ts';
 import type { Workspace } from '../render/workspace.ts';
 import { textAt } from '../repo/json.ts';
 import { isWithin, isYaml } from '../repo/tree.ts';
@@ -43,7 +51,7 @@ export function hearsayOf(workspace: Workspace, cluster: ClusterBuilder, readsSc
         fromPlatform(workspace, reason) ??
         fromBundledIngress(cluster, reason) ??
         fromSibling(workspace, reason));
-    return other ?? fromCompanion(workspace, reason);
+    return other ?? fromInstaller(workspace, cluster, reason) ?? fromCompanion(workspace, reason);
   };
 }
 
@@ -138,6 +146,26 @@ function fromBundledIngress({ settings, units }: ClusterBuilder, { type, target 
     /^(Deployment|DaemonSet)$/.test(object.kind) && object.metadata.name.includes(controller);
   const installsIt = units.some(({ title, manifests }) => title.includes(controller) || manifests.some(isOwn));
   return installsIt ? undefined : `the repository does not install ${controller}, which comes with ${platform}`;
+}
+
+const mayConfigureNodes = (path: string): boolean => mayHoldCommands(path) || mayGenerateObjects(path);
+
+/** A platform that is installed with its own ingress controller left on has those kinds, even if a chart brings them again. */
+function fromInstaller(
+  workspace: Workspace,
+  { settings }: ClusterBuilder,
+  { type, target }: Reason,
+): string | undefined {
+  if (type !== 'kind' || settings.platform) return undefined;
+  const platform = PLATFORMS.find((name) => platformHas(name, target));
+  const { ingressClasses = [], installers = [] } = platformNamed(platform) ?? {};
+  const controller = ingressClasses.find((name) => groupOf(target.apiVersion).startsWith(`${name}.`));
+  if (!controller) return undefined;
+  const [file] = installers.flatMap((words) => filesMentioning(workspace, words, mayHoldCommands));
+  const turnsOff = new RegExp(`(disabl|no-deploy)[^]{0,80}${controller}|${controller}.{0,20}disabl`, 'i');
+  if (!file || filesMentioning(workspace, controller, mayConfigureNodes).some(({ text }) => turnsOff.test(text)))
+    return undefined;
+  return `${file.path} installs ${platform}, and nothing turns off the ${controller} that comes with it`;
 }
 
 const COMPANION =

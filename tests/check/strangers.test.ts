@@ -73,6 +73,19 @@ describe('hearsay', () => {
     expect(findings).toMatchObject([{ severity: 'warning', doubt: expect.stringContaining('README.md:1') }]);
   });
 
+  it.each([
+    ['', 0],
+    [' --disable traefik', 1],
+  ])('counts the Traefik of a k3s that is installed with `server%s`', async (flags, errors) => {
+    const files = {
+      ...SYNC_FILE,
+      'clusters/main/traefik.yaml': release('default/traefik', 'traefik', '34.4.1'),
+      'clusters/main/auth.yaml': object('traefik.io/v1alpha1', 'Middleware', 'default/auth', { spec: {} }),
+      'README.md': `curl -sfL https://get.k3s.io | sh -s - server${flags}\n`,
+    };
+    expect(await errorsIn(files)).toHaveLength(errors);
+  });
+
   it('knows what a platform comes with', async () => {
     const files = {
       ...SYNC_FILE,

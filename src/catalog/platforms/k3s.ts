@@ -17,6 +17,7 @@ export const k3s: Platform = {
   },
   storageClasses: { '*local-path': 'rancher.io/local-path' },
   ingressClasses: ['traefik'],
+  installers: ['get.k3s.io', 'k3sup install'],
   runtimeClasses: [...RANCHER_RUNTIMES, 'lunatic', 'slight', 'spin', 'wasmedge', 'wasmer', 'wasmtime', 'wws'],
   // RKE2 serves these too, and has little that k3s lacks.
   telltale: /^(helm|k3s)\.cattle\.io$/,

@@ -17,6 +17,8 @@ export interface Platform {
   /** Outside its own namespaces, a Pod of one of these priority classes needs a ResourceQuota for that class. */
   readonly limitedPriorities?: readonly string[];
   readonly ingressClasses?: readonly string[];
+  /** A part of each command that installs it. */
+  readonly installers?: readonly string[];
   readonly runtimeClasses?: readonly string[];
   /** API groups in which it has more kinds than are listed, depending on its version and options. */
   readonly ownGroups?: RegExp;
