@@ -1,7 +1,9 @@
 import { UsageError } from '../base/errors.ts';
 import { didYouMean } from '../base/suggest.ts';
+import { listed } from '../base/words.ts';
 import { inexactFieldOf } from '../kube/numbers.ts';
 import { configNamesOf, describe, refOf } from '../kube/object.ts';
+import { holdsMarker, withVariablesNamed } from '../kube/opaque.ts';
 import { unseenIn } from '../model/blind-spots.ts';
 import { worded } from '../model/claim.ts';
 import type { Defect, Unit } from '../model/types.ts';
@@ -65,11 +67,19 @@ export function renderCluster({ clusters }: Analysis, only?: string): Rendering 
             ? [`${describe(refOf(object))} is left out: its number at ${path.join('.')} would be rounded`]
             : [];
         }),
+      ...madeUpIn(real),
     ],
     failures: defects
       .filter(({ rule, unit }) => BUILD_RULES.includes(rule) && chosen.includes(unit))
       .map(({ message }) => worded(message)),
   };
+}
+
+/** Applied, a placeholder would overwrite the real value, and one in a name would have the real object pruned. */
+function madeUpIn(units: readonly Unit[]): string[] {
+  const objects = units.flatMap(({ manifests }) => manifests).filter(({ object }) => holdsMarker(object));
+  const names = objects.map(({ object }) => withVariablesNamed(describe(refOf(object))));
+  return names.length > 0 ? [`placeholders stand for values that cannot be known in ${listed(names, 3)}`] : [];
 }
 
 function namesOf({ ref, title }: Unit): string[] {

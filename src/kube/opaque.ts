@@ -31,6 +31,9 @@ export function isCiphertext(value: Json | undefined): boolean {
   return typeof value === 'string' && value.includes('ENC[AES256_GCM,');
 }
 
+/** Unlike ciphertext, a marker is of our own making. */
+export const holdsMarker = (value: Json): boolean => JSON.stringify(value).includes(MARKER);
+
 export function holdsOpaqueText(result: unknown): boolean {
   const json = JSON.stringify(result) ?? '';
   return json.includes(MARKER) || isCiphertext(json);

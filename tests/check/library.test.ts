@@ -2,6 +2,7 @@ import { expect, it } from 'vitest';
 import { check, fix, plan, render, UsageError, why } from '../../src/index.ts';
 import { checkoutOf } from '../support/cases.ts';
 import { coldstart } from '../support/cli.ts';
+import { configMap, kustomization, repoWith, SYNC_FILE } from '../support/repos.ts';
 
 const options = { root: checkoutOf('examples/postgres'), offline: true };
 const printed = async (...args: string[]) => (await coldstart([...args, '--offline'], { cwd: options.root })).stdout;
@@ -24,4 +25,16 @@ it('works a repair out without writing it', async () => {
 
 it('throws where a command exits 2', async () => {
   await expect(check({ ...options, paths: ['missing'] })).rejects.toBeInstanceOf(UsageError);
+});
+
+it('renders no placeholder as if it were a name, unless asked for a partial stream', async () => {
+  const apps = kustomization('apps', { postBuild: { substituteFrom: [{ kind: 'Secret', name: 'settings' }] } });
+  const cwd = repoWith({
+    ...SYNC_FILE,
+    'clusters/main/apps.yaml': apps,
+    'apps/data.yaml': configMap(`default/data-\${ENV}`),
+  });
+  const run = (...flags: string[]) => coldstart(['render', '--offline', '--unit', 'apps', ...flags], { cwd });
+  expect(await run()).toMatchObject({ status: 1, stdout: '', stderr: expect.stringContaining(`data-\${ENV}`) });
+  expect(await run('--partial')).toMatchObject({ status: 0, stdout: expect.stringContaining('unknown-value-of-env') });
 });
