@@ -308,3 +308,19 @@ releases:
     d: '{{ .Release.Name }}',
   });
 });
+
+test('state values that are known in part can be printed', () => {
+  const { states } = load({
+    'helmfile.yaml.gotmpl': `values: [site.yaml, a-file-with-a-long-name-that-coldstart-does-not-read.hcl]
+---
+helmfiles:
+  - path: app.yaml.gotmpl
+    values:
+      - {{ toYaml .Values | nindent 8 }}`,
+    'site.yaml': 'name: shop\n',
+    'a-file-with-a-long-name-that-coldstart-does-not-read.hcl': '',
+    'app.yaml.gotmpl': 'releases:\n  - name: {{ .Values.name }}\n    chart: r/c\n',
+  });
+  expect(states[0].releases).toMatchObject([{ name: 'shop' }]);
+  expect(states[0].doubts).not.toEqual([]);
+});

@@ -3,6 +3,7 @@
 import { hex } from '../../base/escapes.ts';
 import { resolvePlain, timestampOf } from '../../repo/go-yaml/resolve.ts';
 import { formatJson, formatValue } from './format.ts';
+import { withPlaceholders } from './unknown.ts';
 import { checkSize, type Dict, decline, isNil, NIL_LIST, type Value } from './values.ts';
 
 /** `kubernetes` is sigs.k8s.io/yaml, which folds long lines. `v3` is go-yaml 3, which indents lists under their key. */
@@ -79,7 +80,9 @@ class Printer {
 
   #keys(map: Dict): string[] {
     const keys = [...map.keys()];
-    if (keys.some((key) => key.includes('\n') || Buffer.byteLength(key) > 128)) decline('a map has a very long key');
+    // The length of a stand-in is that of its reason, and says nothing of the real key.
+    if (keys.some((key) => key.includes('\n') || Buffer.byteLength(withPlaceholders(key)) > 128))
+      decline('a map has a very long key');
     return keys.sort((left, right) => compareKeys(left, right, this.style));
   }
 
