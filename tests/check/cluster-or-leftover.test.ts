@@ -191,3 +191,26 @@ it('allows that Argo CD syncs the top-level kustomization beside a lone Applicat
   expect(await severities({})).toEqual(['error']);
   expect(await severities({ 'argo/shop.yaml': application('shop', 'shop') })).toEqual(['warning']);
 });
+
+describe('below a helmfile that includes the states of its apps', () => {
+  const apps = ['shop', 'blog', 'wiki'];
+  const child = (name: string): Files => ({
+    [`apps/${name}/helmfile-part.yaml`]: { releases: [{ name, chart: `oci://charts.example.test/${name}` }] },
+  });
+  const ROOT = {
+    'helmfile.yaml': { helmfiles: apps.map((name) => `apps/${name}/helmfile-part.yaml`) },
+    ...each(apps, child),
+  };
+
+  it('passes over a state of the same name that is left out, unless a command runs it', async () => {
+    const files = { ...ROOT, ...child('chat') };
+    expect(await found(files)).toEqual([['helmfile.yaml'], ['apps/chat/helmfile-part.yaml']]);
+    const script = { 'deploy.sh': 'helmfile sync\nhelmfile -f apps/chat/helmfile-part.yaml sync\n' };
+    expect(await found({ ...files, ...script })).toEqual([['.'], []]);
+  });
+
+  it('passes over a state that runs one of them alone', async () => {
+    const files = { ...ROOT, 'apps/shop/helmfile.yaml': { helmfiles: ['helmfile-part.yaml'] } };
+    expect(await found(files)).toEqual([['helmfile.yaml'], ['apps/shop/helmfile.yaml']]);
+  });
+});

@@ -37,7 +37,7 @@ export function definedEnvironments(workspace: Workspace, path: string): string[
   return [...new Set([...plain, ...asked.flatMap(definedIn)])].filter((name) => name !== ANY_OTHER);
 }
 
-const statesInAnyEnvironment = (workspace: Workspace, path: string): HelmfileState[] =>
+export const statesInAnyEnvironment = (workspace: Workspace, path: string): HelmfileState[] =>
   [undefined, ...definedEnvironments(workspace, path)].flatMap((name) => helmfileAt(workspace, path, name).states);
 
 export function isStateFile(file: SourceFile | undefined): boolean {
@@ -103,25 +103,4 @@ export function whyOneApp(workspace: Workspace, path: string): string | undefine
   return neighbours.length >= Math.max(FEWEST_NEIGHBOURS, names.length * 2)
     ? 'it is one of the apps beside plain manifests'
     : undefined;
-}
-
-const FEWEST_INCLUDED = 3;
-
-/** The state of one more app, among those that other helmfiles include. */
-export function whyLeftOut(workspace: Workspace, path: string): string | undefined {
-  const folder = posix.dirname(path);
-  const roots = stateRoots(workspace);
-  if (roots.length < 2 || folder === '.' || isInEnvironments(path.split('/').slice(-3).join('/'))) return undefined;
-  const own = statesInAnyEnvironment(workspace, path);
-  if (own.some(({ includedBy }) => includedBy)) return undefined;
-  const isSibling = (other: string): boolean => posix.dirname(posix.dirname(other)) === posix.dirname(folder);
-  const included = roots
-    .flatMap((root) => statesInAnyEnvironment(workspace, root))
-    .filter((state) => state.includedBy && isSibling(state.path));
-  const count = new Set(included.map((state) => state.path)).size;
-  const sizeOf = (states: readonly HelmfileState[]): number =>
-    Math.max(...states.map(({ releases }) => releases.length));
-  if (count < Math.max(FEWEST_INCLUDED, roots.filter(isSibling).length) || sizeOf(own) > sizeOf(included))
-    return undefined;
-  return `${included[0]?.includedBy?.file.path} includes the state files around it, and leaves it out`;
 }

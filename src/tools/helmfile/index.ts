@@ -18,7 +18,8 @@ import {
   withUnusedPassedOver,
 } from './environments.ts';
 import { helmfileErrors } from './errors.ts';
-import { definedEnvironments, helmfileAt, isStateFile, isUsedBy, stateRoots, whyLeftOut, whyOneApp } from './find.ts';
+import { definedEnvironments, helmfileAt, isStateFile, isUsedBy, stateRoots, whyOneApp } from './find.ts';
+import { whyLeftOut, whyNoPart } from './included.ts';
 import { helmfileLifecycle } from './lifecycle.ts';
 import { HELMFILE_REPAIRS } from './repairs/index.ts';
 import { isHelmfileUnit } from './unit.ts';
@@ -178,6 +179,10 @@ function sideStatesAmong(workspace: Workspace, roots: readonly string[]): Map<st
       workspace,
       roots.filter((path) => !besideMain.includes(path)),
     ),
+    ...roots.flatMap((path) => {
+      const why = whyNoPart(workspace, path, roots);
+      return why ? [[path, why] as const] : [];
+    }),
     ...besideMain.map((path) => [path, 'it lies beside a helmfile that does not include it'] as const),
     ...[...groupBy(plain, (path) => posix.dirname(path)).values()].flatMap((states) =>
       selectionsAmong(workspace, states),
