@@ -22,7 +22,10 @@ const ownUnitsOf = ({ units }: ClusterBuilder): Unit[] => units.filter(isOwnUnit
 
 /** A cluster that someone has documented, or that is large, has most likely run. */
 export function seemsInUse(workspace: Workspace, cluster: ClusterBuilder): boolean {
-  return ownUnitsOf(cluster).length >= FEWEST_UNITS_IN_USE || !!guideIn(workspace);
+  // A group that cannot be loaded hides its units, and has at least one.
+  const broken = cluster.defects.filter(({ unit, rule }) => unit.isGroup && rule.id === 'build-error');
+  const units = Math.max(ownUnitsOf(cluster).length, new Set(broken.map(({ unit }) => unit)).size);
+  return units >= FEWEST_UNITS_IN_USE || !!guideIn(workspace);
 }
 
 /** Nothing says that the cluster starts empty, and coldstart does not understand prose. */

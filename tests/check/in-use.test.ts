@@ -232,3 +232,13 @@ it('allows that guessed folders with the same node port are alternatives', async
   });
   expect(await severities({ ...folder('shop'), ...folder('blog') })).toEqual(['warning']);
 });
+
+it('takes many state files that cannot be loaded for a large cluster', async () => {
+  const state = `environments:\n  default:\n    values: [../site.yaml]\n---\n${RELEASES}`;
+  const states = (count: number): Files => ({
+    ...Object.fromEntries(Array.from({ length: count }, (_, index) => [`helmfile.d/${index}.yaml.gotmpl`, state])),
+    'site.yaml': 'name: a\nname: b\n',
+  });
+  expect(await severities(states(10))).toEqual(['warning']);
+  expect(await severities(states(9))).toEqual(['error']);
+});
