@@ -22,10 +22,10 @@ import { effectsOf } from '../rules/running/losses.ts';
 import { isAtLeast } from '../rules/severity.ts';
 import type { SolvedCluster } from '../rules/situation.ts';
 import { type AnalyseOptions, type Analysis, tryToAnalyse } from './analyse.ts';
-import { fingerprintsOf } from './baseline.ts';
+import { countFaults } from './baseline.ts';
 import { abandoned, counterpartsOf, fleetOf, isEmptiedRootOf } from './counterparts.ts';
 import { directivesIn } from './directives.ts';
-import { findingsOf, newPartOf, withParts } from './findings.ts';
+import { faultsOf, findingsOf, newPartOf } from './findings.ts';
 import { impactOf, unknownImpact } from './impact.ts';
 import type { CheckResult, Finding, Impact } from './result.ts';
 import { resolveTarget } from './root.ts';
@@ -48,7 +48,7 @@ export async function openBase(ref: string, options: AnalyseOptions = {}): Promi
   const earlier = await analysisAt(ref, options, notices);
   const clusters = earlier?.clusters ?? [];
   const models = clusters.map(({ model }) => model);
-  const known = findingsOf(clusters).flatMap(({ finding }) => withParts(finding));
+  const known = findingsOf(clusters).flatMap(({ finding }) => faultsOf(finding));
   const earlierEntries = new Map<string, string>();
   const impact: Impact[] = [];
   const reported = new Set<string>();
@@ -89,11 +89,12 @@ export async function openBase(ref: string, options: AnalyseOptions = {}): Promi
   }
 
   function isNew(finding: Finding): boolean {
-    const wasIn = (entry: string): boolean =>
-      known.some((old) => old.clusters.includes(earlierEntries.get(entry) ?? '') && covers(old, finding));
-    if (isChangeRule(finding.rule)) return true;
-    const [, ...parts] = withParts(finding);
-    return !finding.clusters.every(wasIn) && (parts.length === 0 || parts.some(isNew));
+    const wasIn = (entry: string, fault: Finding): boolean =>
+      known.some((old) => old.clusters.includes(earlierEntries.get(entry) ?? '') && covers(old, fault));
+    return (
+      isChangeRule(finding.rule) ||
+      !faultsOf(finding).every((fault) => fault.clusters.every((entry) => wasIn(entry, fault)))
+    );
   }
 
   async function judgeChange(
@@ -122,7 +123,7 @@ export async function openBase(ref: string, options: AnalyseOptions = {}): Promi
     isNew,
     onlyNew(result) {
       const findings = result.findings.filter(isNew).map((finding) => newPartOf(finding, isNew));
-      const base = { ref, known: result.findings.length - findings.length, impact };
+      const base = { ref, known: countFaults(result.findings) - countFaults(findings), impact };
       return { ...result, findings: findings.filter((finding) => !isSuperseded(finding, findings)), base };
     },
     notices: () => [...notices],
@@ -190,7 +191,7 @@ function covers(old: Finding, now: Finding): boolean {
   return (
     old.rule === now.rule &&
     isAtLeast(old.severity, now.severity) &&
-    (fingerprintsOf(now).every((each) => fingerprintsOf(old).includes(each)) ||
+    (old.fingerprint === now.fingerprint ||
       (now.objects.every((object) => objects.has(describe(object))) &&
         (old.message === now.message || (now.objects.length > 0 && now.objects.length < objects.size))))
   );

@@ -5,7 +5,7 @@ import { listAt, textAt, valueAt } from '../repo/json.ts';
 import { byteOrder } from '../repo/tree.ts';
 import type { Severity } from '../rules/severity.ts';
 import { isAtLeast } from '../rules/severity.ts';
-import { newPartOf } from './findings.ts';
+import { faultsOf, newPartOf } from './findings.ts';
 import type { CheckResult, Finding } from './result.ts';
 
 export const BASELINE_FILE = 'coldstart.baseline.json';
@@ -14,14 +14,17 @@ export const BASELINE_FORMAT = 1;
 type Comparable = Pick<Finding, 'fingerprint' | 'repeats' | 'severity'>;
 export type BaselineOf = 'check' | 'audit';
 
-export const fingerprintsOf = ({ fingerprint, repeats = [] }: Comparable): string[] => [fingerprint, ...repeats];
+const fingerprintsOf = ({ fingerprint, repeats = [] }: Comparable): string[] => [fingerprint, ...repeats];
+
+/** As many as a baseline has entries for them. */
+export const countFaults = (findings: readonly Comparable[]): number => findings.flatMap(fingerprintsOf).length;
 
 /** `old` is the text that the file has now. */
 export function baselineText({ findings }: Pick<CheckResult, 'findings'>, old?: string, name = BASELINE_FILE): string {
   if (old !== undefined) demandReplaceable(old, name);
   // Only the fingerprint and the severity are compared. The rest is for whoever reviews the file.
   const entries = findings
-    .flatMap((finding) => fingerprintsOf(finding).map((fingerprint) => ({ ...finding, fingerprint })))
+    .flatMap(faultsOf)
     .map(({ fingerprint, rule, severity, location, message }) => ({
       file: location.file,
       rule,
@@ -51,7 +54,7 @@ export function withBaseline<Result extends { readonly findings: readonly Compar
       (fingerprint) => !accepted.has(fingerprint) || !isAtLeast(accepted.get(fingerprint) ?? 'note', finding.severity),
     );
   const findings = result.findings.filter(isNew).map((finding) => newPartOf(finding, isNew));
-  return { ...result, findings, baselined: result.findings.length - findings.length };
+  return { ...result, findings, baselined: countFaults(result.findings) - countFaults(findings) };
 }
 
 export function baselineEntries(text: string, name: string, command: BaselineOf): unknown[] {

@@ -95,23 +95,27 @@ function joined(repeats: readonly Reported[]): Reported {
     repeats: rest.map(({ finding }) => finding.fingerprint),
     blocks: [...new Set(findings.flatMap(({ blocks }) => blocks))],
   };
-  partsOf.set(finding, repeats);
+  parts.set(finding.repeats, repeats);
   return { finding, sources: [first, ...rest].flatMap(({ sources }) => sources) };
 }
 
-const partsOf = new WeakMap<object, readonly Reported[]>();
+/** By a finding's `repeats`, which a copy of the finding shares. */
+const parts = new WeakMap<readonly string[], readonly Reported[]>();
 
-/** The finding, and each of those that it stands for. */
-export const withParts = (whole: Finding): Finding[] => [
-  whole,
-  ...(partsOf.get(whole) ?? []).map(({ finding }) => finding),
-];
+const partsOf = ({ repeats }: Pick<Finding, 'repeats'>): readonly Reported[] | undefined =>
+  repeats && parts.get(repeats);
+
+/** One finding for each fault that this one stands for, with its own place, words and fingerprint. */
+export const faultsOf = (whole: Finding): Finding[] => partsOf(whole)?.map(({ finding }) => finding) ?? [whole];
 
 /** Of a finding that stands for several, only the new ones, so that it does not point at a fault that is accepted. */
-export function newPartOf<Whole extends object>(whole: Whole, isNew: (part: Finding) => boolean): Whole {
-  const parts = partsOf.get(whole)?.filter(({ finding }) => isNew(finding)) ?? [];
+export function newPartOf<Whole extends Pick<Finding, 'repeats'>>(
+  whole: Whole,
+  isNew: (part: Finding) => boolean,
+): Whole {
+  const added = partsOf(whole)?.filter(({ finding }) => isNew(finding)) ?? [];
   // Only a Finding has parts.
-  return parts.length > 0 ? (joined(parts).finding as Whole) : whole;
+  return added.length > 0 ? (joined(added).finding as Finding & Whole) : whole;
 }
 
 function findingOf({ model, solution }: AnalysedCluster, problem: Problem): Finding {

@@ -41,7 +41,7 @@ export interface Finding extends Place {
   readonly rule: string;
   /** The same for the same fault, wherever its lines move within their file. */
   readonly fingerprint: string;
-  /** Where one line causes the same fault in several units, the fingerprints of the others. */
+  /** Where it stands for several faults with one cause, the fingerprints of the others. */
   readonly repeats?: readonly string[];
   readonly severity: Severity;
   /** The entries of the clusters that it is about. */
@@ -127,8 +127,8 @@ export interface CheckResult {
   readonly findings: readonly Finding[];
   /** How many findings were silenced. */
   readonly ignored: number;
-  /** How many were left out because the baseline has them. */
+  /** How many faults were left out because the baseline has them. */
   readonly baselined?: number;
-  /** With `--base`: the revision, and how many findings are left out because it has them too. */
+  /** With `--base`: the revision, and how many faults are left out because it has them too. */
   readonly base?: { readonly ref: string; readonly known: number; readonly impact: readonly Impact[] };
 }

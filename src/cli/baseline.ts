@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { plural } from '../base/words.ts';
 import type { Analysis } from '../check/analyse.ts';
 import type { BaselineOf } from '../check/baseline.ts';
-import { withBaseline } from '../check/baseline.ts';
+import { countFaults, withBaseline } from '../check/baseline.ts';
 import type { CheckResult } from '../check/result.ts';
 import type { AuditResult } from '../cluster/audit/types.ts';
 import { readNamedFile } from '../repo/named-file.ts';
@@ -36,7 +36,7 @@ export function afterBaseline<Result extends CheckResult | AuditResult>(
     const path = baseline || join(root, name);
     const text = updated(existsSync(path) ? readNamedFile(path).text : undefined, name);
     writeWhole(path, text);
-    process.stderr.write(`wrote ${name}: ${plural(result.findings.length, 'finding')}\n`);
+    process.stderr.write(`wrote ${name}: ${plural(countFaults(result.findings), 'finding')}\n`);
     return withBaseline(result, text, name, command);
   }
   if (baseline === false) return result;

@@ -8,6 +8,7 @@ import { analyse } from '../../check/analyse.ts';
 import { BASELINE_FILE, baselineText, withBaseline } from '../../check/baseline.ts';
 import { resultOf } from '../../check/check.ts';
 import { draftConfig } from '../../check/draft-config.ts';
+import { faultsOf } from '../../check/findings.ts';
 import type { CheckResult } from '../../check/result.ts';
 import { prefixInGit, upToTop } from '../../check/root.ts';
 import { statOf } from '../../fix/permissions.ts';
@@ -86,7 +87,11 @@ export async function draftGate(root: string, paths: readonly string[], flags: I
   const analysis = harmful.length > 0 ? await analyse({ ...options, offline, tree: treeWith() }) : tried;
   const result = resultOf(analysis);
   const path = harmful.includes(BASELINE_FILE) ? PLAIN_BASELINE_FILE : BASELINE_FILE;
-  files.push({ path, content: baselineText(result), holds: tallyOf(result) });
+  files.push({
+    path,
+    content: baselineText(result),
+    holds: tallyOf({ ...result, findings: result.findings.flatMap(faultsOf) }),
+  });
 
   const workflow = workflowDraft(root, flags, path === BASELINE_FILE ? args : [...args, '--baseline', path]);
   const unplaced = workflow && harmful.includes(workflow.path) ? workflow : undefined;

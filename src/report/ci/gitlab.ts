@@ -1,3 +1,4 @@
+import { faultsOf } from '../../check/findings.ts';
 import type { CheckResult } from '../../check/result.ts';
 import { type CiOptions, remarksOf } from './plain.ts';
 
@@ -5,7 +6,7 @@ const SEVERITIES = { error: 'critical', warning: 'minor', note: 'info' };
 
 /** A Code Quality report. */
 export function gitlabReport({ findings }: CheckResult, { prefix }: CiOptions): object[] {
-  return findings.map((finding) => ({
+  return findings.flatMap(faultsOf).map((finding) => ({
     check_name: finding.rule,
     description: remarksOf(finding).join(' | '),
     fingerprint: finding.fingerprint,

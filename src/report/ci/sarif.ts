@@ -1,3 +1,4 @@
+import { faultsOf } from '../../check/findings.ts';
 import type { CheckResult, Location } from '../../check/result.ts';
 import { RULES } from '../../rules/index.ts';
 import { printable } from '../style.ts';
@@ -25,7 +26,7 @@ export function sarifReport(
     fullDescription: { text: summary },
     help: { text: `${summary}. Run: coldstart explain ${id}`, markdown: helpOf(id) },
   }));
-  const results = findings.map((finding) => ({
+  const results = findings.flatMap(faultsOf).map((finding) => ({
     ruleId: finding.rule,
     ruleIndex: RULES.findIndex(({ id }) => id === finding.rule),
     level: finding.severity,
