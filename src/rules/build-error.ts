@@ -5,7 +5,7 @@ import type { Defect, Unit } from '../model/types.ts';
 import type { ChartResult } from '../render/chart.ts';
 import type { BuildFailure } from '../render/kustomize/types.ts';
 import type { FieldPath } from '../repo/json.ts';
-import type { Origin } from '../repo/source-file.ts';
+import type { Origin, SourceFile } from '../repo/source-file.ts';
 import { defineRule, stuck } from './rule.ts';
 
 export const buildError = defineRule({
@@ -65,10 +65,29 @@ export function stateDefect(
   };
 }
 
-export function generatorDefect(unit: Unit, origin: Origin, clusterError: string): Defect {
+/** With `part`, the other Applications are generated. Its `file` gives the parameters of the one that is not. */
+export function generatorDefect(
+  unit: Unit,
+  origin: Origin,
+  clusterError: string,
+  part?: { file?: SourceFile },
+): Defect {
+  if (part?.file)
+    return {
+      ...stuck(buildError, unit),
+      message: claim`${unit.title} ${CANNOT} generate the Application for ${part.file.path}`,
+      label: 'the parameters of this file give no valid name',
+      origin: { file: part.file, offset: 0 },
+      related: [{ label: 'the name is made here', origin }],
+      clusterError,
+      help: either(
+        'give this file what the template needs for a valid name',
+        'if it is not meant for the generator, change the pattern or move the file',
+      ),
+    };
   return {
     ...stuck(buildError, unit),
-    message: claim`${unit.title} ${CANNOT} generate its Applications`,
+    message: claim`${unit.title} ${CANNOT} generate ${part ? 'all of its' : 'its'} Applications`,
     label: 'generating fails here',
     origin,
     clusterError,

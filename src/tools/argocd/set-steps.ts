@@ -27,10 +27,10 @@ export function addSetSteps(context: ArgoContext, node: SetNode, unit: ArgoUnit,
 
 function addStops({ cluster }: ArgoContext, { expansion }: SetNode, step: StepDraft): void {
   const { unit } = step;
-  for (const { message, origin, certain, cause } of expansion.stops) {
+  for (const { message, origin, certain, cause, part } of expansion.stops) {
     if (certain) {
       mayProvide(step, `the Applications that ${unit.title} fails to generate`);
-      cluster.defects.push(generatorDefect(unit, origin, message));
+      cluster.defects.push(generatorDefect(unit, origin, message, part));
     } else cluster.cannotSee(step, { what: `Applications of ${unit.title}`, why: message, cause, origin });
   }
 }

@@ -45,6 +45,18 @@ export function gitParameters(
   });
 }
 
+/** Which of the files gave these parameters. They keep its path through a matrix or a merge. */
+export function fileBehind(parameters: JsonObject, files: readonly SourceFile[]): SourceFile | undefined {
+  const flat = flatten(parameters);
+  const [path, second] = Object.keys(flat)
+    .filter((key) => /(^|\.)path\.filename$/.test(key))
+    .map((key) => {
+      const name = key.replace(/\.filename$/, '');
+      return joinPath(textAt(flat, `${name}.path`) ?? textAt(flat, name) ?? '.', textAt(flat, key) ?? '');
+    });
+  return second ? undefined : files.find((file) => file.path === path);
+}
+
 /** Any exclusion that matches wins. */
 function picked(
   paths: string[],

@@ -1,5 +1,6 @@
 // From an ApplicationSet to its Applications, each with its fields traced to the template that wrote them.
 
+import { uniqueBy } from '../../../base/collections.ts';
 import { UnreadableError } from '../../../base/errors.ts';
 import { LimitError } from '../../../base/limits.ts';
 import { type FieldEdit, isKubeObject, type Manifest, originOf } from '../../../kube/object.ts';
@@ -24,6 +25,7 @@ import { renamerOfOwnCluster } from '../destinations.ts';
 import { STRICT_GLOBBING } from '../settings.ts';
 import type { RenderContext } from '../sources/types.ts';
 import { parametersOf, type Surroundings, typeOf } from './generators.ts';
+import { fileBehind } from './git.ts';
 import { Stop, Syntax } from './template.ts';
 
 export interface Expansion {
@@ -34,11 +36,14 @@ export interface Expansion {
     readonly origin: Origin;
     readonly certain: boolean;
     readonly cause?: Obstacle;
+    /** Only some Applications are lost: those that `file` gives parameters for, if that is known. */
+    readonly part?: { readonly file?: SourceFile };
   }[];
   readonly files: SourceFile[];
 }
 
 const TEMPLATE = ['spec', 'template'];
+const NAME = [...TEMPLATE, 'metadata', 'name'];
 const PATCH = ['spec', 'templatePatch'];
 
 export function expandSet(
@@ -57,28 +62,65 @@ export function expandSet(
   const globsStrictly = !!settings?.isOn(STRICT_GLOBBING);
   const renamer = (): string | undefined => (workspace && readsName(set) ? renamerOfOwnCluster(workspace) : undefined);
   const surroundings = { globsStrictly, syntax, checkout, clusters, readsMetadata, renamer, read };
-  const names = new Set<string>();
+  const named = new Map<string, JsonObject>();
+  const misnamed: Misnamed[] = [];
   for (const [index, entry] of listAt(set.object, 'spec', 'generators').entries()) {
     const at = ['spec', 'generators', index];
     try {
       for (const parameters of parametersOf(entry, at, surroundings)) {
         const application = instantiate(set, [...at, typeOf(entry), 'template'], parameters, syntax);
+        if ('invalidName' in application) {
+          misnamed.push({ ...application, parameters });
+          continue;
+        }
         const { name } = application.object.metadata;
         const message = `ApplicationSet ${set.object.metadata.name} contains applications with duplicate name: ${name}`;
-        if (names.has(name))
-          expansion.stops.push({ message, origin: originOf(application, 'metadata', 'name'), certain: true });
+        if (named.has(name))
+          expansion.stops.push({ message, origin: originOf(application, 'metadata', 'name'), certain: true, part: {} });
         else expansion.applications.push(application);
-        names.add(name);
+        named.set(name, parameters);
       }
     } catch (error) {
       if (!(error instanceof Stop || error instanceof UnreadableError)) throw error;
-      const { path, certain } = error instanceof Stop ? error : { path: at, certain: false };
-      const origin = originOf(set, ...path);
-      const message = error instanceof LimitError ? `in ${origin.file.path}, ${error.message}` : error.message;
-      expansion.stops.push({ message, origin, certain, cause: error instanceof Stop ? error.obstacle : undefined });
+      expansion.stops.push(stopOf(set, at, error));
     }
   }
+  expansion.stops.push(...misnamedStops(set, misnamed, [...named.values()], expansion.files));
   return expansion;
+}
+
+function stopOf(set: Manifest, generator: FieldPath, error: Stop | UnreadableError): Expansion['stops'][number] {
+  const { path, certain } = error instanceof Stop ? error : { path: generator, certain: false };
+  const origin = originOf(set, ...path);
+  const message = error instanceof LimitError ? `in ${origin.file.path}, ${error.message}` : error.message;
+  return { message, origin, certain, cause: error instanceof Stop ? error.obstacle : undefined };
+}
+
+interface Misnamed {
+  readonly invalidName: string;
+  readonly parameters: JsonObject;
+}
+
+/** The API server refuses each of these by itself, and Argo CD goes on to create the others. */
+function misnamedStops(
+  set: Manifest,
+  misnamed: readonly Misnamed[],
+  valid: readonly JsonObject[],
+  files: readonly SourceFile[],
+): Expansion['stops'] {
+  if (misnamed.length === 0) return [];
+  const sound = new Set(valid.map((parameters) => fileBehind(parameters, files)));
+  const stops = misnamed.map(({ invalidName, parameters }) => {
+    const file = fileBehind(parameters, files);
+    return {
+      message: `Application.argoproj.io "${invalidName}" is invalid: metadata.name: Invalid value`,
+      origin: originOf(set, ...NAME),
+      certain: true,
+      // If no name is valid, the template is at fault. A file that gives a valid one too may not be.
+      part: valid.length > 0 ? { file: sound.has(file) ? undefined : file } : undefined,
+    };
+  });
+  return uniqueBy(stops, ({ part }) => part?.file?.path ?? '');
 }
 
 /** A cluster's name may decide what the set's Applications read, and not only what they are called. */
@@ -88,7 +130,12 @@ function readsName({ object }: Manifest): boolean {
   return /\{\{(?:[^{}]*[\s($])?\.?name(Normalized)?\b/.test(JSON.stringify(deciding));
 }
 
-function instantiate(set: Manifest, ownTemplate: FieldPath, parameters: JsonObject, syntax: Syntax): Manifest {
+function instantiate(
+  set: Manifest,
+  ownTemplate: FieldPath,
+  parameters: JsonObject,
+  syntax: Syntax,
+): Manifest | Pick<Misnamed, 'invalidName'> {
   const edits: FieldEdit[] = [...(set.edits ?? []).flatMap(insideTemplate)];
   // Merges `over` into `under`, and records where each field that it sets is written.
   const lay = (
@@ -120,13 +167,10 @@ function instantiate(set: Manifest, ownTemplate: FieldPath, parameters: JsonObje
   const metadata = { ...objectAt(filled, 'metadata'), namespace: set.object.metadata.namespace };
   const object: Json = { apiVersion: API_VERSION, kind: 'Application', metadata, spec: objectAt(filled, 'spec') };
   const name = textAt(metadata, 'name') ?? '';
-  if (!isKubeObject(object) || /[^-a-z\d.]/.test(name)) {
-    const message = `Application.argoproj.io "${name}" is invalid: metadata.name: Invalid value`;
-    throw new Stop(message, [...TEMPLATE, 'metadata', 'name'], true);
-  }
+  if (!isKubeObject(object) || /[^-a-z\d.]/.test(name)) return { invalidName: name };
   const origin = originOf(set, ...TEMPLATE);
   const generated = set.generated && !set.edits?.some(({ path }) => path.length === 1);
-  const naming = { path: ['kind'], origin: originOf(set, ...TEMPLATE, 'metadata', 'name') };
+  const naming = { path: ['kind'], origin: originOf(set, ...NAME) };
   const application = { object, origin, generated, edits: [...edits, naming], includedBy: set.includedBy };
   return withSecretPaths(application, holdsSecret(set) ? EVERYWHERE : []);
 }
