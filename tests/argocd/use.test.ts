@@ -66,3 +66,40 @@ describe.skipIf(!helmOnPath())('a root chart whose defaults give no repoURL', ()
     ]);
   });
 });
+
+describe('an Application in a base', () => {
+  const overlay = { resources: ['../../base'] };
+  const based = (name: string, path: string): Files => ({
+    [`catalog/${name}/base/app.yaml`]: app(name, { source: { path } }),
+    [`catalog/${name}/base/kustomization.yaml`]: { resources: ['app.yaml'] },
+    [`catalog/${name}/overlays/home/kustomization.yaml`]: overlay,
+  });
+  const rootOf = (...names: string[]): Files => ({
+    ...ROOT,
+    'apps/kustomization.yaml': { resources: names.map((name) => `../catalog/${name}/overlays/home`) },
+  });
+  const shop = { ...based('shop', 'shop'), 'shop/settings.yaml': SETTINGS };
+  const files = { ...shop, ...based('clock', 'gone') };
+
+  test('may not be in use if the root leaves its overlay out', async () => {
+    expect((await check({ ...files, ...rootOf('shop') })).reported).toEqual(['warning wrong-path']);
+  });
+
+  test.each([
+    ['the root applies it', rootOf('shop', 'clock')],
+    ['a command applies it', { ...rootOf('shop'), ...shown('kubectl apply -k catalog/clock/overlays/home') }],
+    ['there is no root', {}],
+  ])('has errors if %s', async (_, more) => {
+    expect((await check({ ...files, ...more })).reported).toEqual(['error wrong-path']);
+  });
+
+  test('is not deployed again by an overlay for another Argo CD', async () => {
+    const { entries, clusters } = await check({
+      ...files,
+      ...rootOf('shop', 'clock'),
+      'catalog/shop/overlays/attic/kustomization.yaml': { ...overlay, namespace: 'old-argo' },
+    });
+    expect(entries).toEqual(['bootstrap']);
+    expect(clusters[0]?.unitNames.join()).not.toContain('old-argo');
+  });
+});

@@ -33,7 +33,7 @@ import type { SettingsMap } from './settings.ts';
 import { startLinks, syncerOf } from './start.ts';
 import { addSyncSteps } from './sync-steps.ts';
 import type { ArgoUnit } from './unit.ts';
-import { doubtAboutApplier, doubtAboutStray } from './use.ts';
+import { doubtAboutApplier, doubtAboutOverlay, doubtAboutStray } from './use.ts';
 import { variantAt, variantsOf } from './variants.ts';
 import { describeVersion, isInstallUrl, versionOf } from './version.ts';
 
@@ -82,7 +82,7 @@ export function addArgoCluster(
     const above = node.parent ?? node;
     const doubt = isAssumed(above.manifest)
       ? doubtAboutAssumed(node)
-      : ((above.parent ? undefined : doubtAboutRoot(above, strays)) ?? doubtAboutLineage(workspace, node));
+      : ((above.parent ? undefined : doubtAboutRoot(context, above, strays)) ?? doubtAboutLineage(workspace, node));
     units.set(node, addUnit(context, node, units.get(node.parent), doubt));
   }
   const layer = guessOfLayer([...units.values()]);
@@ -320,7 +320,11 @@ function doubtAboutLineage(workspace: Workspace, node: Deployer): string | undef
 }
 
 /** Why a root may not be applied as it is written. */
-function doubtAboutRoot({ manifest, type }: Deployer, strays: readonly string[]): string | undefined {
+function doubtAboutRoot(
+  { workspace, strayOf }: ArgoContext,
+  { manifest, type, key }: Deployer,
+  strays: readonly string[],
+): string | undefined {
   const { path } = manifest.origin.file;
   const application = applicationIn(manifest.object);
   const spec = objectAt(application, 'spec');
@@ -334,5 +338,9 @@ function doubtAboutRoot({ manifest, type }: Deployer, strays: readonly string[])
     (type === 'application' && names.includes('{{')) ||
     (isInsideValues(manifest) && JSON.stringify(manifest.object).includes('{{'));
   const placeholder = `${path} holds a placeholder, which may be filled in before it is applied`;
-  return doubtAboutStray(path, strays) ?? (isTemplate ? placeholder : undefined);
+  return (
+    doubtAboutStray(path, strays) ??
+    doubtAboutOverlay(workspace, strayOf.get(key)) ??
+    (isTemplate ? placeholder : undefined)
+  );
 }

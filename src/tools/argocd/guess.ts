@@ -13,6 +13,7 @@ import {
   hasChildren,
   isCompanionOf,
   isEnvironment,
+  isNamedLikeRoot,
   isOmitted,
   jsonnetCandidates,
   nestedRoots,
@@ -23,9 +24,11 @@ import {
 } from './candidates.ts';
 import { chartAround } from './environments.ts';
 import { isRepeatedIn } from './groups.ts';
+import type { Deployer } from './load.ts';
 import { type ArgoRoot, passOver, rootsAmong } from './roots.ts';
 import type { Seed } from './seed.ts';
 import { brokenRoots, brokenRootsBeside, unnamedOverlays } from './unread.ts';
+import { isApplied } from './use.ts';
 import { objectsIn } from './written.ts';
 
 export function guessRoots(workspace: Workspace, within = '.'): ArgoRoot[] {
@@ -54,7 +57,9 @@ export function guessRoots(workspace: Workspace, within = '.'): ArgoRoot[] {
   const leftOut = leftOutAmong(workspace, seeds);
   const listed = seeds.filter((seed) => !leftOut.includes(seed));
   const copies = copiesAmong(workspace, listed);
-  const active = listed.filter((seed) => !copies.some(({ path }) => path === folderOf(workspace, seed.path)));
+  const originals = listed.filter((seed) => !copies.some(({ path }) => path === folderOf(workspace, seed.path)));
+  const foreign = foreignOverlaysAmong(workspace, originals);
+  const active = originals.filter((seed) => !foreign.some(({ path }) => path === seed.path));
   const isReached = reachedBy(seeds);
   const aside = all.filter((path) => !inUse.includes(path) && !isReached(path));
   const unread = jsonnet && !isReached(jsonnet) ? [jsonnet] : [];
@@ -67,6 +72,7 @@ export function guessRoots(workspace: Workspace, within = '.'): ArgoRoot[] {
     ...brokenRootsBeside(workspace, loose, within),
     ...uniqueBy(aside, (path) => folderOf(workspace, path)).map((path) => passOver(path, whyAside(path))),
     ...copies,
+    ...foreign,
     ...uniqueBy(rendered, ({ path }) => posix.dirname(path)),
     ...nestedRoots(workspace, inUse, loose).map(({ path, outer }) =>
       passOver(path, `${outer} leaves its folder out, and nothing says which cluster it is for`),
@@ -132,6 +138,35 @@ function renderedAmong({ tree }: Workspace, seeds: readonly Seed[]): ArgoRoot[] 
       const source = sources.find((other) => isRepeatedIn(seed, [other]));
       return source ? [passOver(seed.path, `it is the rendered output of ${source.path}`)] : [];
     });
+}
+
+/** Overlays of one app that put into another namespace, and so before another Argo CD, what a much larger root applies. */
+function foreignOverlaysAmong(workspace: Workspace, seeds: readonly Seed[]): ArgoRoot[] {
+  const isMoved = (top: Deployer, { parent, key, manifest: { object, origin } }: Deployer): boolean =>
+    !!parent &&
+    key !== top.key &&
+    origin.file.path === top.manifest.origin.file.path &&
+    object.metadata.name === top.manifest.object.metadata.name;
+  const parents = seeds.filter(hasChildren);
+  return seeds.flatMap(({ path, nodes, output, namespace }) => {
+    const tops = [...nodes.values()].filter(({ parent }) => !parent);
+    // With no namespace of its own, it goes wherever it is applied.
+    const isPlaced =
+      output.kustomizations.length > 0 &&
+      output.failures.length === 0 &&
+      output.manifests.every(({ object }) => !isDeployer(object) || object.metadata.namespace);
+    if (tops.length === 0 || !isPlaced || isNamedLikeRoot(path) || /(^|\/)clusters\//.test(path)) return [];
+    const root = parents.find(
+      (other) =>
+        other.namespace !== namespace &&
+        other.nodes.size > nodes.size * 2 &&
+        tops.every((top) => [...other.nodes.values()].some((node) => isMoved(top, node))),
+    );
+    if (!root || isApplied(workspace, path)) return [];
+    return [
+      passOver(path, `${root.path} applies its Applications in another namespace, and nothing applies this overlay`),
+    ];
+  });
 }
 
 const onAnyBranch = (specs: ReadonlyMap<string, unknown>): unknown =>

@@ -50,6 +50,8 @@ export interface Seed extends Loaded {
   readonly output: Output;
   /** Which of the entry's paths each failed build is of. */
   readonly failedPaths: ReadonlyMap<BuildFailure, string>;
+  /** The stray that yields each Application which no root's own files or builds do, by key. */
+  readonly strayOf: ReadonlyMap<string, string>;
   readonly checkout: Checkout;
   /** The roots and all that is applied with them. */
   readonly given: readonly Manifest[];
@@ -193,8 +195,17 @@ export function loadSeed(
   const failedPaths = new Map(
     outputs.flatMap(({ failures }, index) => failures.map((failure) => [failure, paths[index] ?? path] as const)),
   );
+  const strayOf = new Map<string, string>();
+  // The roots come last, and take back what they yield too.
+  for (const [index, { manifests }] of strays.length > 0 ? [...outputs.entries()].reverse() : []) {
+    const stray = strays[index - own.length - shared.length];
+    for (const key of placed(manifests.filter(({ object }) => isDeployer(object))).map(keyOfManifest)) {
+      if (stray) strayOf.set(key, stray);
+      else strayOf.delete(key);
+    }
+  }
   const given = [...roots, ...others.filter(isFirst)];
-  return { ...loaded, path, namespace, settings, checkout, output, failedPaths, given };
+  return { ...loaded, path, namespace, settings, checkout, output, failedPaths, strayOf, given };
 }
 
 /** Beside roots that parse, a broken file may not be in use. If an Application reads it, that reports the fault. */

@@ -28,6 +28,12 @@ export function doubtAboutStray(path: string, strays: readonly string[]): string
   return isStray ? `nothing in the repository applies ${path}, so it may not be in use` : undefined;
 }
 
+/** A stray overlay takes its Applications from a base that lies outside it. */
+export function doubtAboutOverlay(workspace: Workspace, stray: string | undefined): string | undefined {
+  const isOverlay = stray && kustomizationIn(workspace.tree, stray);
+  return isOverlay && !isApplied(workspace, stray) ? doubtAboutStray(stray, [stray]) : undefined;
+}
+
 /** The repository shows that this root is not applied as we read it. */
 export const doubtAboutApplier = (workspace: Workspace, node: Deployer): string | undefined =>
   doubtAboutRival(workspace, node.manifest) ??
@@ -101,7 +107,7 @@ const isGone = (node: Deployer): boolean =>
   node.type === 'application' && node.output.wrongPaths.some(({ missing }) => missing);
 
 /** A kustomization lists the file, or a command or an Application in code takes it or a folder around it. */
-function isApplied(workspace: Workspace, path: string): boolean {
+export function isApplied(workspace: Workspace, path: string): boolean {
   const ways = [path, ...foldersAbove(path).filter((folder) => folder !== '.' || !path.includes('/'))];
   return (
     workspace.survey.listersOf(path).length > 0 ||
