@@ -35,6 +35,12 @@ describe('a Helmfile release that comes before its provider', () => {
   });
 });
 
+it('finds a Helmfile environment under a condition, beside one that is declared plainly', async () => {
+  const environments = 'environments:\n  dev: {}\n{{ if eq .Environment.Name "prod" }}\n  prod: {}\n{{ end }}\n';
+  const files = { 'helmfile.yaml.gotmpl': `${environments}---\n${state('shop')}`, 'app/all.yaml': configMap('shop') };
+  expect(await clustersOf(files)).toEqual(['helmfile.yaml.gotmpl#dev', 'helmfile.yaml.gotmpl#prod']);
+});
+
 describe('a Helmfile environment that is a bare name', () => {
   const files: Files = {
     'helmfile.yaml': `environments: {main: {}, cloud: {}}\n---\n${state('shop')}`,

@@ -29,11 +29,11 @@ export function definedEnvironments(workspace: Workspace, path: string): string[
     helmfileAt(workspace, path, name).states.flatMap(({ environments }) => environments);
   const { states } = helmfileAt(workspace, path);
   const plain = definedIn();
-  if (plain.some((name) => name !== 'default')) return [...new Set(plain)];
   const compared = states
     .flatMap(({ file }) => textIfReadable(file).match(/\{\{[^}]*\.Environment\.Name[^}]*\}\}/g) ?? [])
-    .flatMap((action) => [...action.matchAll(/"([\w.-]+)"/g)].map(([, name]) => name));
-  const asked = plain.length > 0 || compared.length > 0 ? [...new Set([ANY_OTHER, ...compared])] : [];
+    .flatMap((action) => [...action.matchAll(/"([\w.-]+)"/g)].map(([, name = '']) => name));
+  const mayTakeAny = plain.every((name) => name === 'default') && plain.length + compared.length > 0;
+  const asked = [...new Set([...(mayTakeAny ? [ANY_OTHER] : []), ...compared])].filter((name) => !plain.includes(name));
   return [...new Set([...plain, ...asked.flatMap(definedIn)])].filter((name) => name !== ANY_OTHER);
 }
 
