@@ -56,6 +56,8 @@ export interface Analysis {
   readonly renderOptions: RenderOptions;
   readonly clusters: readonly AnalysedCluster[];
   readonly passedOver: readonly PassedOver[];
+  /** Those of the clusters, and those that detection would find in a run with no paths or flags. */
+  allEntries(): Entry[];
 }
 
 export async function analyse(options: AnalyseOptions = {}): Promise<Analysis> {
@@ -67,7 +69,7 @@ export async function analyse(options: AnalyseOptions = {}): Promise<Analysis> {
   const { pending, charts } = workspace;
 
   const solved: SolvedCluster[] = [];
-  const { models, passedOver } = await modelsOf(workspace, modelOf, paths, options);
+  const { models, entries, passedOver } = await modelsOf(workspace, modelOf, paths, options);
   for (const model of models) {
     const cluster = { model, solution: solve(model.steps), voiceOf, lifecycleOf };
     const { refusalsIn } = await import('../rules/schemas/index.ts');
@@ -94,7 +96,9 @@ export async function analyse(options: AnalyseOptions = {}): Promise<Analysis> {
       'name an entry point, such as: coldstart check clusters/production',
     );
   }
-  return { root, workspace, renderOptions, clusters, passedOver };
+  const mayHaveMore = (paths.length > 0 || !!options.engine) && !config.cluster?.length;
+  const allEntries = (): Entry[] => distinct([...(mayHaveMore ? detect(workspace).entries : []), ...entries]);
+  return { root, workspace, renderOptions, clusters, passedOver, allEntries };
 }
 
 /** For a caller that can do without: the refusal is returned where there is nothing to check, or it cannot be checked. */
@@ -134,16 +138,17 @@ async function modelsOf(
   paths: readonly string[],
   options: AnalyseOptions,
   empty: readonly Entry[] = [],
-): Promise<Pick<Detected, 'passedOver'> & { models: ClusterModel[] }> {
+): Promise<Detected & { models: ClusterModel[] }> {
   const { entries, passedOver } = await workspace.pending.settle(() => entriesOf(workspace, paths, options, empty));
   const all = [...entries, ...lapsedEntries(workspace, entries, options)];
   const models: ClusterModel[] = [];
   for (const entry of all) models.push(await modelOf(entry));
   const mayGiveWay = (entry: Entry): boolean =>
     !empty.some((each) => isSame(each, entry)) && !options.earlierClusters?.some((old) => old.entry === nameOf(entry));
-  if (all.length === 0 || !models.every(isEmptyCluster) || !all.every(mayGiveWay)) return { models, passedOver };
+  if (all.length === 0 || !models.every(isEmptyCluster) || !all.every(mayGiveWay))
+    return { models, entries, passedOver };
   const next = await modelsOf(workspace, modelOf, paths, options, [...empty, ...all]);
-  return next.models.length > 0 ? next : { models, passedOver };
+  return next.models.length > 0 ? next : { models, entries, passedOver };
 }
 
 /** The earlier revision's entries that no longer count as clusters, although their tool still runs there. */

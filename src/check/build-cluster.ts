@@ -5,7 +5,7 @@ import { isNetworkPlugin } from '../catalog/known-chart.ts';
 import type { Manifest } from '../kube/object.ts';
 import { ClusterBuilder, mayProvide } from '../model/builder.ts';
 import type { Workspace } from '../render/workspace.ts';
-import { settingsFor } from '../repo/config.ts';
+import { mergePreinstalled, settingsFor } from '../repo/config.ts';
 import { joinPath } from '../repo/tree.ts';
 import { toolNamed } from '../tools/index.ts';
 import type { Entry } from '../tools/tool.ts';
@@ -25,11 +25,16 @@ const entryPathsOf = (workspace: Workspace): string[] =>
 /** One pass over an entry, which `finish` completes. `apis` is what `servedApisOf` said of the pass before. */
 export function buildCluster(workspace: Workspace, entry: Entry, apis: readonly string[] = []): ClusterBuilder {
   const { config } = workspace;
+  const shared = settingsFor(config.cluster, entry.path);
+  // One of an entry's several destinations can have a table of its own.
+  const own = entry.destination ? settingsFor(config.cluster, nameOf(entry)) : undefined;
   const settings = {
     entry: entry.path,
     platform: config.platform,
     complete: config.complete,
-    ...settingsFor(config.cluster, entry.path),
+    ...shared,
+    ...own,
+    ...(own && { entry: entry.path, preinstalled: mergePreinstalled(shared?.preinstalled, own.preinstalled) }),
   };
   const cluster = new ClusterBuilder(nameOf(entry), entry.engine, settings, config.preinstalled, apis);
   cluster.path = entry.path;

@@ -7,7 +7,7 @@ import type { Unit } from '../model/types.ts';
 import { isOwnUnit } from '../model/units.ts';
 import { isDocument } from '../render/shell/files.ts';
 import type { Workspace } from '../render/workspace.ts';
-import { asToml } from '../repo/config.ts';
+import type { ClusterConfig } from '../repo/config.ts';
 import { placeKey, textIfReadable } from '../repo/source-file.ts';
 import { isWithin } from '../repo/tree.ts';
 import { chartFoldersIn } from '../tools/candidates.ts';
@@ -69,18 +69,22 @@ function guessOfMisreading(cluster: ClusterBuilder, path: string): Entry['guess'
   return { what: `most of ${path} fails as it is written, so it may be changed before it is applied`, affects: 'all' };
 }
 
+/** The entries as the config would list them. */
+export const tablesOf = (entries: readonly Entry[]): ClusterConfig[] =>
+  uniqueBy(entries, ({ path, engine }) => `${engine} ${path}`).map(({ path, engine, hasParts }) => ({
+    entry: path,
+    engine,
+    parts: hasParts || undefined,
+  }));
+
 /** Listing one cluster replaces detection, so the line that settles a guess lists them all. */
 export function withGuessesRecorded(workspace: Workspace, entries: readonly Entry[], isDeclared: boolean): Entry[] {
-  const tables = entries.map(
-    ({ path, engine, hasParts }) =>
-      `{ entry = ${asToml(path)}, engine = "${engine}"${hasParts ? ', parts = true' : ''} }`,
-  );
-  const settledBy = `cluster = [${[...new Set(tables)].join(', ')}]`;
+  const settledBy = { cluster: tablesOf(entries) };
   return entries.map((entry) => ({
     ...entry,
     build(cluster) {
       const record = (guess: Entry['guess']): void => {
-        if (guess && cluster.settings.entry === entry.path) cluster.guess({ ...guess, settledBy, listsClusters: true });
+        if (guess && cluster.settings.entry === entry.path) cluster.guess({ ...guess, settledBy });
       };
       record(entry.guess);
       const ended = entry.build(cluster);

@@ -69,8 +69,13 @@ export interface PrerequisiteResult {
   readonly neededBy: readonly string[];
 }
 
-/** A command to run, or a line for the top of coldstart.toml. `otherwise` is for a chart that cannot be fetched. */
-export type Settlement = { readonly command: string; readonly otherwise?: string } | { readonly config: string };
+export type Settlement =
+  /** `otherwise` is for a chart that cannot be fetched. */
+  | { readonly command: string; readonly otherwise?: string }
+  /** A line for the top of coldstart.toml. */
+  | { readonly config: string }
+  /** Any other change, as an instruction. `line` is the text that it adds. */
+  | { readonly edit: string; readonly line?: string };
 
 export interface ClusterResult {
   readonly entry: string;

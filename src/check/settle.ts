@@ -1,43 +1,95 @@
 // The one line that would turn an `unknown` verdict into a known one, or come nearest to that.
 
 import { isBuiltInGroup } from '../kube/built-in.ts';
-import { configNameOf, groupOf } from '../kube/object.ts';
-import type { Guess, Step } from '../model/types.ts';
+import { configNameOf, describe, groupKind, groupOf } from '../kube/object.ts';
+import type { Guess, Step, Unseen } from '../model/types.ts';
 import type { Hop } from '../order/model.ts';
-import { asToml } from '../repo/config.ts';
+import type { Config, Preinstalled } from '../repo/config.ts';
 import type { AnalysedCluster } from '../rules/index.ts';
 import { approximationsIn, isLockable } from '../rules/verdict.ts';
-import type { ClusterResult, Settlement } from './result.ts';
+import type { Analysis } from './analyse.ts';
+import { isSet, placed } from './config-edits.ts';
+import type { Settlement } from './result.ts';
 import { withoutSecrets } from './secrets.ts';
 
 const LOCK_LIVE = 'coldstart lock --live';
 
-/** Only the owner knows what a plugin, a hook or an outside generator gives, so that is the last resort. */
-export function settlementOf(cluster: AnalysedCluster): Settlement {
-  return closerSettlementOf(cluster) ?? { config: preinstalledLine([cluster]) ?? 'complete = true' };
+/** What settles a cluster, before a setting has found its place in the config. */
+type Way = Settlement | { readonly setting: Config };
+
+export function settlementsOf(
+  analysis: Analysis,
+  unknown: readonly AnalysedCluster[],
+): Map<AnalysedCluster, Settlement> {
+  const settlements = new Map<AnalysedCluster, Settlement>();
+  const settings = new Map<AnalysedCluster, Config>();
+  for (const cluster of unknown) {
+    const way = wayToSettle(cluster, analysis.workspace.config);
+    if ('setting' in way) settings.set(cluster, way.setting);
+    else settlements.set(cluster, way);
+  }
+  return new Map([...settlements, ...placed(analysis, settings)]);
 }
 
-function closerSettlementOf(cluster: AnalysedCluster): Settlement | undefined {
+function wayToSettle(cluster: AnalysedCluster, config: Config): Way {
   const { model } = cluster;
   const gaps = [...model.unseen, ...approximationsIn(model)];
-  const command = model.unseen.find(({ evaluatedBy }) => evaluatedBy)?.evaluatedBy;
-  if (command) return { command };
-  const recordable = gaps.filter(({ isRecordable }) => isRecordable);
-  if (gaps.some(isLockable)) {
-    // Without a network there is no telling whether a chart can be fetched.
-    return { command: 'coldstart lock', otherwise: recordable.length > 0 ? LOCK_LIVE : undefined };
-  }
-  if (recordable.length > 0) return { command: LOCK_LIVE };
+  const first = commandFor(gaps) ?? correctionIn(cluster);
+  if (first) return first;
   // A guess about what is there at the start costs nothing until a finding rests on it.
-  const guesses = guessesOf(cluster, ['start', 'absent', 'order']);
-  const line = [...guesses, ...gaps].find(({ settledBy }) => settledBy)?.settledBy;
-  if (line) return { config: line };
+  const setting = [...guessesOf(cluster, ['start', 'absent', 'order']), ...gaps]
+    .flatMap(({ settledBy }) => settledBy ?? [])
+    .find((each) => !isSet(config, model, each));
+  if (setting) return { setting };
   const isOfOperator = ({ link }: Hop<Step>): boolean =>
     model.blindSpots.likelyFor(link).some(({ step, spot }) => step.background && spot.able);
   const { assumed } = cluster.solution;
   if (!model.isSeenLive && gaps.length === 0 && assumed.length > 0 && assumed.every(isOfOperator))
     return { command: LOCK_LIVE };
+  return lastResortOf(cluster, gaps);
+}
+
+function commandFor(gaps: readonly Unseen[]): Settlement | undefined {
+  const command = gaps.find(({ evaluatedBy }) => evaluatedBy)?.evaluatedBy;
+  if (command) return { command };
+  const live = gaps.some(({ isRecordable }) => isRecordable) ? LOCK_LIVE : undefined;
+  // Without a network there is no telling whether a chart can be fetched.
+  if (gaps.some(isLockable)) return { command: 'coldstart lock', otherwise: live };
+  return live ? { command: live } : undefined;
+}
+
+/** Declaring a misspelt name as preinstalled would only hide the fault. */
+function correctionIn({ model, solution }: AnalysedCluster): Settlement | undefined {
+  const { inventory, blindSpots } = model;
+  for (const { link } of [...solution.faults.filter(({ type }) => type === 'absent'), ...model.dangling]) {
+    if (!link.reason || blindSpots.likelyFor(link).length > 0) continue;
+    const { type, target, origin } = link.reason;
+    const near = type === 'kind' ? undefined : inventory.nearestObject(target);
+    const meant = type === 'kind' ? inventory.nearestKind(target) : near && describe(near);
+    const written = type === 'kind' ? groupKind(target) : describe(target);
+    if (meant && meant !== written)
+      return {
+        edit: `change ${written} to ${meant}${origin ? ` in ${origin.file.path}` : ''}, if that is what you meant`,
+      };
+  }
   return undefined;
+}
+
+/** Only the owner knows what a plugin, a hook or an outside generator gives. */
+function lastResortOf(cluster: AnalysedCluster, gaps: readonly Unseen[]): Way {
+  const { model } = cluster;
+  const lists = Object.entries(unmetNeedsOf([cluster]))
+    .map(
+      ([key, items]) =>
+        [key, items.filter((item) => !model.preinstalled[key as keyof Preinstalled].includes(item))] as const,
+    )
+    .filter(([, items]) => items.length > 0);
+  if (lists.length > 0) return { setting: { preinstalled: Object.fromEntries(lists) } };
+  if (!model.isComplete && (gaps.length === 0 || gaps.some(({ chart }) => !chart)))
+    return { setting: { complete: true } };
+  // The owner's word does not stand in for a chart.
+  const chart = gaps.find((gap) => gap.chart);
+  return { edit: chart ? `make ${chart.what} readable (${chart.why})` : 'follow the help of each warning' };
 }
 
 /** The cluster's guesses, without those of these reaches that no finding rests on. */
@@ -45,25 +97,6 @@ export function guessesOf({ model, problems }: AnalysedCluster, idle: readonly G
   return model.guesses.filter(
     (guess) => !idle.includes(guess.affects) || problems.some((problem) => problem.guess === guess),
   );
-}
-
-function preinstalledLine(clusters: readonly AnalysedCluster[]): string | undefined {
-  const keys = Object.entries(unmetNeedsOf(clusters)).flatMap(([key, items]) =>
-    items.length > 0 ? `${key} = ${asToml(items)}` : [],
-  );
-  return keys.length > 0 ? `preinstalled = { ${keys.join(', ')} }` : undefined;
-}
-
-/** TOML takes a key only once, so all clusters that need a `preinstalled` line get the same one. */
-export function withOnePreinstalledLine(
-  results: readonly ClusterResult[],
-  clusters: readonly AnalysedCluster[],
-): ClusterResult[] {
-  const asks = clusters.map(
-    (cluster, index) => results[index]?.settle && !closerSettlementOf(cluster) && preinstalledLine([cluster]),
-  );
-  const config = preinstalledLine(clusters.filter((_, index) => asks[index]));
-  return results.map((result, index) => (config && asks[index] ? { ...result, settle: { config } } : result));
 }
 
 /** What is needed and comes from nothing that we can see, as `[preinstalled]` would list it. */

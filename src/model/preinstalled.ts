@@ -72,7 +72,7 @@ function addPlatformBlindSpot(cluster: ClusterBuilder): void {
   if (!platform) return;
   if (!declared) {
     const what = `the platform is taken to be ${platform}, since no other serves some of the kinds in use`;
-    cluster.guess({ what, settledBy: `platform = "${platform}"`, affects: 'assumptions' });
+    cluster.guess({ what, settledBy: { platform }, affects: 'assumptions' });
   }
   const has = (target: ObjectRef): boolean => platformHas(platform, target);
   const rest = cluster.given(`the rest of ${platform}`, []);

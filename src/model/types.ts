@@ -6,6 +6,7 @@ import type { Correction } from '../kube/schema/violation.ts';
 import type * as order from '../order/model.ts';
 import type { ChartRequest, RenderedChart } from '../render/chart.ts';
 import type { Obstacle } from '../render/obstacles.ts';
+import type { Config } from '../repo/config.ts';
 import type { FieldPath } from '../repo/json.ts';
 import type { Origin } from '../repo/source-file.ts';
 import type { Message } from './claim.ts';
@@ -207,10 +208,8 @@ export interface BlindSpot {
 export interface Guess {
   /** A clause: `nothing in the repository says what applies apps`. */
   readonly what: string;
-  /** The line of coldstart.toml that settles it. */
-  readonly settledBy: string;
-  /** That line lists the clusters, as `coldstart init` does. */
-  readonly listsClusters?: boolean;
+  /** The one key of coldstart.toml that settles it. */
+  readonly settledBy: Config;
   /**
    * - `start`: the cluster may hold more beforehand than we know.
    * - `absent`: it may hold what nothing in the repository provides.
@@ -242,8 +241,8 @@ export interface Unseen {
   readonly partOf?: string;
   /** `coldstart lock --live` can read it from a cluster that runs it. */
   readonly isRecordable?: boolean;
-  /** The line of coldstart.toml that lets us see it, where `coldstart lock` does not. */
-  readonly settledBy?: string;
+  /** The one key of coldstart.toml that lets us see it, where `coldstart lock` does not. */
+  readonly settledBy?: Config;
   /** For a root in a language that we do not evaluate: the command that evaluates it, and checks the result. */
   readonly evaluatedBy?: string;
 }

@@ -5,6 +5,7 @@ import { ifReadable } from '../base/errors.ts';
 import { isOciChart, splitReference } from '../base/reference.ts';
 import { currentVersionOf } from '../kube/built-in.ts';
 import { withKeysNoted } from '../kube/notes.ts';
+import type { Config } from '../repo/config.ts';
 import type { Json, JsonObject } from '../repo/json.ts';
 import { isObject, leavesOf, mergeMaps } from '../repo/json.ts';
 import type { SourceFile } from '../repo/source-file.ts';
@@ -208,8 +209,8 @@ export function pathOfSource(source: AppliedSource): string | undefined {
 export const platformFetchedBy = (text: string): string | undefined => /get\.(k3s|rke2)\.io/.exec(text)?.[1];
 
 /** What we cannot see of a cluster that a program creates. */
-export const unseenPlatform = (creator: string): { what: string; why: string; settledBy: string } => ({
+export const unseenPlatform = (creator: string): { what: string; why: string; settledBy: Config } => ({
   what: `the cluster that ${creator} creates`,
   why: 'it may come with add-ons of its own',
-  settledBy: 'platform = "NAME"',
+  settledBy: { platform: 'NAME' },
 });

@@ -77,3 +77,16 @@ export function mergePreinstalled(...lists: (Preinstalled | undefined)[]): Requi
 /** A value for coldstart.toml. JSON's escapes are TOML's too; TOML also bars DEL. */
 export const asToml = (value: string | readonly string[]): string =>
   JSON.stringify(value).replaceAll('\x7f', '\\u007f');
+
+/** The keys that are set, as one line of coldstart.toml or the inside of an inline table. */
+export const configLine = (table: object): string =>
+  Object.entries(table)
+    .filter(([, value]) => value !== undefined)
+    .map(([key, value]) => `${/^\w+$/.test(key) ? key : asToml(key)} = ${inline(value)}`)
+    .join(', ');
+
+function inline(value: string | boolean | object): string {
+  if (typeof value !== 'object') return typeof value === 'string' ? asToml(value) : String(value);
+  if (!Array.isArray(value)) return `{ ${configLine(value)} }`;
+  return typeof value[0] === 'object' ? `[${value.map(inline).join(', ')}]` : asToml(value);
+}

@@ -74,6 +74,7 @@ function verdictLines(clusters: readonly [ClusterResult, ...ClusterResult[]], { 
 
 /** Never wrapped, so that it can be pasted. */
 function settleLine(settle: Settlement): string {
+  if ('edit' in settle) return `To settle it, ${settle.edit}${settle.line ? `: ${settle.line}` : ''}`;
   return 'command' in settle
     ? `To settle it, run: ${settle.command}`
     : `To settle it, start coldstart.toml with: ${settle.config}`;

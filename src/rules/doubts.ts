@@ -7,6 +7,7 @@ import type { ClusterModel } from '../model/cluster.ts';
 import type { Doubt, Guess, Link, Step } from '../model/types.ts';
 import { chartsOf } from '../model/units.ts';
 import type { Hop } from '../order/model.ts';
+import { configLine } from '../repo/config.ts';
 import type { Situation } from './situation.ts';
 
 /** Why a fault may not be real. With none, it holds under every reasonable reading. */
@@ -38,10 +39,10 @@ export const describeDoubt = (doubt: Doubt | undefined): string | undefined =>
   typeof doubt === 'object' ? describeGuess(doubt) : doubt;
 
 /** A line that lists many clusters is too long to repeat in every finding. */
-const describeGuess = ({ what, settledBy, listsClusters }: Guess): string =>
-  listsClusters && settledBy.length > LONGEST_QUOTED_LINE
+const describeGuess = ({ what, settledBy }: Guess): string =>
+  settledBy.cluster && configLine(settledBy).length > LONGEST_QUOTED_LINE
     ? `${what}; listing the clusters in coldstart.toml, as \`coldstart init\` does, settles that`
-    : `${what}; \`${settledBy}\` in coldstart.toml settles that`;
+    : `${what}; \`${configLine(settledBy)}\` in coldstart.toml settles that`;
 
 const LONGEST_QUOTED_LINE = 120;
 

@@ -158,7 +158,7 @@ it('a cycle between two Applications says which provides what', async () => {
   expect(cause).toContain('needs the kind Queue from Application argocd/hen');
 });
 
-it('clusters that need a `preinstalled` line get one line, which settles them all', async () => {
+it('clusters that need a `preinstalled` line each get one for their own table', async () => {
   const apps = (name: string) => [
     app(name, ENDLESS),
     app('unseen', { source: { plugin: { name: 'other' }, path: name } }),
@@ -170,11 +170,16 @@ it('clusters that need a `preinstalled` line get one line, which settles them al
     'things/a.yaml': object('other.example.org/v1', 'Thing', 'default/a'),
   };
   const tables = ['one', 'two'].map((entry) => `[[cluster]]\nentry = "${entry}"\nengine = "argocd"\n`);
-  const checkWith = (head: string) =>
-    check({ root: repositoryOf({ ...files, 'coldstart.toml': [head, ...tables].join('\n') }), offline: true });
-  const lines = textOf(await checkWith('')).match(/preinstalled = \{.*/g);
-  expect(lines).toEqual(['preinstalled = { kinds = ["example.com/*","other.example.org/*"] }']);
-  expect((await checkWith(lines[0])).findings).toEqual([]);
+  const checkWith = (lines: readonly string[]) => {
+    const config = tables.map((table, index) => `${table}${lines[index] ?? ''}`).join('\n');
+    return check({ root: repositoryOf({ ...files, 'coldstart.toml': config }), offline: true });
+  };
+  const lines = textOf(await checkWith([])).match(/preinstalled = \{.*/g);
+  expect(lines).toEqual([
+    'preinstalled = { kinds = ["example.com/*"] }',
+    'preinstalled = { kinds = ["other.example.org/*"] }',
+  ]);
+  expect((await checkWith(lines ?? [])).findings).toEqual([]);
 });
 
 it('says in Markdown all that the text says was not seen or guessed', async () => {

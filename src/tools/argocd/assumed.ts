@@ -74,7 +74,7 @@ function namespaceUsedIn({ tree, kustomize }: Workspace, directory: string): str
 
 export const guessOfOthers = (path: string): Guess => ({
   what: `the Applications of ${path} are kept elsewhere, so there may be more of them, with other settings`,
-  settledBy: 'complete = true',
+  settledBy: { complete: true },
   affects: 'start',
 });
 

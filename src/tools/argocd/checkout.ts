@@ -8,6 +8,7 @@ import type { Lookup } from '../../render/pending.ts';
 import type { Remotes } from '../../render/remote/types.ts';
 import { normaliseUrl, withoutCredentials } from '../../render/remote/url.ts';
 import type { Workspace } from '../../render/workspace.ts';
+import type { Config } from '../../repo/config.ts';
 import { isDefaultBranch, isMainLine, shortRefOf } from '../../repo/git.ts';
 import { asCloned } from '../../repo/ignored.ts';
 import { childrenOf, isObject, type Json, type JsonObject, listAt, textAt, textsAt } from '../../repo/json.ts';
@@ -68,7 +69,7 @@ export class Checkout {
     this.#revision = isOtherBranch(workspace.tree, usual) ? '' : (usual[0]?.revision ?? '');
     const shown = withoutCredentials(telling[0]?.written ?? '');
     const what = `no Git remote says that this checkout is ${shown}`;
-    if (isWeak) this.guess = { what, settledBy: sourcesLine(shown, '.'), affects: 'all' };
+    if (isWeak) this.guess = { what, settledBy: { sources: { [shown]: '.' } }, affects: 'all' };
   }
 
   is(fields: JsonObject): boolean {
@@ -102,15 +103,12 @@ export class Checkout {
   }
 
   /** The config line that shows us a source whose address stands for a folder beside its Application. */
-  settlementOf({ fields, at }: Source): string | undefined {
+  settlementOf({ fields, at }: Source): Config | undefined {
     const url = textAt(fields, 'repoURL') ?? '';
     const folder = joinPath(posix.dirname(at().file.path), url.replace(/^.*?:\/\//, ''));
-    return hasOwnScheme(url) && this.workspace.tree.list(folder) ? sourcesLine(url, folder) : undefined;
+    return hasOwnScheme(url) && this.workspace.tree.list(folder) ? { sources: { [url]: folder } } : undefined;
   }
 }
-
-const sourcesLine = (url: string, folder: string): string =>
-  `sources = { ${JSON.stringify(url)} = ${JSON.stringify(folder)} }`;
 
 function gitTree(remotes: Remotes, url: string, revision: string, tagPrefix: string | undefined): Lookup<FileTree> {
   if (isRange(revision)) {

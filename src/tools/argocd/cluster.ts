@@ -6,7 +6,7 @@ import { type ClusterBuilder, standIns } from '../../model/builder.ts';
 import { inherently } from '../../model/links.ts';
 import type { Guess, Link, Unseen } from '../../model/types.ts';
 import type { Workspace } from '../../render/workspace.ts';
-import { asToml, settingsFor } from '../../repo/config.ts';
+import { type ClusterConfig, settingsFor } from '../../repo/config.ts';
 import { objectAt, textAt, valueAt } from '../../repo/json.ts';
 import { buildDefect } from '../../rules/build-error.ts';
 import { doubtAboutUse, inWorkingCopy } from '../outside-input.ts';
@@ -99,7 +99,7 @@ export function addArgoCluster(
 /** Whatever creates a cluster and registers it with Argo CD often installs things on it too. */
 const guessOfStart = (destination: string): Guess => ({
   what: `destination ${destination} is taken to start empty, but whatever registers it may prepare it too`,
-  settledBy: 'complete = true',
+  settledBy: { complete: true },
   affects: 'start',
 });
 
@@ -114,10 +114,10 @@ function guessOfValues(workspace: Workspace, path: string, variant?: string): Gu
   const files = environments.filter((entry) => entry !== root.chart);
   if (isChosen && (files.length > 1 || isConfigured)) return undefined;
   const tables = environments.map(
-    (entry) => `{ entry = ${JSON.stringify(entry)}, engine = "argocd"${files.includes(entry) ? '' : ', values = []'} }`,
+    (entry): ClusterConfig => ({ entry, engine: 'argocd', values: files.includes(entry) ? undefined : [] }),
   );
   const what = `nothing says which values files chart ${root.chart} is rendered with`;
-  return { what, settledBy: `cluster = [${tables.join(', ')}]`, listsClusters: true, affects: 'all' };
+  return { what, settledBy: { cluster: tables }, affects: 'all' };
 }
 
 /** Whatever passes these values may pass others too. */
@@ -127,11 +127,9 @@ function guessOfVariant(workspace: Workspace, { chart, values, selector, variant
   // Listed values would make one cluster of several, so there it is enough that the config names the chart.
   const canList = !selector && variantsOf(workspace, chart).length === 1;
   if (given.length === 0 || (!canList && settingsFor(workspace.config.cluster, chart))) return undefined;
-  const listed = canList ? `, values = ${asToml(files)}` : '';
   return {
     what: `chart ${chart} is taken to be installed with ${given.join(', ')} and no other values`,
-    settledBy: `cluster = [{ entry = ${asToml(chart)}, engine = "argocd"${listed} }]`,
-    listsClusters: true,
+    settledBy: { cluster: [{ entry: chart, engine: 'argocd', values: canList ? files : undefined }] },
     affects: 'all',
   };
 }
@@ -141,8 +139,7 @@ function guessOfBlanks({ tree }: Workspace, root: RootChart): Guess | undefined 
   if (!blank) return undefined;
   return {
     what: `chart ${root.chart} leaves ${blank} blank, so whatever installs it may pass values that we do not see`,
-    settledBy: `cluster = [{ entry = ${JSON.stringify(root.chart)}, engine = "argocd", values = ["FILE"] }]`,
-    listsClusters: true,
+    settledBy: { cluster: [{ entry: root.chart, engine: 'argocd', values: ['FILE'] }] },
     affects: 'all',
   };
 }

@@ -93,7 +93,7 @@ export function guessOfLayer(units: readonly Unit[]): Guess | undefined {
   if (foreign.length === 0 || kinds < (units.length < MANY_APPLICATIONS ? 2 : 1)) return undefined;
   return {
     what: 'the repository uses operators and installs none, so its platform may be set up elsewhere',
-    settledBy: 'complete = true',
+    settledBy: { complete: true },
     affects: 'absent',
     only: 'kind',
   };

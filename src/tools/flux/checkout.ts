@@ -89,7 +89,7 @@ export function likelySource(workspace: Workspace): LikelySource | undefined {
     const isClose = isDenied ? found * 2 <= all : found * 2 < all;
     const guess: Guess = {
       what: `${ref.kind} ${ref.name} is taken for this checkout, which has ${found} of its ${plural(all, 'path')}`,
-      settledBy: `sources = { ${JSON.stringify(withoutCredentials(url))} = "." }`,
+      settledBy: { sources: { [withoutCredentials(url)]: '.' } },
       affects: isClose ? 'all' : 'assumptions',
     };
     return { ref, guess };

@@ -54,7 +54,7 @@ export function guessOfOrder(workspace: Workspace, states: readonly HelmfileStat
         ) ?? []);
   if (!first) return undefined;
   const what = `the releases may be installed in another order, as ${first.file.path}:${first.line} picks some with a selector`;
-  return { what, settledBy: 'complete = true', affects: 'order' };
+  return { what, settledBy: { complete: true }, affects: 'order' };
 }
 
 /** The environments in the order in which a script deploys them, if it does so line after line with one kube context. */
