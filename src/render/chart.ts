@@ -72,6 +72,8 @@ export interface ChartRequest {
   readonly isTrial?: boolean;
   /** The user's line that names the chart. */
   readonly origin: Origin;
+  /** The line that gives its version. */
+  readonly versionOrigin?: Origin;
 }
 
 export interface RenderedChart {
@@ -124,6 +126,8 @@ export type ChartResult =
       readonly dependency?: string;
       /** A cluster that runs the release can tell what it installs. */
       readonly isRecordable?: boolean;
+      /** The line that asks for a version which the index of the chart's repository does not have. */
+      readonly absentVersion?: Origin;
     };
 
 /** Calls may start helm, so make them inside `Pending.settle`. */

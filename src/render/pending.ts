@@ -1,8 +1,11 @@
 import type { Obstacle } from './obstacles.ts';
 
+/** `version` where the server lists the chart's versions, and the one that is asked for is not among them. */
+export type Absence = boolean | 'version';
+
 /** Something from outside the repository, or the reason why we could not see it. `isAbsent`: its server lacks it. */
 export type Lookup<T> =
-  { readonly value: T } | { readonly unseen: string; readonly cause?: Obstacle; readonly isAbsent?: boolean };
+  { readonly value: T } | { readonly unseen: string; readonly cause?: Obstacle; readonly isAbsent?: Absence };
 
 /**
  * Lets synchronous engines use downloads and subprocesses. A first pass only starts the work that it is missing;

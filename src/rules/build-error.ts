@@ -45,6 +45,19 @@ export function chartDefect(unit: Unit, tool: string, chart: Extract<ChartResult
   };
 }
 
+export const CHANGE_VERSION = 'change the version to one that the repository has';
+
+/** `why` names the chart and the version. */
+export function absentVersionDefect(unit: Unit, why: string, origin: Origin): Defect {
+  return {
+    ...stuck(buildError, unit),
+    message: claim`${unit.title} ${CANNOT} fetch its chart: ${why}`,
+    label: 'there is no such version',
+    origin,
+    help: CHANGE_VERSION,
+  };
+}
+
 /** A state file, or the values of one of its releases, cannot be loaded. */
 export function stateDefect(
   unit: Unit,

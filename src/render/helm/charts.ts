@@ -1,7 +1,9 @@
 import { UnreadableError } from '../../base/errors.ts';
+import type { Origin } from '../../repo/source-file.ts';
 import { joinPath } from '../../repo/tree.ts';
 import type { ChartRequest, ChartResult, Charts, RenderedChart } from '../chart.ts';
 import type { Lock } from '../lock/lock.ts';
+import type { Absence } from '../pending.ts';
 import { answer } from './answer.ts';
 import { type ChartRelease, namesOf, type Releases, storableOf, titleOfChart } from './release.ts';
 import type { HelmKnowledge, Renderings } from './renderings.ts';
@@ -59,7 +61,7 @@ export class ChartKnowledge implements Charts {
     if (result.status !== 'unseen') return result;
     if (locked) return answer(request, locked, 'lock');
     // The catalogue must not make a chart look installable that its repository lacks.
-    if (found.isAbsent) return result;
+    if (found.isAbsent) return { ...result, absentVersion: absentVersionIn(request, found.isAbsent) };
     const standIn = gap
       ? own.status === 'rendered' && withDependencies(request, own, known.missing)
       : standInFor(release, known.version);
@@ -71,6 +73,9 @@ export class ChartKnowledge implements Charts {
     return approximate || { ...result, isRecordable };
   }
 }
+
+const absentVersionIn = ({ versionOrigin, origin }: ChartRequest, absence: Absence): Origin | undefined =>
+  absence === 'version' ? (versionOrigin ?? origin) : undefined;
 
 /** The user's own chart is never taken for a well-known one of the same name. */
 function standInFor(release: ChartRelease, version: string | undefined): RenderedChart | undefined {

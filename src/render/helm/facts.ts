@@ -4,6 +4,7 @@ import type { KubeObject } from '../../kube/object.ts';
 import type { Inspection } from '../../kube/schema/inspection.ts';
 import type { FieldPath } from '../../repo/json.ts';
 import type { Obstacle } from '../obstacles.ts';
+import type { Absence } from '../pending.ts';
 
 export interface ObjectFact {
   readonly object: KubeObject;
@@ -35,7 +36,7 @@ export interface Shortfall {
   /** The name of the dependency that is missing. */
   readonly dependency?: string;
   /** The repository answered, and lacks the chart. */
-  readonly isAbsent?: boolean;
+  readonly isAbsent?: Absence;
 }
 
 export interface Refused extends Shortfall {

@@ -40,7 +40,10 @@ export async function fetchChart(chart: RepositoryChart, indexes: Indexes, signa
   const release = releases.find((each) => versionOf(each) === chosen);
   const location = textAt(release, 'urls', 0);
   if (releases.length === 0) throw new AbsentError(`the repository has no chart named ${name}`);
-  if (!location) throw new AbsentError(`the repository has no version of ${name} that matches ${version || '*'}`);
+  if (!location) {
+    const message = `the repository has no version of ${name} that matches ${version || '*'}`;
+    throw new AbsentError(message, version && !release ? 'version' : true);
+  }
   const pinned = pinOf(version);
   if (location.startsWith('oci://'))
     return { ...(await fetchArtifact({ type: 'oci', url: location }, signal)), pinned };

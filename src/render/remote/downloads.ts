@@ -91,7 +91,7 @@ export class Downloads {
       const why = withoutCredentials(messageOf(error));
       const stored = this.stored(source);
       if (stored) this.notify(`could not fetch ${titleOf(source)} (${why}); using the copy in the cache`);
-      return stored ? { value: stored } : { unseen: why, isAbsent: error instanceof AbsentError };
+      return stored ? { value: stored } : { unseen: why, isAbsent: error instanceof AbsentError && error.absence };
     } finally {
       done?.();
     }

@@ -1,5 +1,6 @@
 import { remember } from '../../base/collections.ts';
 import { digestOf } from '../cache/digest.ts';
+import type { Absence } from '../pending.ts';
 import type { RemoteSource } from './types.ts';
 import { withoutCredentials } from './url.ts';
 
@@ -23,4 +24,11 @@ export function idOf(source: RemoteSource): string {
 }
 
 /** The server answered, and lacks what was asked for. */
-export class AbsentError extends Error {}
+export class AbsentError extends Error {
+  constructor(
+    message: string,
+    readonly absence: Absence = true,
+  ) {
+    super(message);
+  }
+}

@@ -130,17 +130,21 @@ function locateChart(
   { sources }: BuildContext,
   known: Known,
   release: Manifest,
-): Pick<ChartRequest, 'chart' | 'defaultValuesFiles'> | ChartResult {
+): Pick<ChartRequest, 'chart' | 'defaultValuesFiles' | 'versionOrigin'> | ChartResult {
   const named = chartSourceOf(release)?.ref;
-  const helmChart = named?.kind === 'HelmChart' ? known.get(named)?.object : undefined;
+  const declared = named?.kind === 'HelmChart' ? known.get(named) : undefined;
+  const helmChart = declared?.object;
   const ref = helmChart ? sourceRefAt(helmChart, 'spec', 'sourceRef') : named;
   const spec = helmChart ? objectAt(helmChart, 'spec') : objectAt(release.object, 'spec', 'chart', 'spec');
   const source = ref && known.get(ref)?.object;
   const name = textAt(spec, 'chart') ?? ref?.name ?? release.object.metadata.name;
   const version = textAt(spec, 'version');
   const paths = textsAt(spec, 'valuesFiles');
-  const found = (chart: ChartSource): Pick<ChartRequest, 'chart' | 'defaultValuesFiles'> => ({
+  const found = (chart: ChartSource): Pick<ChartRequest, 'chart' | 'defaultValuesFiles' | 'versionOrigin'> => ({
     chart,
+    versionOrigin: declared
+      ? originOf(declared, 'spec', 'version')
+      : originOf(release, 'spec', 'chart', 'spec', 'version'),
     defaultValuesFiles: paths.length > 0 ? { paths, ignoreMissing: spec.ignoreMissingValuesFiles === true } : undefined,
   });
   if (!ref) return { status: 'unseen', name, why: 'the release names no source' };

@@ -50,6 +50,7 @@ function chartOf(
   return workspace.charts.render({
     ...place,
     chart: chart.source,
+    versionOrigin: release.origins.version,
     releaseName: release.name,
     values: release.values,
     unknownPaths: release.unknownValues.length > 0 ? release.unknownValues.map(({ path }) => path) : undefined,

@@ -23,6 +23,7 @@ import {
 import type { Origin, SourceFile } from '../../../repo/source-file.ts';
 import { type FileTree, isWithin, joinPath, walkFiles } from '../../../repo/tree.ts';
 import { parseYaml } from '../../../repo/yaml.ts';
+import { CHANGE_VERSION } from '../../../rules/build-error.ts';
 import { absentSubmodules } from '../../submodules.ts';
 import {
   artifactIn,
@@ -72,6 +73,14 @@ export function addChart(
       missing: chart.missing,
       origin: chart.origin ?? origin,
       ...doubtsAboutHelm(chart.message),
+    });
+  } else if (chart.status === 'unseen' && chart.absentVersion) {
+    output.failures.push({
+      message: chart.why,
+      toolError: `chart "${chart.name}" version "${chart.version}" not found`,
+      origin: chart.absentVersion,
+      help: CHANGE_VERSION,
+      doubt: output.doubt,
     });
   } else if (isArgocdApps(chart.name, request) && !output.doubt && layers.length > 0) {
     // That chart only copies its values into objects.
@@ -139,6 +148,7 @@ export function renderHelmSource(job: SourceContext, folder: Folder | undefined)
     apis: listAt(helm, 'apiVersions').length > 0 ? textsAt(helm, 'apiVersions') : job.apis,
     skipsSchema: helm.skipSchemaValidation === true,
     origin: contentOrigin(source),
+    versionOrigin: source.at('targetRevision'),
   };
   addChart(job, request, helm.skipCrds === true ? source.at('helm', 'skipCrds') : undefined, layers);
 }

@@ -80,7 +80,15 @@ function addRelease(
   if (chart.type === 'unknown') output.unseen.push({ what: `release ${name}`, why: chart.why, origin });
   else if (chart.type === 'helm') {
     const namespace = release.namespace ?? 'default';
-    const request = { chart: chart.source, releaseName: name, namespace, values, kubeVersion, origin };
+    const request = {
+      chart: chart.source,
+      releaseName: name,
+      namespace,
+      values,
+      kubeVersion,
+      origin,
+      versionOrigin: release.origins.version,
+    };
     addChart(job, { ...request, apis: job.apis, skipsSchema: release.skipSchemaValidation }, crdsLeftOut);
   } else if (chart.type === 'manifests') {
     readDirectory({ ...job, source: { ...job.source, fields: {} } }, { tree, path: chart.path });

@@ -27,7 +27,7 @@ import { requestOf } from '../../../render/chart-crds.ts';
 import { doubtsAboutHelm } from '../../../render/old-releases.ts';
 import { textAt } from '../../../repo/json.ts';
 import type { Origin } from '../../../repo/source-file.ts';
-import { chartDefect } from '../../../rules/build-error.ts';
+import { absentVersionDefect, chartDefect } from '../../../rules/build-error.ts';
 import { recordDefects } from './delivery.ts';
 import { byInstallOrder, type HelmMajor, hooksFor, isAwaitedHook, runsOnUpgrade } from './order.ts';
 import { ownershipRefusal } from './ownership.ts';
@@ -183,7 +183,10 @@ function addBlindInstall(cluster: ClusterBuilder, unit: Unit, install: Install, 
   const doubt = `chart ${chart.name} may create that namespace itself`;
   const needs = needsNamespace(namespace, { manifests: [], origin: namespaceOrigin, doubt });
   const step = cluster.step(unit, 'installs its chart', [after(stored), needs]);
-  if (chart.status === 'unseen') {
+  if (chart.status === 'unseen' && chart.absentVersion) {
+    mayProvide(step, `chart ${chart.name}, which cannot be fetched`, ANYTHING, { chart: chart.name });
+    cluster.defects.push({ ...absentVersionDefect(unit, chart.why, chart.absentVersion), doubt: install.doubt });
+  } else if (chart.status === 'unseen') {
     const what = `chart ${chart.name}${chart.version ? ` ${chart.version}` : ''}`;
     cluster.cannotSee(step, {
       what,
