@@ -71,7 +71,7 @@ function inTime(candidates: readonly Candidate[], { solution }: Situation, step:
 /** No known provider exists, so anything unseen that can come first keeps the fault from being certain. */
 function doubtFromUnlinked(situation: Situation, { step, link }: Hop<Step>): string | undefined {
   const { fault, model } = situation;
-  const all = link.byHand ? [] : model.blindSpots.candidatesFor(link);
+  const all = link.byHand || model.isComplete ? [] : model.blindSpots.candidatesFor(link);
   // A kind beside the chart that bears its name is that chart's, unless something made the cluster ready first.
   const isOwnKind = link.category === 'kind' && !!fault.cycle && all.some(({ likelihood }) => likelihood === 'named');
   const others = all.filter(

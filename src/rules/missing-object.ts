@@ -45,19 +45,20 @@ function danglingIn({ model, solution }: RuleInput): Diagnosis[] {
   const open = model.dangling.flatMap(({ step, link }) => {
     const [manifest] = link.reason?.manifests ?? [];
     const isExplained = !manifest || reported.has(manifest) || model.blindSpots.likelyFor(link).length > 0;
-    return link.reason && !isExplained ? { unit: step.unit, manifest, ...link.reason } : [];
+    return link.reason && !isExplained ? { step, manifest, ...link.reason } : [];
   });
   return [...groupBy(open, ({ target }) => keyOf(target)).values()].map((users) => {
-    const { unit, target, origin, clusterError, symptom } = users[0] as (typeof open)[number];
+    const { step, target, origin, doubt, clusterError, symptom } = users[0] as (typeof open)[number];
     const objects = users.map(({ manifest }) => refOf(manifest.object));
     const meant = model.inventory.nearestObject(target);
     return {
       outcome: 'stuck',
       certain: true,
-      doubt: `${describe(target)} may be made by hand`,
+      // With `complete`, the config lists all that is made by hand.
+      doubt: model.isComplete ? (doubt ?? step.doubt) : `${describe(target)} may be made by hand`,
       ...neverCreated(objects, target, meant),
       objects,
-      unit,
+      unit: step.unit,
       origin,
       clusterError,
       symptom,

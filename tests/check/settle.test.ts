@@ -74,9 +74,33 @@ describe('an issuer that nothing creates', () => {
     });
   });
 
-  it('is added to the preinstalled table that the config has', async () => {
-    expect((await run(issued('public'), KINDS)).clusters[0].settle).toEqual({
-      edit: 'add "ClusterIssuer/public" to preinstalled objects in coldstart.toml',
-    });
+  it('is an error only on a complete cluster', async () => {
+    const severities = async (config: string) =>
+      (await run(issued('intrenal'), config)).findings.map(({ severity }) => severity);
+    expect([await severities(KINDS), await severities(`complete = true\n${KINDS}`)]).toEqual([['warning'], ['error']]);
+  });
+});
+
+describe('a need that only the owner can vouch for', () => {
+  const files = cluster('a', [
+    kustomization('edge', { path: './edge', sourceRef: { kind: 'Bucket', name: 'edge' } }),
+    object('source.toolkit.fluxcd.io/v1', 'Bucket', 'flux-system/edge', {
+      spec: { interval: '1m', bucketName: 'edge', endpoint: 'store.example.com' },
+    }),
+    kustomization('apps'),
+  ]);
+  const settleWith = async (config: string) =>
+    (await run({ ...files, 'apps/all.yaml': [object('example.com/v1', 'Widget', 'shop/one')] }, config)).clusters[0]
+      ?.settle;
+
+  it.each([
+    ['', { config: 'preinstalled = { kinds = ["example.com/*"] }' }],
+    ['[preinstalled]\nnamespaces = ["x"]', { edit: 'add "example.com/*" to preinstalled kinds in coldstart.toml' }],
+    [
+      '[[cluster]]\nentry = "clusters/a"\ncomplete = false\n[cluster.preinstalled]\nkinds = ["example.com/*"]',
+      { edit: 'change complete of the cluster with entry = "clusters/a" in coldstart.toml', line: 'complete = true' },
+    ],
+  ])('fits the config %j', async (config, settle) => {
+    expect(await settleWith(config)).toEqual(settle);
   });
 });
