@@ -27,7 +27,7 @@ export function buildCluster(workspace: Workspace, entry: Entry, apis: readonly 
   const { config } = workspace;
   const shared = settingsFor(config.cluster, entry.path);
   // One of an entry's several destinations can have a table of its own.
-  const own = entry.destination ? settingsFor(config.cluster, nameOf(entry)) : undefined;
+  const own = settingsFor(config.cluster, `${entry.path}#${entry.destination ?? ''}`);
   const settings = {
     entry: entry.path,
     platform: config.platform,

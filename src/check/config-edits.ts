@@ -5,6 +5,7 @@ import type { ClusterModel } from '../model/cluster.ts';
 import { asToml, type ClusterConfig, CONFIG_FILE, type Config, configLine, settingsFor } from '../repo/config.ts';
 import { entryAt, joinPath } from '../repo/tree.ts';
 import type { AnalysedCluster } from '../rules/index.ts';
+import type { Entry } from '../tools/tool.ts';
 import type { Analysis } from './analyse.ts';
 import { tablesOf } from './guessed-entries.ts';
 import type { Settlement } from './result.ts';
@@ -45,7 +46,7 @@ export function placed(
   const own = asks.get(false) ?? [];
   // TOML takes a key only once, so all clusters that need a `cluster` line get the same one.
   const tables = own.reduce(
-    (all, [{ model }, setting]) => withSetting(all, model, setting),
+    (all, [{ model }, setting]) => withSetting(all, model, setting, tableNameOf(model, entries)),
     tablesOf(entries.filter(({ path }) => canList(path))),
   );
   const sources = Object.assign({}, ...[...settings.values()].map((setting) => setting.sources));
@@ -54,17 +55,27 @@ export function placed(
     if (!config.cluster) return { config: configLine({ cluster: tables }) };
     const table = setting.cluster?.find((each) => lackingFrom(config, each));
     if (table) return inTable(config, table.entry, lackingFrom(config, table) ?? {});
-    return inTable(config, tableNameOf(model), setting);
+    return inTable(config, tableNameOf(model, entries), setting);
   };
   return new Map([...settings].map(([each, setting]) => [each, withBlankNamed(settlementOf(each.model, setting))]));
 }
 
-/** A destination has a table of its own, unless its name would not survive being read as a path. */
-const tableNameOf = ({ entry, path }: ClusterModel): string => (joinPath(entry) === entry ? entry : path);
+/** The table of an entry holds for all its destinations, so each of several needs one of its own. */
+function tableNameOf({ entry, path }: ClusterModel, entries: readonly Entry[]): string {
+  if (entry === path && !entries.some((each) => each.path === path && each.destination)) return path;
+  const name = entry === path ? `${path}#` : entry;
+  // A name such as a URL would not survive being read as a path.
+  return joinPath(name) === name ? name : path;
+}
 
 /** Listing one cluster replaces detection, so the others stay in the list. */
-function withSetting(tables: readonly ClusterConfig[], model: ClusterModel, setting: Config): ClusterConfig[] {
-  const added = setting.cluster ?? [{ entry: tableNameOf(model), engine: model.engine, ...(setting as Settings) }];
+function withSetting(
+  tables: readonly ClusterConfig[],
+  model: ClusterModel,
+  setting: Config,
+  name: string,
+): ClusterConfig[] {
+  const added = setting.cluster ?? [{ entry: name, engine: model.engine, ...(setting as Settings) }];
   const isReplaced = !!setting.cluster && !added.some(({ entry }) => entry === model.path);
   const all = [...tables.filter(({ entry }) => !isReplaced || entry !== model.path), ...added];
   return [...groupBy(all, ({ entry, engine }) => `${engine} ${entry}`).values()].map((same) =>

@@ -170,7 +170,7 @@ export function entriesAt(workspace: Workspace, path: string, name?: EngineName)
   if (!entryAt(workspace.tree, path)) {
     const entry = pathInName(workspace.tree, path);
     const all = entryAt(workspace.tree, entry) ? entriesAt(workspace, entry, name) : [];
-    const named = all.filter((each) => nameOf(each) === path);
+    const named = all.filter((each) => nameOf(each) === path.replace(/#$/, ''));
     // The folder alone may mean less than the clusters that were found in it.
     if (named.length === 0 && all.length > 0)
       named.push(...detect(workspace, name).entries.filter((each) => nameOf(each) === path));

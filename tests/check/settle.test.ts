@@ -54,6 +54,8 @@ describe('the line for one of several clusters', () => {
       (await run(fleet, config)).clusters.find(({ entry }) => entry === `root.yaml#${name}`);
     const { settle } = await at(root, 'east');
     const settled = `${root}[[cluster]]\n${settle.line.replaceAll(', ', '\n')}`;
+    const hubOnly = `${root}[[cluster]]\nentry = "root.yaml#"\ncomplete = true`;
+    expect((await at(hubOnly, 'east')).verdict).toBe('unknown');
     expect([(await at(settled, 'east')).verdict, (await at(settled, 'west')).verdict]).toEqual(['stuck', 'unknown']);
   });
 });
