@@ -24,7 +24,16 @@ import {
 export type StepTraits = Partial<
   Pick<
     Step,
-    'applies' | 'looksUp' | 'provides' | 'free' | 'doubt' | 'background' | 'subject' | 'keptIf' | 'skippedOnRerun'
+    | 'applies'
+    | 'looksUp'
+    | 'provides'
+    | 'free'
+    | 'doubt'
+    | 'background'
+    | 'subject'
+    | 'keptIf'
+    | 'mayApplyRest'
+    | 'skippedOnRerun'
   >
 >;
 
@@ -92,6 +101,7 @@ export class ClusterBuilder {
       background,
       subject,
       keptIf: traits.keptIf,
+      mayApplyRest: traits.mayApplyRest,
       skippedOnRerun: traits.skippedOnRerun,
     };
     this.steps.push(step);

@@ -72,6 +72,14 @@ export class Mentions {
   }
 }
 
+/** Whether a chart's own name has a whole label of the kind's group, as sibling charts of one maker seldom all do. */
+export function isNamedAfterGroup(chart: string, { apiVersion }: ObjectType): boolean {
+  const name = new Mentions(chart);
+  return groupOf(apiVersion)
+    .split('.')
+    .some((label) => wordsIn(label).some(isTelling) && name.has(label));
+}
+
 /** Tells the names of something that would install this kind. `charts` are known to have it. */
 export function kindSuggester(
   { apiVersion, kind }: ObjectType,

@@ -172,6 +172,8 @@ export interface Step extends order.Step {
   readonly subject?: Manifest;
   /** What it writes is removed again, before any Pod of it starts, unless this fact comes to hold. */
   readonly keptIf?: { readonly fact: Fact; readonly doubt?: string };
+  /** Why it may write its other objects although one is refused. */
+  readonly mayApplyRest?: string;
   /** If this step fails, its attempt goes on waiting for this object, which needs it. So no retry starts. */
   readonly heldUpBy?: Manifest;
 }

@@ -17,7 +17,8 @@ export function doubtAbout(situation: Situation): Doubt | undefined {
   if (own || fault.outcome === 'retries') return own;
   if (fault.cycle && situation.reason.type === 'webhook' && fault.step.keptIf?.doubt) return fault.step.keptIf.doubt;
   const guess = model.guesses.find((each) => restsOn(situation, each));
-  if (guess) return guess;
+  const general = guess ?? doubtFromPartialApply(situation);
+  if (general) return general;
   // A cycle is only as certain as its weakest link.
   for (const hop of fault.cycle ?? [fault]) {
     const isKnown = situation.solution.providersOf(hop.link.fact).length > 0;
@@ -25,6 +26,12 @@ export function doubtAbout(situation: Situation): Doubt | undefined {
     if (doubt) return doubt;
   }
   return fault.certain ? doubtFromHearsay(situation) : undefined;
+}
+
+/** What is written beside a refused object may let a retry pass, unless that waits for the unit to be ready. */
+function doubtFromPartialApply({ fault: { cycle = [] } }: Situation): string | undefined {
+  if (cycle.some(({ link }) => link.reason?.type === 'dependency')) return undefined;
+  return cycle.find(({ step, link }) => step.mayApplyRest && link.reason)?.step.mayApplyRest;
 }
 
 function doubtFromHearsay({ fault, model, solution }: Situation): string | undefined {

@@ -4,6 +4,7 @@ import { kindDefinedBy } from '../kube/crd.ts';
 import { describe, groupKind, kindAndName, type Manifest, type ObjectRef, originOf } from '../kube/object.ts';
 import type { ClusterModel } from '../model/cluster.ts';
 import type { Help } from '../model/help.ts';
+import { isNamedAfterGroup } from '../model/kinship.ts';
 import type { Label, Reason, Step, Unit } from '../model/types.ts';
 import type { Fault, Hop, Solution } from '../order/model.ts';
 import type { Origin } from '../repo/source-file.ts';
@@ -67,7 +68,15 @@ function providerOf(cluster: SolvedCluster, fault: Fault<Step>): Step | undefine
   const isBelow = (step?: Step): boolean => lineageOf(step?.unit).includes(fault.step.unit);
   if (!fault.assumed || !isBelow(onCycle)) return onCycle;
   const named = namedProviders(cluster, fault).filter(isBelow);
-  return named.find((step) => step === onCycle) ?? named[0] ?? onCycle;
+  const { reason } = fault.link;
+  // Charts from one maker's repository are all named after its kinds, by their source.
+  const namesakes = named.filter(({ blindSpots }) =>
+    blindSpots.some(({ chart }) => chart && reason?.type === 'kind' && isNamedAfterGroup(chart, reason.target)),
+  );
+  const isAppChart = (step: Step): boolean =>
+    step.blindSpots.every(({ chart }) => chart && !/crd|operator/.test(chart));
+  const best = named.filter((step) => namesakes.length === 0 || namesakes.includes(step) || !isAppChart(step));
+  return best.find((step) => step === onCycle) ?? best[0] ?? onCycle;
 }
 
 function namedProviders({ model }: SolvedCluster, { link }: Fault<Step>): Step[] {

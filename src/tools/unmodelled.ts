@@ -6,6 +6,7 @@ import type { Workspace } from '../render/workspace.ts';
 import { textIfReadable } from '../repo/source-file.ts';
 import { isWithin } from '../repo/tree.ts';
 import { whySetAside } from './candidates.ts';
+import { fluxOneIn } from './flux-one.ts';
 import type { Entry } from './tool.ts';
 
 const TOOLS_BY_FILE = new Map([
@@ -21,28 +22,54 @@ const TOOLS_BY_FILE = new Map([
 /** A file of such a name may also be a manifest, such as a Fleet of game servers. */
 const MANIFEST = /^apiVersion: *(?!["']?pipecd\.dev)\S/m;
 
+const oldReleasesIn = ({ survey }: Workspace): string[] =>
+  ['helm.fluxcd.io', 'flux.weave.works']
+    .flatMap((group) => survey.manifests(group, 'HelmRelease'))
+    .map(({ origin }) => origin.file.path);
+
 /** A HelmRelease of Flux 1 in the entry, unless a command applies it: its Helm Operator also runs alone. */
 function oldReleaseIn(workspace: Workspace, entry: Entry): string | undefined {
   const { survey, tree } = workspace;
   const isByHand = (path: string): boolean =>
     [posix.dirname(path), ...survey.withListers(path)].some((each) => commandsApplying(workspace, each).length > 0);
-  return ['helm.fluxcd.io', 'flux.weave.works']
-    .flatMap((group) => survey.manifests(group, 'HelmRelease'))
-    .map(({ origin }) => origin.file.path)
-    .find((path) => isWithin(path, entry.path) && !whySetAside(tree, path) && !isByHand(path));
+  return oldReleasesIn(workspace).find(
+    (path) => isWithin(path, entry.path) && !whySetAside(tree, path) && !isByHand(path),
+  );
 }
 
-/** The entry, with nothing certain about it if another tool's file lies in or above it. */
-export function withUnmodelledTool(workspace: Workspace, entry: Entry): Entry {
-  const { survey, tree } = workspace;
-  const isAround = (folder: string): boolean => isWithin(folder, entry.path) || isWithin(entry.path, folder);
-  const file = survey.paths
+/** Flux 1 syncs manifests. A chart is for its HelmReleases to install, and no cluster. */
+function withFluxOne(workspace: Workspace, entry: Entry): Entry | undefined {
+  const fluxOne = entry.engine !== 'terraform' && fluxOneIn(workspace);
+  if (!fluxOne) return undefined;
+  const { file, clusters } = fluxOne;
+  if (entry.engine === 'kubectl') return standingIn(entry, `${file} has it deployed by Flux 1`);
+  const isSynced = (path: string): boolean => clusters.flat().some((folder) => isWithin(path, folder));
+  const hasReleases = oldReleasesIn(workspace).some(isSynced);
+  return hasReleases
+    ? { ...entry, passedOver: entry.passedOver ?? `${file} has Flux 1 install the releases` }
+    : undefined;
+}
+
+function standingIn(entry: Entry, sign: string): Entry {
+  const what = `${sign}, which coldstart does not model, so ${entry.engine} is taken in its place`;
+  return { ...entry, folders: undefined, guess: { what, affects: 'all' } };
+}
+
+/** The file of such a tool that lies in or above a folder. */
+export function toolFileAround({ survey, tree }: Workspace, place: string): string | undefined {
+  const isAround = (folder: string): boolean => isWithin(folder, place) || isWithin(place, folder);
+  return survey.paths
     .filter((path) => TOOLS_BY_FILE.has(posix.basename(path)))
     .filter((path) => isAround(posix.dirname(path)) && !whySetAside(tree, path))
     .find((path) => !MANIFEST.test(textIfReadable(tree.file(path))));
-  const marker = file ?? oldReleaseIn(workspace, entry);
-  if (!marker) return entry;
-  const tool = file ? TOOLS_BY_FILE.get(posix.basename(file)) : 'Flux 1';
-  const what = `${marker} is for ${tool}, which coldstart does not model, so ${entry.engine} is taken in its place`;
-  return { ...entry, folders: undefined, guess: { what, affects: 'all' } };
+}
+
+/** The entry, with nothing certain about it if another tool syncs it, or that tool's file lies in or above it. */
+export function withUnmodelledTool(workspace: Workspace, entry: Entry): Entry {
+  const file = toolFileAround(workspace, entry.path);
+  if (file) return standingIn(entry, `${file} is for ${TOOLS_BY_FILE.get(posix.basename(file))}`);
+  const synced = withFluxOne(workspace, entry);
+  if (synced) return synced;
+  const release = oldReleaseIn(workspace, entry);
+  return release ? standingIn(entry, `${release} is for Flux 1`) : entry;
 }

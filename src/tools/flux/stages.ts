@@ -59,8 +59,10 @@ export function addStages(
   const { unit } = previous;
   refuseMissingNamespaces(context, unit, manifests);
   // An early Flux had a dry run only where `validation` asked for one.
-  const isEarly = flux.runsKubectl && owner.object.apiVersion === 'kustomize.toolkit.fluxcd.io/v1beta1';
-  if (isEarly && (textAt(owner.object, 'spec', 'validation') ?? 'none') === 'none') {
+  const mayLackDryRun =
+    owner.object.apiVersion === 'kustomize.toolkit.fluxcd.io/v1beta1' &&
+    (textAt(owner.object, 'spec', 'validation') ?? 'none') === 'none';
+  if (mayLackDryRun && flux.runsKubectl) {
     cluster.defects.push(...manifests.flatMap((manifest) => invalidObjectDefects(unit, manifest, flux)));
     // It had Kustomize sort them by kind.
     const sorted = manifests.toSorted((left, right) =>
@@ -71,12 +73,14 @@ export function addStages(
   const dropped = manifests.filter(isDropped);
   if (dropped[0]) cluster.defects.push({ ...noVersionDefect(unit, dropped[0], dropped), cause: DROPPED });
   const stages = groupBy(manifests, ({ object }) => stageOf(object, early));
+  const mayApplyRest = mayLackDryRun ? doubtAboutDryRun(context) : undefined;
   let last = previous;
   for (const [stage, title] of TITLES.entries()) {
     const members = stages.get(stage);
     if (!members) continue;
     const applies = members.filter(({ object }) => !isSkippedBy(unit.manifest?.object, object));
-    last = cluster.step(unit, title, [after(last)], { applies, looksUp: applies.filter((each) => !isDropped(each)) });
+    const looksUp = applies.filter((each) => !isDropped(each));
+    last = cluster.step(unit, title, [after(last)], { applies, looksUp, mayApplyRest });
     cluster.defects.push(...applies.flatMap((manifest) => invalidObjectDefects(unit, manifest, flux)));
     if (stage >= AWAITED_STAGES) continue;
     // These stages are always awaited, even for an object that was skipped.
@@ -89,6 +93,13 @@ export function addStages(
     if (waits.length > 0) last = cluster.step(unit, 'waits for that stage', [after(last), ...waits]);
   }
   return last;
+}
+
+function doubtAboutDryRun({ workspace, cluster, flux }: FluxContext): string | undefined {
+  if (cluster.settings.version || flux.releases.length === 1) return undefined;
+  const { doubt, doubtIfInUse } = doubtsAboutRelease(workspace, 'Flux', 18);
+  const why = doubt ?? doubtIfInUse;
+  return why && `${why}; \`version\` in coldstart.toml settles that`;
 }
 
 function refuseMissingNamespaces(

@@ -140,7 +140,7 @@ function emptyAmong(workspace: Workspace, folders: readonly string[]): Map<strin
     const fields = Object.entries(fieldsOf(kustomizationIn(tree, folder))).filter(([name]) => !HEADING.test(name));
     const isIdle = ([name, value]: [string, unknown]): boolean =>
       SETTING.test(name) || (name === 'resources' && Array.isArray(value) && value.length === 0);
-    return folder !== '.' && ((fields.length > 0 && fields.every(isIdle)) || isPlaceholder(workspace, folder));
+    return (folder !== '.' && fields.length > 0 && fields.every(isIdle)) || isPlaceholder(workspace, folder);
   });
   return new Map(empty.length < folders.length ? empty.map((folder) => [folder, 'it applies nothing']) : []);
 }

@@ -26,6 +26,7 @@ import { doubtAboutClientSide, doubtAboutUse, inWorkingCopy, mentionsApply } fro
 import type { Entry, Tool } from '../tool.ts';
 import { withEnvironmentFiles } from './environment-files.ts';
 import { kubectlErrors } from './errors.ts';
+import { clustersOfFluxOne } from './flux-one.ts';
 import {
   afterLooseFolders,
   areAmongCharts,
@@ -88,6 +89,8 @@ export const kubectl: Tool = {
     },
   },
   guessed(workspace, isCovered) {
+    const synced = syncedByFluxOne(workspace);
+    if (synced.length > 0) return synced;
     const folders = guessFolders(workspace);
     if (areAmongCharts(workspace, folders))
       return folders.map((path) => ({
@@ -95,10 +98,10 @@ export const kubectl: Tool = {
         passedOver: 'it is one of the apps beside charts',
       }));
     const { tree } = workspace;
-    const hasTop = folders.includes('.') && !!kustomizationIn(tree, '.');
+    const unused = unusedAmong(workspace, folders);
+    const hasTop = folders.includes('.') && !!kustomizationIn(tree, '.') && !unused.has('.');
     const isLeftOut = (path: string): boolean =>
       hasTop && path !== '.' && (!isInEnvironments(path) || listsOnlyUrls(tree, path));
-    const unused = unusedAmong(workspace, folders);
     const others = folders.filter(
       (path) =>
         isCovered(path) || whySetAside(tree, path) || unused.has(path) || isLeftOut(path) || (hasTop && path === '.'),
@@ -159,6 +162,17 @@ export const kubectl: Tool = {
     build: (cluster) => addCommand(cluster, workspace, fromFiles(cluster, '-', [stream])),
   }),
 };
+
+function syncedByFluxOne(workspace: Workspace): Entry[] {
+  return clustersOfFluxOne(workspace).map(({ path, parts, passedOver }) => ({
+    engine: 'kubectl',
+    path,
+    passedOver,
+    hasParts: parts.length > 1 && isAppliedWhole(workspace.tree, path),
+    folders: parts,
+    build: (cluster) => addParts(cluster, workspace, parts),
+  }));
+}
 
 function isAppliedWhole(tree: FileTree, folder: string): boolean {
   return !!kustomizationIn(tree, folder) || manifestFiles(tree, folder).some((file) => manifestsIn(file).length > 0);
