@@ -55,12 +55,14 @@ function standingIn(entry: Entry, sign: string): Entry {
   return { ...entry, folders: undefined, guess: { what, affects: 'all' } };
 }
 
-/** The file of such a tool that lies in or above a folder. */
+/** The file of such a tool that lies nearest above a folder, or else in it. */
 export function toolFileAround({ survey, tree }: Workspace, place: string): string | undefined {
   const isAround = (folder: string): boolean => isWithin(folder, place) || isWithin(place, folder);
+  const nearness = (path: string): number => (isWithin(place, posix.dirname(path)) ? path.split('/').length : 0);
   return survey.paths
     .filter((path) => TOOLS_BY_FILE.has(posix.basename(path)))
     .filter((path) => isAround(posix.dirname(path)) && !whySetAside(tree, path))
+    .sort((left, right) => nearness(right) - nearness(left))
     .find((path) => !MANIFEST.test(textIfReadable(tree.file(path))));
 }
 
