@@ -115,6 +115,7 @@ export class BlindSpots<S extends Step = Step> {
   #rate(step: S, spot: BlindSpot, need: Need): Likelihood {
     const { type, target, isSlip, isWellKnown } = need;
     if (isOpaqueRef(target)) return 'able';
+    if (isFellow(step, need)) return 'far-fetched';
     const clues = remember(this.#clues, spot, () => cluesOf(step, spot));
     // A chart is named after the namespace that it is installed in, and seldom creates that.
     const isNamesake = type === 'namespace' ? !!spot.chart : isAddOn(spot, need);
@@ -140,6 +141,12 @@ interface Need extends Pick<Reason, 'type' | 'target'> {
 /** What a controller makes of an object comes after that object, so it cannot bring the object's kind. */
 function isOwnKind({ background, subject }: Step, { type, target }: Need): boolean {
   return type === 'kind' && !!background && !!subject && groupKind(subject.object) === groupKind(target);
+}
+
+/** A certificate names its issuer, and another issuer has the same maker, yet the controller of neither creates it. */
+function isFellow({ background, subject }: Step, { type, target: { apiVersion } }: Need): boolean {
+  const isCustom = type === 'object' && !isBuiltInGroup(apiVersion);
+  return isCustom && !!background && !!subject && groupOf(subject.object.apiVersion) === groupOf(apiVersion);
 }
 
 /** A chart such as cert-manager-webhook-acme is named after an operator whose kinds it needs, and does not install. */

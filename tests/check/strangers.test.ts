@@ -228,6 +228,19 @@ it('allows that a remote base has the CRDs of the operator beside it', async () 
   expect(await errorsIn(files(', https://git.example.test/crossplane/crossplane//cluster'))).toEqual([]);
 });
 
+it("does not take an issuer's controller for the maker of another issuer", async () => {
+  const issuerRef = { kind: 'ClusterIssuer', name: 'public' };
+  const { brief } = await checked({
+    ...SYNC_FILE,
+    'coldstart.toml': 'preinstalled = { charts = ["cert-manager"] }\n',
+    'clusters/main/all.yaml': [
+      object('cert-manager.io/v1', 'ClusterIssuer', 'letsencrypt', { spec: { selfSigned: {} } }),
+      object('cert-manager.io/v1', 'Certificate', 'default/shop', { spec: { secretName: 'shop', issuerRef } }),
+    ],
+  });
+  expect(brief).toEqual(['warning missing-object Certificate/shop']);
+});
+
 it("does not take any of Bitnami's charts for the provider of SealedSecret", async () => {
   const chart = { spec: { chart: 'minio', version: '1.0.0', sourceRef: { kind: 'HelmRepository', name: 'bitnami' } } };
   const [minio = {}] = release('default/minio', 'minio', '1.0.0', { chart });
