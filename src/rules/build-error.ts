@@ -89,12 +89,12 @@ export function generatorDefect(
     return {
       ...stuck(buildError, unit),
       message: claim`${unit.title} ${CANNOT} generate the Application for ${part.file.path}`,
-      label: 'the parameters of this file give no valid name',
-      origin: { file: part.file, offset: 0 },
-      related: [{ label: 'the name is made here', origin }],
+      label: 'this gives no valid name for that file',
+      origin,
+      related: [{ label: 'the parameters come from here', origin: { file: part.file, offset: 0 } }],
       clusterError,
       help: either(
-        'give this file what the template needs for a valid name',
+        'give that file what the template needs for a valid name',
         'if it is not meant for the generator, change the pattern or move the file',
       ),
     };

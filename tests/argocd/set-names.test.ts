@@ -22,7 +22,7 @@ describe.each([
       {
         severity: 'error',
         message: 'ApplicationSet argocd/teams cannot generate the Application for teams/blue.yaml',
-        location: { file: 'teams/blue.yaml' },
+        related: [{ location: { file: 'teams/blue.yaml' } }],
       },
     ]);
     expect(clusters[0]?.unitNames).toContain('Application argocd/red');
