@@ -32,6 +32,34 @@ test.each([
 });
 
 test.each([
+  [['wiki', 'blog'], []],
+  [['wiki'], ['error build-error']],
+  [['wiki', 'blog', 'shop'], ['error build-error']],
+])('where commands apply the files of %j, that of shop has the errors %j', async (names, errors) => {
+  const files = { 'apps/shop.yaml': broken('shop'), 'apps/blog.yaml': app('blog'), 'apps/wiki.yaml': app('wiki') };
+  const folders = { 'blog/settings.yaml': SETTINGS, 'wiki/settings.yaml': SETTINGS, ...BROKEN };
+  const script = names.map((name) => `kubectl apply -f apps/${name}.yaml\n`).join('');
+  expect(await errorsIn({ ...files, ...folders, 'up.sh': script })).toEqual(errors);
+});
+
+test.each([
+  ['*', []],
+  ['https://git.example.test/other', ['error project-forbids']],
+])('a second copy of a project that permits %s leaves the errors %j', async (url, errors) => {
+  const project = (sourceRepos: string[]) =>
+    argo('AppProject', 'retail', {
+      sourceRepos,
+      destinations: [{ server: '*', namespace: '*' }],
+      clusterResourceWhitelist: [{ group: '*', kind: '*' }],
+    });
+  const files = { ...ROOT, 'apps/shop.yaml': app('shop', { project: 'retail' }), 'shop/settings.yaml': SETTINGS };
+  const projects = { 'bootstrap/project.yaml': project([]), 'apps/project.yaml': project([url]) };
+  expect(await errorsIn({ ...files, ...projects })).toEqual(errors);
+  const byHand = { 'setup/project.yaml': project([url]), 'README.md': 'kubectl apply -f setup/project.yaml\n' };
+  expect(await errorsIn({ ...files, 'bootstrap/project.yaml': project([]), ...byHand })).toEqual(errors);
+});
+
+test.each([
   [{ 'cert-manager.io/cluster-issuer': 'public' }, []],
   [{}, ['error missing-kind']],
 ])('an issuer in an annotation is a second sign of a platform: %j', async (annotations, errors) => {

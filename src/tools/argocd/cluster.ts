@@ -1,6 +1,6 @@
 // Writes one destination cluster of an Argo CD into the model.
 
-import { remember } from '../../base/collections.ts';
+import { groupBy, remember } from '../../base/collections.ts';
 import { describe, type Manifest, refOf } from '../../kube/object.ts';
 import { type ClusterBuilder, standIns } from '../../model/builder.ts';
 import { inherently } from '../../model/links.ts';
@@ -168,8 +168,10 @@ function contextOf(
     cluster.seen?.engineVersion,
   );
   const everything = everythingIn(seed);
-  // Of two projects with one name, the first wins.
-  const projects = everything.filter(({ object }) => isProject(object)).reverse();
+  const projects = groupBy(
+    everything.filter(({ object }) => isProject(object)),
+    ({ object }) => object.metadata.name,
+  );
   const installers = [...nodes.values()].filter((node) => labelOf(seed, node) === undefined && installsArgo(node));
   const atStart = new Set([...given, ...installers.flatMap(({ manifests }) => manifests)]);
   const isFirst = destinationsOf(seed)[0] === destination;
@@ -181,7 +183,9 @@ function contextOf(
     isHub: destination === undefined,
     checks: new HealthChecks(settings, version, (map) => isLate(cluster, seed, map)),
     projects: new Map(
-      projects.map((manifest) => [manifest.object.metadata.name, { manifest, isGiven: atStart.has(manifest) }]),
+      [...projects].flatMap(([name, [manifest, ...copies]]) =>
+        manifest ? [[name, { manifest, copies, isGiven: atStart.has(manifest) }]] : [],
+      ),
     ),
     repositories: everything.filter(({ object }) => secretTypeOf(object) === 'repository'),
     isJudged: (node) => (node.type === 'set' ? isFirst : labelOf(seed, node) === destination),

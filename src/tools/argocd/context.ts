@@ -18,8 +18,11 @@ export interface ArgoContext extends Seed {
   readonly checks: HealthChecks;
   /** Argo CD runs in this cluster, so its own objects are part of the model. */
   readonly isHub: boolean;
-  /** By name. Those that are there from the start come first. */
-  readonly projects: ReadonlyMap<string, { readonly manifest: Manifest; readonly isGiven: boolean }>;
+  /** By name. One that is there from the start comes before its other `copies`. */
+  readonly projects: ReadonlyMap<
+    string,
+    { readonly manifest: Manifest; readonly copies: readonly Manifest[]; readonly isGiven: boolean }
+  >;
   /** Every Secret that holds credentials for a repository. */
   readonly repositories: readonly Manifest[];
   /** Whether it deploys to this cluster. Those for other clusters have steps only to keep the order of waves. */

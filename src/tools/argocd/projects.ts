@@ -2,11 +2,12 @@
 
 import { groupBy } from '../../base/collections.ts';
 import { matchesGlob } from '../../base/glob.ts';
-import { groupOf, type KubeObject, namespaceOf, originOf, refOf } from '../../kube/object.ts';
+import { groupOf, type KubeObject, type Manifest, namespaceOf, originOf, refOf } from '../../kube/object.ts';
 import { isOpaque } from '../../kube/opaque.ts';
 import type { Inventory } from '../../model/inventory.ts';
 import type { Defect, Unit } from '../../model/types.ts';
 import { withoutCredentials } from '../../render/remote/url.ts';
+import { commandsApplying } from '../../render/shell/commands.ts';
 import { type Json, listAt, textAt, textsAt } from '../../repo/json.ts';
 import { type Forbidden, forbiddenDefect } from '../../rules/project-forbids.ts';
 import { destinationNamespaceOf, projectOf, sourcesOf } from './api.ts';
@@ -32,10 +33,29 @@ export function projectDefects(
       : undefined) ??
     (holdsPlaceholder(project.object) ? 'the project holds a placeholder, which may be filled in first' : undefined) ??
     (context.settings.get('argocd-cm', 'globalProjects') && 'a global project may permit it');
-  const applied = projectAsApplied(project.object);
-  const ofSpec = [...specRefusals(context, node, applied)];
-  const refusals = ofSpec.length > 0 ? ofSpec : objectRefusals(context, node, applied, inventory);
-  return refusals.map((each) => forbiddenDefect(unit, project, { ...each, doubt: each.doubt ?? doubt }));
+  const refusalsBy = ({ object }: Manifest): Forbidden[] => {
+    const applied = projectAsApplied(object);
+    const ofSpec = [...specRefusals(context, node, applied)];
+    return ofSpec.length > 0 ? ofSpec : objectRefusals(context, node, applied, inventory);
+  };
+  // Whichever copy is applied last holds, so only what all of them refuse is certain.
+  const doubtFromCopies = ({ type, name }: Forbidden): string | undefined => {
+    const lenient = [...found.copies, ...copiesAppliedByHand(context, project)].find(
+      (copy) => !refusalsBy(copy).some((each) => each.type === type && each.name === name),
+    );
+    return lenient && `${lenient.origin.file.path} declares the project too, and may be the copy that holds`;
+  };
+  return refusalsBy(project).map((each) =>
+    forbiddenDefect(unit, project, { ...each, doubt: each.doubt ?? doubt ?? doubtFromCopies(each) }),
+  );
+}
+
+function copiesAppliedByHand({ workspace }: ArgoContext, { object, origin }: Manifest): Manifest[] {
+  if (workspace.config.cluster?.length) return [];
+  return workspace.survey
+    .manifests('argoproj.io', 'AppProject')
+    .filter((copy) => copy.object.metadata.name === object.metadata.name && copy.origin.file !== origin.file)
+    .filter((copy) => commandsApplying(workspace, copy.origin.file.path).length > 0);
 }
 
 function holdsPlaceholder(project: KubeObject): boolean {

@@ -1,6 +1,7 @@
 // Why an Application that no other applies may not be in use.
 
 import { posix } from 'node:path';
+import { remember } from '../../base/collections.ts';
 import { kindAndName, type Manifest } from '../../kube/object.ts';
 import { commandsApplying, commandsIn } from '../../render/shell/commands.ts';
 import { filesMentioning, isInstructions, isScript, mayGenerateObjects } from '../../render/shell/files.ts';
@@ -37,7 +38,7 @@ export function doubtAboutOverlay(workspace: Workspace, stray: string | undefine
 /** The repository shows that this root is not applied as we read it. */
 export const doubtAboutApplier = (workspace: Workspace, node: Deployer): string | undefined =>
   doubtAboutRival(workspace, node.manifest) ??
-  doubtAboutTwin(workspace, node) ??
+  doubtAboutUnnamed(workspace, node) ??
   doubtAboutListing(workspace, node) ??
   doubtAboutInstall(workspace, node.manifest);
 
@@ -57,22 +58,27 @@ function doubtAboutRival({ survey, config }: Workspace, { object, origin }: Mani
   return `${rival.path} applies its own ${object.metadata.name}, so ${path} may not be in use`;
 }
 
-/** Of two files side by side that deploy one app in two ways, the one that a command applies is in use. */
-function doubtAboutTwin(workspace: Workspace, { manifest, manifests }: Deployer): string | undefined {
+/** One file may be an example of how all are applied. */
+const FEWEST_NAMED = 2;
+
+const appliedFiles = new WeakMap<Workspace, SourceFile[]>();
+
+/** Where commands apply files of Applications one by one, a file that nothing names is no part of the procedure. */
+function doubtAboutUnnamed(workspace: Workspace, { manifest, manifests, type }: Deployer): string | undefined {
   const { path } = manifest.origin.file;
   // A root may have a file for each cluster, of which the instructions show only one.
-  const mayBeCluster = manifests.some(({ object }) => isDeployer(object)) || isNamedLikeRoot(path);
-  if (workspace.config.cluster?.length || mayBeCluster || isNamedLikeEnvironment(path)) return undefined;
-  const twin = filesWithDeployers(workspace.survey).find(
-    (file) =>
-      file.path !== path &&
-      posix.dirname(file.path) === posix.dirname(path) &&
-      objectsIn(file).some(({ object }) => kindAndName(object) === kindAndName(manifest.object)) &&
-      !isNamedLikeEnvironment(file.path) &&
-      commandsApplying(workspace, file.path).length > 0,
+  const mayBeCluster = type !== 'application' || manifests.some(({ object }) => isDeployer(object));
+  if (workspace.config.cluster?.length || manifest.generated || mayBeCluster || isNamedLikeEnvironment(path))
+    return undefined;
+  const applied = remember(appliedFiles, workspace, () =>
+    filesWithDeployers(workspace.survey).filter((file) => commandsApplying(workspace, file.path).length > 0),
   );
-  if (!twin || isApplied(workspace, path)) return undefined;
-  return `a command applies the ${manifest.object.metadata.name} in ${twin.path}, so ${path} may not be in use`;
+  const isTwin = (file: SourceFile): boolean =>
+    !isNamedLikeEnvironment(file.path) &&
+    objectsIn(file).some(({ object }) => kindAndName(object) === kindAndName(manifest.object));
+  const other = applied.length < FEWEST_NAMED ? applied.find(isTwin) : applied[0];
+  if (!other || isNamedLikeRoot(path) || isApplied(workspace, path)) return undefined;
+  return `a command applies ${other.path} and none applies ${path}, so it may not be in use`;
 }
 
 /** A kustomization that lists some of the Applications beside it leaves the others out on purpose, unless one is their root. */
