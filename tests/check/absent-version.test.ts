@@ -50,4 +50,10 @@ describe.skipIf(!HELM.helm4)('a chart version that the repository does not list'
     const { file, line } = findings[0]?.location ?? {};
     expect(readFileSync(join(root, file ?? ''), 'utf8').split('\n')[(line ?? 0) - 1]).toContain('2.0.0');
   });
+
+  it('is only unseen if it may be a placeholder', async () => {
+    const state = String(BY_TOOL.helmfile(repository.url)['helmfile.yaml']).replace('2.0.0', '$SHOP_VERSION');
+    const root = repoWith({ 'helmfile.yaml': state });
+    expect(await check({ root, cwd: root })).toMatchObject({ findings: [], clusters: [{ verdict: 'unknown' }] });
+  });
 });

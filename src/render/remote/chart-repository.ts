@@ -7,7 +7,7 @@ import { download } from './http.ts';
 import { fetchArtifact } from './oci.ts';
 import { AbsentError } from './source.ts';
 import type { Fetched, RepositoryChart } from './types.ts';
-import { highestMatch, pinOf } from './versions.ts';
+import { highestMatch, isExactVersion, pinOf } from './versions.ts';
 
 /** The indexes of one run, by URL. */
 export type Indexes = Map<string, Promise<string>>;
@@ -42,7 +42,8 @@ export async function fetchChart(chart: RepositoryChart, indexes: Indexes, signa
   if (releases.length === 0) throw new AbsentError(`the repository has no chart named ${name}`);
   if (!location) {
     const message = `the repository has no version of ${name} that matches ${version || '*'}`;
-    throw new AbsentError(message, version && !release ? 'version' : true);
+    // Anything but an exact version may be a placeholder, which something fills in first.
+    throw new AbsentError(message, isExactVersion(version) && !release ? 'version' : true);
   }
   const pinned = pinOf(version);
   if (location.startsWith('oci://'))
