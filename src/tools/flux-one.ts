@@ -20,7 +20,7 @@ const PROGRAM = /\b(?:fluxcd|weaveworks)\/flux(?![\w/-])|\bfluxctl install\b|^ *
 /** A flag of the daemon, a `--set` of the chart, or a key below `git` in the chart's values. */
 const setting = (name: string): RegExp =>
   new RegExp(
-    String.raw`(?:--git-${name}[= ]|\bgit\.${name}=|^( *)git: *\n(?:\1 +.*\n|\n)*?\1 +${name}: *)["']?([^\s"']+)`,
+    String.raw`(?:--git-${name}[= ]|\bgit\.${name}=|^( *)git: *\n(?:\1 .*\n|\n)*?\1 +${name}: *)["']?([^\s"']+)`,
     'gm',
   );
 const [URL, PATH] = [setting('url'), setting('path')];

@@ -69,3 +69,13 @@ it('blames the chart that bears the name of the group, and not its sibling', asy
   const finding = await missingKind(kustomization('apps'), { 'apps/all.yaml': [gadget, ...releases] });
   expect(finding?.cause).toContain('HelmRelease default/r1');
 });
+
+it('reads a long block below `git` that has no URL', async () => {
+  const settings = Array.from({ length: 60 }, (_, index) => `      key${index}: value\n`).join('');
+  const { clusters } = await checked({
+    'flux-values.yaml': `git:\n${settings}`,
+    'shop/kustomization.yaml': 'resources: [all.yaml]\n',
+    'shop/all.yaml': configMap('default/shop'),
+  });
+  expect(clusters).toMatchObject([{ entry: 'shop', verdict: 'clean' }]);
+});
