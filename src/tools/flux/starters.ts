@@ -1,6 +1,5 @@
 // What the repository shows of how a root is started.
 
-import { ifReadable } from '../../base/errors.ts';
 import { knownPartsOf } from '../../render/placeholders.ts';
 import { commandsApplying, commandsLike } from '../../render/shell/commands.ts';
 import type { Workspace } from '../../render/workspace.ts';
@@ -34,10 +33,13 @@ export function isAppliedByHand(workspace: Workspace, folder: string): boolean {
 
 const TERRAFORM_PATH = /^resource\s+"flux_bootstrap_git".*\n(?:[^}\n].*\n|\n)*?[ \t]*path\s*=\s*"([^"$]+)"/gm;
 
+/** The survey keeps its list of files for each such function, so there is only one. */
+const isTerraformCode = (path: string): boolean => /\.(tf|tofu)$/.test(path);
+
 /** The paths that Terraform's `flux_bootstrap_git` resources spell out. */
 export function pathsOfTerraform({ survey }: Workspace): string[] {
   return survey
-    .mentioning('flux_bootstrap_git', (path) => /\.(tf|tofu)$/.test(path))
-    .flatMap((file) => ifReadable(() => [...file.text.matchAll(TERRAFORM_PATH)]) ?? [])
+    .mentioning('flux_bootstrap_git', isTerraformCode)
+    .flatMap((file) => [...file.text.matchAll(TERRAFORM_PATH)])
     .map(([, path = '.']) => joinPath(path));
 }
